@@ -1,0 +1,82 @@
+# One Makefile builds everything. Each directory adds to the variables below in its Makefile.inc.
+
+ACLOCAL_AMFLAGS = -I contrib/m4
+
+# Whatever stands outside the library sets NAME_CPPFLAGS = $(PUBLIC_CPPFLAGS) and
+# NAME_LDADD = liboriel.la, and so sees what a user sees.
+PUBLIC_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/include
+
+# The defaults suit the library and its unit tests.
+AM_CPPFLAGS = $(PUBLIC_CPPFLAGS) -I$(srcdir)/src $(UCX_CFLAGS) $(PMIX_CFLAGS) $(HWLOC_CFLAGS) \
+	$(CMOCKA_CFLAGS)
+AM_CFLAGS = -std=c11 -O2 -g -pthread $(SPEED_CFLAGS) $(WARNING_CFLAGS) $(SANITIZER_FLAGS)
+LDADD = liboriel_core.la $(CMOCKA_LIBS)
+
+# Compile each file once: liboriel.a is made from the same objects as liboriel.so.
+AM_LIBTOOLFLAGS = --tag=disable-static
+
+bin_PROGRAMS =
+noinst_PROGRAMS =
+check_PROGRAMS =
+check_LTLIBRARIES =
+check_DATA =
+noinst_HEADERS =
+dist_check_SCRIPTS =
+dist_man_MANS =
+BUILT_SOURCES =
+CLEANFILES =
+TESTS =
+EXTRA_DIST = .ci .clang-format .clang-tidy autogen.sh src/liboriel.map contrib/check \
+	contrib/check-layers contrib/launch contrib/lib contrib/packages contrib/quickstart contrib/tidy
+
+# All of the library with its internal symbols visible, which is what unit tests link.
+noinst_LTLIBRARIES = liboriel_core.la
+liboriel_core_la_SOURCES =
+liboriel_core_la_LIBADD = $(UCX_LIBS) $(PMIX_LIBS) $(HWLOC_LIBS) -ldl -lm
+
+lib_LTLIBRARIES = liboriel.la
+liboriel_la_SOURCES =
+liboriel_la_LIBADD = liboriel_core.la
+liboriel_la_LIBTOOLFLAGS =
+liboriel_la_LDFLAGS = -version-info 0:0:0 -Wl,--version-script=$(srcdir)/src/liboriel.map \
+	$(SPEED_LDFLAGS)
+EXTRA_liboriel_la_DEPENDENCIES = src/liboriel.map
+
+pkginclude_HEADERS =
+pkgconfig_DATA = oriel.pc
+
+# A test is a program or a *.sh script. It runs in the build directory with these variables set.
+TEST_EXTENSIONS = .sh
+AM_TESTS_ENVIRONMENT = \
+	export top_srcdir='$(abs_top_srcdir)' top_builddir='$(abs_top_builddir)' \
+	    LAUNCH='$(abs_top_srcdir)/contrib/launch' SANITIZER='$(SANITIZER)' \
+	    SANITIZER_FLAGS='$(SANITIZER_FLAGS)' CC='$(CC)' PKG_CONFIG='$(PKG_CONFIG)' \
+	    libdir='$(libdir)' includedir='$(includedir)' bindir='$(bindir)' \
+	    pkgconfigdir='$(pkgconfigdir)';
+
+include src/Makefile.inc
+include src/datatype/Makefile.inc
+include contrib/cmake/Makefile.inc
+
+UNIT_TESTS =
+if HAVE_CMOCKA
+check_PROGRAMS += $(UNIT_TESTS)
+TESTS += $(UNIT_TESTS)
+endif
+
+# Those of TESTS in which many threads call Oriel.
+THREAD_TESTS =
+
+.PHONY: check-build check-unit check-threads
+
+check-build:
+	$(MAKE) $(AM_MAKEFLAGS) all
+	$(MAKE) $(AM_MAKEFLAGS) $(check_LTLIBRARIES) $(check_PROGRAMS)
+
+check-unit: $(BUILT_SOURCES)
+	$(MAKE) $(AM_MAKEFLAGS) check-TESTS TESTS='$(UNIT_TESTS)' \
+	    check_PROGRAMS='$(UNIT_TESTS)' check_LTLIBRARIES= check_DATA=
+
+check-threads: $(BUILT_SOURCES)
+	$(MAKE) $(AM_MAKEFLAGS) check-TESTS TESTS='$(THREAD_TESTS)' \
+	    check_PROGRAMS=test/integration/suite check_LTLIBRARIES= check_DATA=

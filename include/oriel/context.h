@@ -1,0 +1,132 @@
+/**
+ * @defgroup oriel-context Contexts
+ *
+ * A context owns the connections, memory pools and progress thread that windows use.
+ *
+ * @see @ref oriel "oriel(3)"
+ * @{
+ */
+#ifndef ORIEL_CONTEXT_H
+#define ORIEL_CONTEXT_H
+
+#include <oriel/settings.h>
+#include <oriel/status.h>
+
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/** What a process needs to take part in windows. */
+typedef struct oriel_context oriel_context_t;
+
+/** Bits of oriel_context_params_t::field_mask. */
+enum oriel_context_field {
+    ORIEL_CONTEXT_FIELD_SETTINGS = 1 << 0, /**< settings and setting_count */
+    ORIEL_CONTEXT_FIELD_HOSTED = 1 << 1,   /**< hosted */
+    ORIEL_CONTEXT_FIELD_PROGRESS = 1 << 2, /**< progress and progress_arg */
+    ORIEL_CONTEXT_FIELD_LOG = 1 << 3       /**< log and log_arg */
+};
+
+/** @brief Parameters of oriel_context_open(). */
+typedef struct oriel_context_params {
+    /** The fields that are set, as bits of ::oriel_context_field. */
+    uint64_t field_mask;
+
+    /** Settings by oriel_setting_info_t::name. They override the `ORIEL_*` variables. */
+    const oriel_setting_t *settings;
+    size_t setting_count; /**< How many settings there are. */
+
+    /**
+     * Non-zero inside a host such as an MPI library. The context then never calls PMIx and has no
+     * world group: the host supplies groups with oriel_group_create_hosted().
+     */
+    int hosted;
+
+    /**
+     * Called while Oriel waits, so that the host's own communication goes on. It runs on
+     * application threads only, with no Oriel lock held, and never inside itself, but perhaps in
+     * several at once. It may call oriel_progress(), oriel_notice_test() and oriel_counter_test().
+     */
+    void (*progress)(void *arg);
+    void *progress_arg; /**< Passed to progress. */
+
+    /**
+     * Takes each line that would go to standard error, without its newline: a warning, a stall
+     * report, or the profile's table. It runs on application threads and must not call Oriel.
+     */
+    void (*log)(void *arg, const char *line);
+    void *log_arg; /**< Passed to log. */
+} oriel_context_params_t;
+
+/**
+ * @brief Open a context. A process may hold several.
+ *
+ * Collective over the job unless the context is hosted; a failure on one rank is then a failure
+ * on all. A program started without a PMIx launcher is a job of one rank.
+ *
+ * PMIx has one sequence of exchanges for a process. So all ranks open and close their contexts in
+ * one order, and not while another thread makes a window on a world group.
+ *
+ * @retval ORIEL_ERR_SETTING    A setting is unknown or has a bad value, or the ranks disagree.
+ * @retval ORIEL_ERR_TRANSPORT  UCX could not start.
+ * @retval ORIEL_ERR_RUNTIME    PMIx failed.
+ */
+oriel_status_t oriel_context_open(const oriel_context_params_t *params,
+                                  oriel_context_t **context_p);
+
+/**
+ * @brief Close a context and release all its groups, windows, requests and memory.
+ *
+ * Collective over the job unless the context is hosted. A host closes a context only once no other
+ * rank will access this one, for instance after a barrier of its own. Whatever the status, the
+ * context and everything made from it are gone. Ranks that have failed are not waited for; the job
+ * can then open no further context.
+ *
+ * @retval ORIEL_ERR_LEFT_OPEN  This rank left windows open; oriel_last_error() names them and
+ *                              counts their pending operations.
+ */
+oriel_status_t oriel_context_close(oriel_context_t *context);
+
+/**
+ * @brief Send what is batched, serve other ranks, and run the callbacks of finished requests.
+ *
+ * Never blocks. A host calls it whenever it waits; other programs need it only with
+ * `ORIEL_PROGRESS=off`, while they wait outside Oriel or in another context.
+ *
+ * @return The number of events handled.
+ */
+unsigned oriel_progress(oriel_context_t *context);
+
+/**
+ * @brief Write the value in effect of setting @p name to the @p size bytes at @p value.
+ *
+ * @retval ORIEL_ERR_SETTING   There is no such setting.
+ * @retval ORIEL_ERR_TRUNCATE  The value does not fit; see ORIEL_SETTING_VALUE_MAX.
+ */
+oriel_status_t oriel_context_get_setting(const oriel_context_t *context, const char *name,
+                                         char *value, size_t size);
+
+/** A buffer of this size holds any description. */
+#define ORIEL_DESCRIPTION_MAX 4096
+
+/**
+ * @brief Write what the context runs on to the @p size bytes at @p value.
+ *
+ * @param topic  "ucx_version", "pmix_version" or "hwloc_version"; or "transports" (each as
+ *               "tcp/lo"), "memory_kinds" or "numa_nodes", which are lists with commas between.
+ *
+ * @retval ORIEL_ERR_ARGUMENT  There is no such topic.
+ * @retval ORIEL_ERR_TRUNCATE  The value does not fit.
+ */
+oriel_status_t oriel_context_describe(const oriel_context_t *context, const char *topic,
+                                      char *value, size_t size);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
+/** @} */

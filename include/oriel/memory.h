@@ -1,0 +1,110 @@
+/**
+ * @defgroup oriel-memory Registered memory
+ *
+ * Registered memory, which the network reads and writes without a copy.
+ *
+ * @see @ref oriel "oriel(3)"
+ * @{
+ */
+#ifndef ORIEL_MEMORY_H
+#define ORIEL_MEMORY_H
+
+#include <oriel/context.h>
+#include <oriel/status.h>
+
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/** An allocation or a registration. It belongs to its context. */
+typedef struct oriel_memory oriel_memory_t;
+
+/** Bits of oriel_memory_params_t::field_mask. */
+enum oriel_memory_field {
+    ORIEL_MEMORY_FIELD_ALIGNMENT = 1 << 0,  /**< alignment */
+    ORIEL_MEMORY_FIELD_NUMA = 1 << 1,       /**< numa */
+    ORIEL_MEMORY_FIELD_KIND = 1 << 2,       /**< kind */
+    ORIEL_MEMORY_FIELD_NONBLOCKING = 1 << 3 /**< nonblocking */
+};
+
+/** @brief Parameters of an allocation or a registration, which ignores alignment and numa. */
+typedef struct oriel_memory_params {
+    /** The fields that are set, as bits of ::oriel_memory_field. */
+    uint64_t field_mask;
+
+    /** A power of two. Memory is always aligned to 64 bytes or more. */
+    size_t alignment;
+
+    /** One of "local", "interleave" or a node's number. The default is the setting `numa`. */
+    const char *numa;
+
+    /**
+     * One of UCX's memory types, such as "host", "cuda", "cuda-managed" or "rocm". By default host
+     * memory is allocated, and the kind of the caller's memory is detected.
+     */
+    const char *kind;
+
+    /** Non-zero to leave pages and their registration to first use, where UCX can. */
+    int nonblocking;
+} oriel_memory_params_t;
+
+/**
+ * @brief Allocate @p size bytes of registered memory, with undefined contents. Local.
+ *
+ * A create window over this memory has the direct path on its node, as an allocate window has.
+ *
+ * @retval ORIEL_ERR_NO_MEMORY      The machine has not that much free.
+ * @retval ORIEL_ERR_SHARED_MEMORY  A limit on shared memory is in the way.
+ * @retval ORIEL_ERR_SETTING        There is no such NUMA node.
+ * @retval ORIEL_ERR_MEMORY_KIND    This UCX lacks the kind.
+ */
+oriel_status_t oriel_memory_allocate(oriel_context_t *context, size_t size,
+                                     const oriel_memory_params_t *params,
+                                     oriel_memory_t **memory_p);
+
+/**
+ * @brief Register the caller's @p size bytes at @p address. Local.
+ *
+ * Any buffer may be the origin of an operation. Registering one spares UCX from doing so, or from
+ * copying it, on the RDMA path. Registrations may overlap. A buffer in device memory must be
+ * registered, unless its window has device memory on some rank or lists it in the hint
+ * `mpi_memory_alloc_kinds`.
+ *
+ * @retval ORIEL_ERR_TRANSPORT  UCX could not register it.
+ */
+oriel_status_t oriel_memory_register(oriel_context_t *context, void *address, size_t size,
+                                     const oriel_memory_params_t *params,
+                                     oriel_memory_t **memory_p);
+
+/** @brief The first byte of @p memory; NULL if it was allocated with size 0. */
+void *oriel_memory_address(const oriel_memory_t *memory);
+
+/**
+ * @brief Free allocated memory, or end a registration.
+ *
+ * No window may still expose the memory, and no operation may still use it.
+ */
+oriel_status_t oriel_memory_free(oriel_memory_t *memory);
+
+/** @brief The kind of @p memory, such as "host" or "cuda"; NULL if @p memory is. */
+const char *oriel_memory_kind(const oriel_memory_t *memory);
+
+/**
+ * @brief Copy @p size bytes between two of this process's buffers, of any kinds. Local.
+ *
+ * Each buffer's kind is that of its registration or its window, and is detected otherwise. The
+ * buffers must not overlap. The copy is complete on return. Thread safe.
+ *
+ * @retval ORIEL_ERR_TRANSPORT  UCX could not copy to or from the device.
+ */
+oriel_status_t oriel_memory_copy(oriel_context_t *context, void *to, const void *from, size_t size);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
+/** @} */

@@ -1,0 +1,128 @@
+/**
+ * @defgroup oriel-sync Epochs and completion
+ *
+ * Fence, post/start/complete/wait, locks and flushes.
+ *
+ * A call that the window's present epoch does not allow returns ORIEL_ERR_SYNC and changes nothing.
+ * An assert that a call does not take is ORIEL_ERR_ARGUMENT. Epochs and locks belong to the rank,
+ * not to the thread that opened them.
+ *
+ * @see @ref oriel "oriel(3)"
+ * @{
+ */
+#ifndef ORIEL_SYNC_H
+#define ORIEL_SYNC_H
+
+#include <oriel/status.h>
+#include <oriel/window.h>
+
+#include <stddef.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/** Promises that let a call do less; they are MPI's, and 0 is always right. */
+enum oriel_assert {
+    ORIEL_MODE_NOCHECK = 1 << 0,   /**< No lock conflicts; or the matching post has been made. */
+    ORIEL_MODE_NOSTORE = 1 << 1,   /**< This rank has not stored to its memory since it synced. */
+    ORIEL_MODE_NOPUT = 1 << 2,     /**< Nobody updates this rank's memory in the coming epoch. */
+    ORIEL_MODE_NOPRECEDE = 1 << 3, /**< The fence completes no operation. All ranks or none. */
+    ORIEL_MODE_NOSUCCEED = 1 << 4  /**< No operation follows the fence. All ranks or none. */
+};
+
+/** Who else may hold a target's lock meanwhile. */
+typedef enum oriel_lock_type {
+    ORIEL_LOCK_SHARED = 1,   /**< Any rank that holds it shared. */
+    ORIEL_LOCK_EXCLUSIVE = 2 /**< Nobody. */
+} oriel_lock_type_t;
+
+/**
+ * @brief Complete all operations since the last fence, and allow access to every rank. Collective.
+ *
+ * The new epoch begins with its first operation, so a lock or start may follow instead.
+ *
+ * @param asserts  NOSTORE, NOPUT, NOPRECEDE, NOSUCCEED.
+ */
+oriel_status_t oriel_fence(oriel_window_t *window, unsigned asserts);
+
+/**
+ * @brief Expose this rank's memory to the @p count ranks in @p origins.
+ *
+ * It does not wait for them, except to connect to one that has no progress thread.
+ *
+ * @param asserts  NOSTORE, NOPUT, and NOCHECK if every matching start gives it too.
+ * @retval ORIEL_ERR_RANK  A rank is not in the window's group, or is listed twice.
+ */
+oriel_status_t oriel_post(oriel_window_t *window, const int *origins, size_t count,
+                          unsigned asserts);
+
+/**
+ * @brief Open an access epoch on the @p count ranks in @p targets, waiting until each has posted.
+ *
+ * @param asserts  NOCHECK, if every matching post gives it too.
+ * @retval ORIEL_ERR_RANK  A rank is not in the window's group, or is listed twice.
+ */
+oriel_status_t oriel_start(oriel_window_t *window, const int *targets, size_t count,
+                           unsigned asserts);
+
+/** @brief End the epoch of oriel_start(). Its operations are then complete at this rank. */
+oriel_status_t oriel_complete(oriel_window_t *window);
+
+/** @brief End the epoch of oriel_post(), once every origin has completed and its data is here. */
+oriel_status_t oriel_wait(oriel_window_t *window);
+
+/** @brief Do as oriel_wait() if it would not block, and set @p done_p to whether it did. */
+oriel_status_t oriel_test(oriel_window_t *window, int *done_p);
+
+/**
+ * @brief Open an access epoch on @p target, under its lock. Several targets may be locked at once.
+ *
+ * Waiters get the lock in the order in which they asked. It is held on return if the caller can
+ * load and store the target's memory. Otherwise it may be taken as late as the first access, a
+ * flush of that target, or this thread's next lock.
+ *
+ * @param asserts  NOCHECK.
+ * @retval ORIEL_ERR_SYNC  @p target is locked already by this rank, or this rank gave `no_locks`.
+ */
+oriel_status_t oriel_lock(oriel_window_t *window, oriel_lock_type_t type, int target,
+                          unsigned asserts);
+
+/** @brief Complete all operations on @p target, here and there, and release its lock. */
+oriel_status_t oriel_unlock(oriel_window_t *window, int target);
+
+/**
+ * @brief Open an access epoch on every rank, under shared locks. Not collective.
+ *
+ * Once it holds one target it passes the writers that wait for the others, since two such calls
+ * could otherwise deadlock. A target on another node is locked at its first access, so not in rank
+ * order: a rank must not wait for a second lock, holding an exclusive one, while others lock all.
+ *
+ * @param asserts  NOCHECK.
+ */
+oriel_status_t oriel_lock_all(oriel_window_t *window, unsigned asserts);
+
+/** @brief Complete all operations, here and at their targets, and end the lock-all epoch. */
+oriel_status_t oriel_unlock_all(oriel_window_t *window);
+
+/** @brief Complete all operations on @p target, here and there. Needs a lock or lock-all epoch. */
+oriel_status_t oriel_flush(oriel_window_t *window, int target);
+
+/** @brief oriel_flush() of every target. */
+oriel_status_t oriel_flush_all(oriel_window_t *window);
+
+/** @brief Like oriel_flush(), but only here: sources may be reused and results have arrived. */
+oriel_status_t oriel_flush_local(oriel_window_t *window, int target);
+
+/** @brief oriel_flush_local() of every target. */
+oriel_status_t oriel_flush_local_all(oriel_window_t *window);
+
+/** @brief Order the caller's loads and stores to window memory against others'. Legal any time. */
+oriel_status_t oriel_sync(oriel_window_t *window);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
+/** @} */

@@ -1,0 +1,143 @@
+/* The public calls on groups. */
+#include "api/context.h"
+
+oriel_group_t *oriel_context_world(oriel_context_t *context)
+{
+    return context != NULL ? context->world : NULL;
+}
+
+static oriel_status_t check_host(const oriel_group_params_t *params)
+{
+    const uint64_t required = ORIEL_GROUP_FIELD_RANK | ORIEL_GROUP_FIELD_ALLGATHER;
+    oriel_status_t status = oriel_check_fields(params->field_mask, required);
+    if (status != ORIEL_OK) {
+        return status;
+    }
+    if (params->field_mask != required) {
+        return oriel_fail(ORIEL_ERR_ARGUMENT, "field_mask must name the rank and the all-gather");
+    }
+    if (params->allgather == NULL) {
+        return oriel_fail_null("allgather");
+    }
+    return params->rank >= 0 && params->rank < params->size
+               ? ORIEL_OK
+               : oriel_fail_rank(params->rank, params->size);
+}
+
+static oriel_status_t create_hosted(oriel_context_t *context, const oriel_group_params_t *params,
+                                    oriel_group_t **group_p)
+{
+    oriel_status_t status = params != NULL ? check_host(params) : oriel_fail_null("params");
+    if (status != ORIEL_OK) {
+        return status;
+    }
+    /* From here on the others can be told of a failure. */
+    bool usable = context != NULL && group_p != NULL;
+    const oriel_bootstrap_t bootstrap = {NULL, params->allgather, params->allgather_arg};
+    oriel_group_t *group;
+    status = oriel_group_bootstrap(usable ? &context->worker : NULL,
+                                   usable ? ORIEL_OK : oriel_fail_null("context or group_p"),
+                                   params->rank, params->size, bootstrap, &group);
+    if (status == ORIEL_OK && usable) {
+        oriel_context_adopt(context, group);
+        *group_p = group;
+    }
+    return status;
+}
+
+oriel_status_t oriel_group_create_hosted(oriel_context_t *context,
+                                         const oriel_group_params_t *params,
+                                         oriel_group_t **group_p)
+{
+    oriel_call_begin(__func__);
+    return oriel_blame(__func__, create_hosted(context, params, group_p));
+}
+
+oriel_status_t oriel_group_create_subset(oriel_group_t *parent, const int *ranks, size_t count,
+                                         uint64_t tag, oriel_group_t **group_p)
+{
+    if (parent == NULL || group_p == NULL) {
+        return oriel_blame(__func__, oriel_fail_null(parent == NULL ? "parent" : "group_p"));
+    }
+    oriel_status_t status = oriel_group_subset(parent, ranks, count, tag, group_p);
+    if (status == ORIEL_OK) {
+        oriel_context_adopt(parent->context, *group_p);
+    }
+    return oriel_blame(__func__, status);
+}
+
+oriel_status_t oriel_group_free(oriel_group_t *group)
+{
+    if (group == NULL) {
+        return oriel_blame(__func__, oriel_fail_null("group"));
+    }
+    if (group == group->context->world) {
+        return oriel_blame(
+            __func__, oriel_fail(ORIEL_ERR_ARGUMENT, "the world group belongs to its context"));
+    }
+    oriel_worker_enter(group->worker);
+    oriel_list_remove(&group->node);
+    oriel_worker_leave(group->worker);
+    oriel_group_release(group);
+    return ORIEL_OK;
+}
+
+int oriel_group_rank(const oriel_group_t *group)
+{
+    return group != NULL ? group->rank : -1;
+}
+
+int oriel_group_size(const oriel_group_t *group)
+{
+    return group != NULL ? group->size : 0;
+}
+
+static oriel_status_t check_rank(oriel_group_t *group, int rank)
+{
+    if (group == NULL) {
+        return oriel_fail_null("group");
+    }
+    oriel_status_t status = oriel_ranks_check(&rank, 1, group->size);
+    if (status != ORIEL_OK) {
+        return status;
+    }
+    oriel_worker_glance(group->worker);
+    oriel_worker_enter(group->worker);
+    oriel_roll_call_ask(&group->peers[rank], 1);
+    oriel_worker_leave(group->worker);
+    const char *reason = group->peers[rank]->fate.failure;
+    return reason == NULL ? ORIEL_OK : oriel_fail_peer(rank, reason);
+}
+
+oriel_status_t oriel_group_check_rank(oriel_group_t *group, int rank)
+{
+    return oriel_blame(__func__, check_rank(group, rank));
+}
+
+oriel_status_t oriel_group_barrier(oriel_group_t *group)
+{
+    oriel_call_begin(__func__);
+    return oriel_blame(__func__, group == NULL ? oriel_fail_null("group")
+                                               : oriel_group_gather(group, NULL, 0, NULL));
+}
+
+static oriel_status_t allgather(oriel_group_t *group, const void *mine, size_t size, void *all)
+{
+    if (group == NULL) {
+        return oriel_fail_null("group");
+    }
+    if (size > 0 && (mine == NULL || all == NULL)) {
+        return oriel_fail_null(mine == NULL ? "mine" : "all");
+    }
+    if (size > PTRDIFF_MAX / (size_t)group->size) {
+        return oriel_fail(ORIEL_ERR_LIMIT, "%zu bytes from each of %d ranks overflow", size,
+                          group->size);
+    }
+    return oriel_group_gather(group, mine, size, all);
+}
+
+oriel_status_t oriel_group_allgather(oriel_group_t *group, const void *mine, size_t size, void *all)
+{
+    oriel_call_begin(__func__);
+    return oriel_blame(__func__, allgather(group, mine, size, all));
+}

@@ -1,0 +1,90 @@
+#include "api/leftovers.h"
+
+#include "base/text.h"
+#include "sync/epoch.h"
+#include "sync/flush.h"
+#include "sync/signal.h"
+#include "sync/survivors.h"
+
+#include <oriel/sync.h>
+
+enum { WINDOWS_NAMED = 4 };
+
+static size_t count_pending(oriel_window_t *window)
+{
+    size_t calls = 0;
+    ORIEL_LIST_FOR_EACH (node, &window->port.dirty_links) {
+        calls += ORIEL_CONTAINER_OF(node, oriel_link_t, dirty_node)->calls;
+    }
+    return calls;
+}
+
+static void describe(oriel_window_t *window, oriel_text_t *text)
+{
+    size_t pending = count_pending(window);
+    const oriel_label_t label = oriel_window_label(window);
+    oriel_text_add(text, "%s%s (%s, %zu bytes, %s, %zu operation%s pending)",
+                   text->used > 0 ? ", " : "", label.text, oriel_flavor_name(window->flavor),
+                   oriel_window_self(window)->size, oriel_epoch_describe(window->epoch.state),
+                   pending, pending == 1 ? "" : "s");
+}
+
+oriel_status_t oriel_leftovers_report(oriel_context_t *context)
+{
+    char list[ORIEL_ERROR_MAX];
+    oriel_text_t text = oriel_text_in(list, sizeof(list));
+    size_t count = 0;
+    oriel_worker_enter(&context->worker);
+    ORIEL_LIST_FOR_EACH (node, &context->windows.windows) {
+        if (oriel_window_at(node)->serving && ++count <= WINDOWS_NAMED) {
+            describe(oriel_window_at(node), &text);
+        }
+    }
+    oriel_worker_leave(&context->worker);
+    if (count == 0) {
+        return ORIEL_OK;
+    }
+    return oriel_fail(ORIEL_ERR_LEFT_OPEN, "%zu window%s left open: %s%s", count,
+                      count == 1 ? " was" : "s were", list, count > WINDOWS_NAMED ? ", ..." : "");
+}
+
+/* Unlocking waits for what is outstanding, perhaps for a lock that a rank in here still holds. */
+static void unlock_each(oriel_window_t *window, bool even_if_it_waits)
+{
+    for (int rank = 0; window->epoch.state == ORIEL_EPOCH_LOCK && rank < window->size; rank++) {
+        if (oriel_peek(&window->targets[rank].rights) != 0 &&
+            (even_if_it_waits || window->targets[rank].control != NULL ||
+             !oriel_window_is_dirty(window, rank))) {
+            oriel_unlock(window, rank);
+        }
+    }
+}
+
+static void end_epoch(oriel_window_t *window)
+{
+    unlock_each(window, true);
+    if (window->epoch.state == ORIEL_EPOCH_LOCK_ALL) {
+        oriel_unlock_all(window);
+    } else if (window->epoch.state == ORIEL_EPOCH_START) {
+        oriel_complete(window);
+    }
+    oriel_complete_window(window, ORIEL_COMPLETE_THERE);
+    oriel_signal_departure(window);
+    /* Should a member fail later, no survivor need wait for this rank. */
+    oriel_survivors_withdraw(window);
+}
+
+void oriel_leftovers_settle(oriel_context_t *context)
+{
+    ORIEL_LIST_FOR_EACH (node, &context->windows.windows) {
+        if (oriel_window_at(node)->serving) {
+            oriel_window_self(oriel_window_at(node))->control->closing = true;
+            unlock_each(oriel_window_at(node), false);
+        }
+    }
+    ORIEL_LIST_FOR_EACH (node, &context->windows.windows) {
+        if (oriel_window_at(node)->serving) {
+            end_epoch(oriel_window_at(node));
+        }
+    }
+}

@@ -1,0 +1,95 @@
+/* Spinning, a lock for a few instructions' work, and memory fences. */
+#ifndef ORIEL_BASE_SPIN_H
+#define ORIEL_BASE_SPIN_H
+
+#include "base/compiler.h"
+
+#include <sched.h>
+#include <stdatomic.h>
+#include <stdbool.h>
+
+#if defined(__SANITIZE_THREAD__)
+#define ORIEL_THREAD_SANITIZER 1
+#elif defined(__has_feature)
+#if __has_feature(thread_sanitizer)
+#define ORIEL_THREAD_SANITIZER 1
+#endif
+#endif
+
+static inline void oriel_cpu_relax(void)
+{
+#if defined(__x86_64__)
+    __builtin_ia32_pause();
+#elif defined(__aarch64__)
+    __asm__ volatile("yield");
+#endif
+}
+
+/* One turn of a spin. Whoever is awaited may need this core, so a long spin gives it up. */
+static inline void oriel_backoff(unsigned turn)
+{
+    if (turn < 64) {
+        oriel_cpu_relax();
+    } else {
+        sched_yield();
+    }
+}
+
+/*
+ * Two threads are often ordered through another process, which ThreadSanitizer cannot see. These
+ * tell it that all threads that pass with one `object` are ordered, and cost nothing without it.
+ *
+ * The pair encloses code that touches memory for a peer and may answer that peer before it returns.
+ * Pairs may nest. What they enclose must not wait for a thread that is about to pass.
+ */
+#ifdef ORIEL_THREAD_SANITIZER
+void oriel_peer_order_begin(void *object);
+void oriel_peer_order_end(void *object);
+#else
+#define oriel_peer_order_begin(object) ((void)(object))
+#define oriel_peer_order_end(object) ((void)(object))
+#endif
+
+static inline void oriel_ordered_by_peer(void *object)
+{
+    oriel_peer_order_begin(object);
+    oriel_peer_order_end(object);
+}
+
+/* ThreadSanitizer refuses fences; an atomic update is one on the CPUs where it runs. */
+static inline void oriel_memory_fence(memory_order order)
+{
+#ifdef ORIEL_THREAD_SANITIZER
+    atomic_int word = 0;
+    atomic_fetch_add_explicit(&word, 1, order);
+#else
+    atomic_thread_fence(order);
+#endif
+}
+
+typedef struct oriel_spinlock {
+    atomic_bool held;
+} oriel_spinlock_t;
+
+static inline bool oriel_spin_try(oriel_spinlock_t *lock)
+{
+    return !atomic_exchange_explicit(&lock->held, true, memory_order_acquire);
+}
+
+static inline void oriel_spin_lock(oriel_spinlock_t *lock)
+{
+    for (unsigned turn = 0; !oriel_spin_try(lock); turn++) {
+        oriel_backoff(turn);
+    }
+}
+
+static inline void oriel_spin_unlock(oriel_spinlock_t *lock)
+{
+    atomic_store_explicit(&lock->held, false, memory_order_release);
+}
+
+/* For flags and counters that order nothing. */
+#define oriel_peek(atomic) atomic_load_explicit(atomic, memory_order_relaxed)
+#define oriel_poke(atomic, value) atomic_store_explicit(atomic, value, memory_order_relaxed)
+
+#endif

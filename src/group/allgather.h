@@ -1,0 +1,30 @@
+/* The all-gathers of a group: through PMIx, through the host, or Oriel's own over UCX. */
+#ifndef ORIEL_GROUP_ALLGATHER_H
+#define ORIEL_GROUP_ALLGATHER_H
+
+#include "group/group.h"
+
+/* Over the host's all-gather if the group has one, else over UCX. A size of 0 is a barrier. */
+oriel_status_t oriel_group_gather(oriel_group_t *group, const void *mine, size_t size, void *all);
+
+/* Over the group's bootstrap, which works before its members know each other. */
+oriel_status_t oriel_group_gather_early(oriel_group_t *group, const void *mine, size_t size,
+                                        void *all);
+
+/* Every record of an exchange starts with this. */
+typedef struct oriel_vote {
+    int32_t status;
+    uint32_t group; /* PMIx would pair the exchanges of two groups that cross */
+} oriel_vote_t;
+
+/*
+ * Gathers each rank's own record of `size` bytes into group->scratch, and lets the ranks agree: if
+ * any brings a failure, all return that of the lowest such rank, with its cause.
+ */
+oriel_status_t oriel_group_exchange(oriel_group_t *group, oriel_status_t status, size_t size);
+
+/* Brings a failure to a group's first exchange, for a rank that has no memory for the group. */
+void oriel_group_decline(const oriel_bootstrap_t *bootstrap, int ranks, oriel_status_t status,
+                         size_t size);
+
+#endif

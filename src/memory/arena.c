@@ -1,0 +1,155 @@
+#include "memory/arena.h"
+
+#include "base/error.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static oriel_status_t fail_with_errno(const char *action, size_t size)
+{
+    return oriel_fail(errno == ENOMEM ? ORIEL_ERR_NO_MEMORY : ORIEL_ERR_SHARED_MEMORY,
+                      "cannot %s %zu bytes of shared memory: %s", action, size, strerror(errno));
+}
+
+oriel_status_t oriel_arena_open(oriel_arena_t *arena)
+{
+    char name[32];
+    snprintf(name, sizeof(name), "oriel-%d", (int)getpid());
+    *arena = (oriel_arena_t){.fd = memfd_create(name, MFD_CLOEXEC)};
+    oriel_list_init(&arena->extents);
+    if (arena->fd < 0) {
+        return oriel_fail(ORIEL_ERR_SHARED_MEMORY, "cannot make a file for shared memory: %s",
+                          strerror(errno));
+    }
+    fchmod(arena->fd, S_IRUSR | S_IWUSR);
+    return ORIEL_OK;
+}
+
+void oriel_arena_close(oriel_arena_t *arena)
+{
+    close(arena->fd);
+}
+
+/* Sets the offset of the first gap that fits, and returns the node that follows the gap. */
+static oriel_list_t *find_gap(oriel_arena_t *arena, oriel_extent_t *extent)
+{
+    extent->offset = 0;
+    ORIEL_LIST_FOR_EACH (node, &arena->extents) {
+        const oriel_extent_t *taken = ORIEL_CONTAINER_OF(node, oriel_extent_t, node);
+        if (taken->offset - extent->offset >= extent->size) {
+            return node;
+        }
+        extent->offset = taken->offset + taken->size;
+    }
+    return &arena->extents;
+}
+
+static oriel_status_t cover(oriel_arena_t *arena, const oriel_extent_t *extent)
+{
+    size_t end = extent->offset + extent->size;
+    if (end <= arena->file_size) {
+        return ORIEL_OK;
+    }
+    /* Passing this limit would raise SIGXFSZ. */
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && end > limit.rlim_cur) {
+        return oriel_fail(ORIEL_ERR_SHARED_MEMORY,
+                          "%zu more bytes of shared memory would pass the file size limit of %zu "
+                          "bytes; raise `ulimit -f` or set ORIEL_SHARED_MEMORY=0",
+                          extent->size, (size_t)limit.rlim_cur);
+    }
+    if (ftruncate(arena->fd, (off_t)end) != 0) {
+        return fail_with_errno("make", extent->size);
+    }
+    arena->file_size = end;
+    return ORIEL_OK;
+}
+
+static oriel_status_t map(int fd, size_t offset, size_t size, char **address_p)
+{
+    void *address = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, (off_t)offset);
+    if (address == MAP_FAILED) {
+        return fail_with_errno("map", size);
+    }
+    *address_p = address;
+    return ORIEL_OK;
+}
+
+oriel_status_t oriel_arena_claim(oriel_arena_t *arena, size_t size, oriel_extent_t *extent)
+{
+    extent->size = size;
+    oriel_list_t *successor = find_gap(arena, extent);
+    oriel_status_t status = cover(arena, extent);
+    if (status == ORIEL_OK) {
+        oriel_list_append(successor, &extent->node);
+    }
+    return status;
+}
+
+oriel_status_t oriel_arena_map(oriel_arena_t *arena, size_t size, oriel_extent_t *extent,
+                               char **address_p)
+{
+    oriel_status_t status = oriel_arena_claim(arena, size, extent);
+    if (status != ORIEL_OK) {
+        return status;
+    }
+    status = map(arena->fd, extent->offset, size, address_p);
+    if (status != ORIEL_OK) {
+        oriel_list_remove(&extent->node);
+    }
+    return status;
+}
+
+oriel_status_t oriel_arena_fill(oriel_arena_t *arena, size_t offset, size_t size)
+{
+    while (fallocate(arena->fd, 0, (off_t)offset, (off_t)size) != 0) {
+        if (errno != EINTR) {
+            return fail_with_errno("reserve", size);
+        }
+    }
+    return ORIEL_OK;
+}
+
+void oriel_arena_release(oriel_arena_t *arena, oriel_extent_t *extent)
+{
+    fallocate(arena->fd, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, (off_t)extent->offset,
+              (off_t)extent->size);
+    oriel_list_remove(&extent->node);
+}
+
+/* Pages past the end of a file can be mapped, but touching one raises SIGBUS. */
+static oriel_status_t map_within(int fd, size_t offset, size_t size, char **address_p)
+{
+    struct stat file;
+    if (fstat(fd, &file) != 0) {
+        return fail_with_errno("map", size);
+    }
+    size_t end = (size_t)file.st_size;
+    if (offset > end || size > end - offset) {
+        return oriel_fail(ORIEL_ERR_SHARED_MEMORY,
+                          "a rank named %zu bytes at %zu in its shared memory, which ends at %zu",
+                          size, offset, end);
+    }
+    return map(fd, offset, size, address_p);
+}
+
+oriel_status_t oriel_arena_map_remote(oriel_arena_name_t name, size_t offset, size_t size,
+                                      char **address_p)
+{
+    char path[64];
+    snprintf(path, sizeof(path), "/proc/%d/fd/%d", name.pid, name.fd);
+    int fd = open(path, O_RDWR | O_CLOEXEC);
+    if (fd < 0) {
+        return oriel_fail(ORIEL_ERR_SHARED_MEMORY, "cannot open the shared memory at %s: %s", path,
+                          strerror(errno));
+    }
+    oriel_status_t status = map_within(fd, offset, size, address_p);
+    close(fd);
+    return status;
+}

@@ -1,0 +1,54 @@
+/*
+ * All the memory that a context shares lies in one sparse, nameless file, which peers on the node
+ * open through /proc. It needs no room in /dev/shm, costs one descriptor however many windows
+ * there are, is closed to other users, and vanishes with the last process that maps it.
+ */
+#ifndef ORIEL_MEMORY_ARENA_H
+#define ORIEL_MEMORY_ARENA_H
+
+#include "base/list.h"
+
+#include <oriel/status.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* The caller serialises the calls on one arena. */
+typedef struct oriel_arena {
+    int fd;
+    size_t file_size;
+    oriel_list_t extents; /* by offset */
+} oriel_arena_t;
+
+/* A range of the file, in whole pages. */
+typedef struct oriel_extent {
+    oriel_list_t node;
+    size_t offset;
+    size_t size;
+} oriel_extent_t;
+
+/* How another process finds an arena. */
+typedef struct oriel_arena_name {
+    int32_t pid;
+    int32_t fd;
+} oriel_arena_name_t;
+
+oriel_status_t oriel_arena_open(oriel_arena_t *arena);
+void oriel_arena_close(oriel_arena_t *arena);
+
+/* Finds room for `size` bytes. They have no pages until they are filled or written. */
+oriel_status_t oriel_arena_claim(oriel_arena_t *arena, size_t size, oriel_extent_t *extent);
+
+/* Claims and maps them. */
+oriel_status_t oriel_arena_map(oriel_arena_t *arena, size_t size, oriel_extent_t *extent,
+                               char **address_p);
+
+/* Gives pages to a part of an extent now, so that a shortage is an error and never a signal. */
+oriel_status_t oriel_arena_fill(oriel_arena_t *arena, size_t offset, size_t size);
+
+/* Gives the extent's pages back to the system. The caller has unmapped it. */
+void oriel_arena_release(oriel_arena_t *arena, oriel_extent_t *extent);
+
+oriel_status_t oriel_arena_map_remote(oriel_arena_name_t name, size_t offset, size_t size,
+                                      char **address_p);
+
+#endif

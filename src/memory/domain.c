@@ -1,0 +1,126 @@
+#include "memory/domain.h"
+
+#include "base/capture.h"
+#include "memory/ucx_segments.h"
+
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static bool user_has_set(const char *name)
+{
+    char variable[64];
+    snprintf(variable, sizeof(variable), "UCX_%s", name);
+    return getenv(variable) != NULL;
+}
+
+static oriel_status_t set(ucp_config_t *config, const char *name, const char *value)
+{
+    return oriel_ucx_check(ucp_config_modify(config, name, value), "take a setting");
+}
+
+/* `name` starts with "TCP_". Before 1.17 a transport's settings were matched without that. */
+static oriel_status_t set_for_tcp(ucp_config_t *config, const char *name, const char *value)
+{
+    unsigned major;
+    unsigned minor;
+    unsigned release;
+    ucp_get_version(&major, &minor, &release);
+    return set(config, name + (major == 1 && minor < 17 ? strlen("TCP_") : 0), value);
+}
+
+/* A rank that went on without these would be sent segments that it cannot take. */
+static oriel_status_t tune_tcp(ucp_config_t *config, const oriel_settings_t *settings)
+{
+    oriel_status_t status = ORIEL_OK;
+    /* UCX cuts messages into 8 KiB segments, each with a system call of its own. */
+    if (!user_has_set("TCP_TX_SEG_SIZE") && !user_has_set("TCP_RX_SEG_SIZE")) {
+        char size[32];
+        snprintf(size, sizeof(size), "%zu", ORIEL_TCP_SEGMENT);
+        status = set_for_tcp(config, "TCP_TX_SEG_SIZE", size);
+        oriel_keep_first(&status, set_for_tcp(config, "TCP_RX_SEG_SIZE", size));
+    }
+    /* An idle connection would break 28 s into an outage that a busy one bears for 15 minutes. */
+    if (!user_has_set("TCP_KEEPINTVL") && !user_has_set("TCP_KEEPCNT")) {
+        oriel_keep_first(&status, set_for_tcp(config, "TCP_KEEPINTVL", "100s"));
+    }
+    /* Connecting over a cut link would block for minutes. */
+    if (settings->peer_timeout > 0 && !user_has_set("TCP_CONN_NB")) {
+        oriel_keep_first(&status, set_for_tcp(config, "TCP_CONN_NB", "y"));
+    }
+    return status;
+}
+
+static oriel_status_t start(const oriel_settings_t *settings, bool with_tcp, ucp_context_h *ucp_p)
+{
+    ucp_config_t *config;
+    oriel_status_t status =
+        oriel_ucx_check(ucp_config_read(NULL, NULL, &config), "read its UCX_* settings");
+    if (status != ORIEL_OK) {
+        return status;
+    }
+    /* UCX's first choice, System V, is open to the group. Only devices get past mmap. */
+    if (!user_has_set("ALLOC_PRIO")) {
+        status = set(config, "ALLOC_PRIO", "mmap,md:*,heap");
+        oriel_ucx_segments_prefer_sysv(config);
+    }
+    if (status == ORIEL_OK && with_tcp) {
+        status = tune_tcp(config, settings);
+    }
+
+    const ucp_params_t params = {
+        .field_mask = UCP_PARAM_FIELD_FEATURES | UCP_PARAM_FIELD_MT_WORKERS_SHARED,
+        .features = UCP_FEATURE_AM | UCP_FEATURE_RMA | UCP_FEATURE_AMO32 | UCP_FEATURE_AMO64 |
+                    UCP_FEATURE_WAKEUP,
+        .mt_workers_shared = 1, /* memory is registered outside the worker's lock */
+    };
+    if (status == ORIEL_OK) {
+        status = oriel_ucx_check(ucp_init(&params, config, ucp_p),
+                                 "start (see UCX_TLS and UCX_NET_DEVICES)");
+    }
+    ucp_config_release(config);
+    return status;
+}
+
+static void print_context(void *ucp, FILE *stream)
+{
+    ucp_context_print_info(ucp, stream);
+}
+
+/* UCX names them only in a report, on lines like "# resource 1 : md 1 dev 1 flags -- tcp/lo". */
+oriel_status_t oriel_domain_list_transports(ucp_context_h ucp, oriel_text_t *text)
+{
+    char *report = oriel_capture(print_context, ucp);
+    if (report == NULL) {
+        return oriel_fail_no_memory("UCX's list of transports");
+    }
+    char *rest;
+    for (char *line = strtok_r(report, "\n", &rest); line != NULL;
+         line = strtok_r(NULL, "\n", &rest)) {
+        if (strstr(line, " resource ") != NULL) {
+            oriel_text_add(text, "%s%s", text->used > 0 ? "," : "", strrchr(line, ' ') + 1);
+        }
+    }
+    free(report);
+    return ORIEL_OK;
+}
+
+oriel_status_t oriel_domain_open(const oriel_settings_t *settings, ucp_context_h *ucp_p)
+{
+    ucp_context_h ucp;
+    oriel_status_t status = start(settings, true, &ucp);
+    if (status != ORIEL_OK) {
+        return status;
+    }
+    char transports[4096];
+    oriel_text_t text = oriel_text_in(transports, sizeof(transports));
+    status = oriel_domain_list_transports(ucp, &text);
+    if (status == ORIEL_OK && strstr(transports, "tcp/") != NULL) {
+        *ucp_p = ucp;
+        return ORIEL_OK;
+    }
+    /* A worker would warn of settings for a transport that it does not have. */
+    ucp_cleanup(ucp);
+    return status == ORIEL_OK ? start(settings, false, ucp_p) : status;
+}

@@ -1,0 +1,29 @@
+/* The UCP context, in which memory is registered and workers are made. */
+#ifndef ORIEL_MEMORY_DOMAIN_H
+#define ORIEL_MEMORY_DOMAIN_H
+
+#include "base/error.h"
+#include "base/settings.h"
+#include "base/text.h"
+
+#include <ucp/api/ucp.h>
+
+/* The most bytes that the tuned TCP transport moves as one message. */
+#define ORIEL_TCP_SEGMENT (264 * (size_t)1024)
+
+oriel_status_t oriel_domain_open(const oriel_settings_t *settings, ucp_context_h *ucp_p);
+
+/* Adds each transport and device, as "tcp/lo", with commas between. */
+oriel_status_t oriel_domain_list_transports(ucp_context_h ucp, oriel_text_t *text);
+
+/* Turns a UCX status into ours. `action` completes "UCX could not ...". */
+static inline oriel_status_t oriel_ucx_check(ucs_status_t status, const char *action)
+{
+    if (status == UCS_OK) {
+        return ORIEL_OK;
+    }
+    return oriel_fail(status == UCS_ERR_NO_MEMORY ? ORIEL_ERR_NO_MEMORY : ORIEL_ERR_TRANSPORT,
+                      "UCX could not %s: %s", action, ucs_status_string(status));
+}
+
+#endif

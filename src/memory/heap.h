@@ -1,0 +1,47 @@
+/*
+ * Registered memory for windows and users. A small block is a slice of a pooled segment, which
+ * stays mapped here and in the peers, so that getting one takes no system call. Thread safe.
+ */
+#ifndef ORIEL_MEMORY_HEAP_H
+#define ORIEL_MEMORY_HEAP_H
+
+#include "base/settings.h"
+#include "memory/copier.h"
+#include "memory/segment.h"
+#include "memory/view.h"
+
+#include <pthread.h>
+
+typedef struct oriel_heap {
+    pthread_mutex_t mutex;
+    oriel_supply_t supply;
+    oriel_copier_t copier;
+    oriel_list_t slabs;
+} oriel_heap_t;
+
+typedef struct oriel_block {
+    char *address;
+    struct oriel_slab *slab;
+    unsigned size_class;
+    struct oriel_block *next_free;
+} oriel_block_t;
+
+/* Starts UCX and hwloc. */
+oriel_status_t oriel_heap_open(oriel_heap_t *heap, const oriel_settings_t *settings);
+
+/* Every block has been freed. */
+void oriel_heap_close(oriel_heap_t *heap);
+
+oriel_status_t oriel_heap_allocate(oriel_heap_t *heap, const oriel_block_spec_t *spec,
+                                   oriel_block_t **block_p);
+
+/* Takes NULL too. */
+void oriel_heap_free(oriel_heap_t *heap, oriel_block_t *block);
+
+/* The registration that covers a block. */
+const oriel_region_t *oriel_block_region(const oriel_block_t *block);
+
+/* How peers map the block's memory from `address` on. */
+oriel_share_t oriel_block_share(const oriel_block_t *block, const void *address);
+
+#endif

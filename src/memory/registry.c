@@ -1,0 +1,184 @@
+#include "memory/registry.h"
+
+#include "base/bytes.h"
+#include "base/error.h"
+
+#include <stdlib.h>
+
+typedef struct oriel_registry_entry {
+    oriel_memory_t *memory;
+    uintptr_t start;
+    uintptr_t reach; /* the highest end up to this entry, since registrations may overlap */
+} entry_t;
+
+void oriel_registry_init(oriel_registry_t *registry, oriel_heap_t *heap)
+{
+    *registry = (oriel_registry_t){.heap = heap};
+    pthread_mutex_init(&registry->mutex, NULL);
+}
+
+static void release(oriel_memory_t *memory)
+{
+    oriel_heap_free(memory->registry->heap, memory->block);
+    oriel_region_release(&memory->region);
+    free(memory);
+}
+
+void oriel_registry_clear(oriel_registry_t *registry)
+{
+    /* Registrations go first, as one may cover allocated memory. */
+    for (size_t i = 0; i < registry->count; i++) {
+        oriel_region_release(&registry->entries[i].memory->region);
+    }
+    for (size_t i = 0; i < registry->count; i++) {
+        release(registry->entries[i].memory);
+    }
+    registry->count = 0;
+}
+
+void oriel_registry_destroy(oriel_registry_t *registry)
+{
+    oriel_registry_clear(registry);
+    free(registry->entries);
+    pthread_mutex_destroy(&registry->mutex);
+}
+
+/* How many entries start at or below `address`. */
+static size_t count_up_to(const oriel_registry_t *registry, uintptr_t address)
+{
+    size_t low = 0;
+    for (size_t high = registry->count; low < high;) {
+        size_t middle = low + (high - low) / 2;
+        if (registry->entries[middle].start <= address) {
+            low = middle + 1;
+        } else {
+            high = middle;
+        }
+    }
+    return low;
+}
+
+static void update_reach(oriel_registry_t *registry, size_t from)
+{
+    uintptr_t reach = from > 0 ? registry->entries[from - 1].reach : 0;
+    for (size_t i = from; i < registry->count; i++) {
+        entry_t *entry = &registry->entries[i];
+        reach = oriel_max(reach, entry->start + entry->memory->size);
+        entry->reach = reach;
+    }
+}
+
+static bool insert(oriel_registry_t *registry, oriel_memory_t *memory)
+{
+    if (registry->count == registry->capacity) {
+        size_t capacity = oriel_max(16, 2 * registry->capacity);
+        entry_t *entries = realloc(registry->entries, capacity * sizeof(*entries));
+        if (entries == NULL) {
+            return false;
+        }
+        registry->entries = entries;
+        registry->capacity = capacity;
+    }
+    size_t index = count_up_to(registry, (uintptr_t)memory->address);
+    entry_t *entry = &registry->entries[index];
+    memmove(entry + 1, entry, (registry->count++ - index) * sizeof(*entry));
+    *entry = (entry_t){memory, (uintptr_t)memory->address, 0};
+    update_reach(registry, index);
+    return true;
+}
+
+/* Enters memory that was obtained with `status`, or releases it. */
+static oriel_status_t admit(oriel_memory_t *memory, oriel_status_t status,
+                            oriel_memory_t **memory_p)
+{
+    oriel_registry_t *registry = memory->registry;
+    pthread_mutex_lock(&registry->mutex);
+    if (status == ORIEL_OK && !insert(registry, memory)) {
+        status = oriel_fail_no_memory("the table of registered memory");
+    }
+    pthread_mutex_unlock(&registry->mutex);
+    if (status == ORIEL_OK) {
+        *memory_p = memory;
+    } else {
+        release(memory);
+    }
+    return status;
+}
+
+static oriel_memory_t *new_memory(oriel_registry_t *registry, void *address, size_t size)
+{
+    oriel_memory_t *memory = malloc(sizeof(*memory));
+    if (memory != NULL) {
+        *memory = (oriel_memory_t){.registry = registry, .address = address, .size = size};
+    }
+    return memory;
+}
+
+oriel_status_t oriel_registry_allocate(oriel_registry_t *registry, const oriel_block_spec_t *spec,
+                                       oriel_memory_t **memory_p)
+{
+    oriel_memory_t *memory = new_memory(registry, NULL, spec->size);
+    if (memory == NULL) {
+        return oriel_fail_no_memory("an allocation's record");
+    }
+    oriel_status_t status =
+        spec->size > 0 ? oriel_heap_allocate(registry->heap, spec, &memory->block) : ORIEL_OK;
+    memory->address = memory->block != NULL ? memory->block->address : NULL;
+    memory->region.kind = spec->kind; /* for want of a block, if it is empty */
+    return admit(memory, status, memory_p);
+}
+
+oriel_status_t oriel_registry_register(oriel_registry_t *registry, void *address, size_t size,
+                                       oriel_mapping_t mapping, oriel_memory_t **memory_p)
+{
+    oriel_memory_t *memory = new_memory(registry, address, size);
+    if (memory == NULL) {
+        return oriel_fail_no_memory("a registration's record");
+    }
+    ucp_context_h ucp = registry->heap->supply.ucp;
+    return admit(memory, oriel_region_map(&memory->region, ucp, address, size, mapping), memory_p);
+}
+
+void oriel_registry_free(oriel_memory_t *memory)
+{
+    oriel_registry_t *registry = memory->registry;
+    pthread_mutex_lock(&registry->mutex);
+    size_t index = count_up_to(registry, (uintptr_t)memory->address) - 1;
+    while (registry->entries[index].memory != memory) {
+        index--;
+    }
+    entry_t *entry = &registry->entries[index];
+    memmove(entry, entry + 1, (--registry->count - index) * sizeof(*entry));
+    update_reach(registry, index);
+    pthread_mutex_unlock(&registry->mutex);
+    release(memory);
+}
+
+oriel_coverage_t oriel_registry_find(oriel_registry_t *registry, const void *address, size_t size)
+{
+    oriel_coverage_t found = {0};
+    if (registry->count == 0 || size == 0) {
+        return found;
+    }
+    uintptr_t end = (uintptr_t)address + size;
+    pthread_mutex_lock(&registry->mutex);
+    for (size_t i = count_up_to(registry, (uintptr_t)address);
+         found.block == NULL && i > 0 && registry->entries[i - 1].reach >= end; i--) {
+        const oriel_memory_t *memory = registry->entries[i - 1].memory;
+        if ((uintptr_t)memory->address + memory->size >= end) {
+            const oriel_region_t *region = oriel_memory_region(memory);
+            found = (oriel_coverage_t){memory->block, region->handle, region->kind};
+        }
+    }
+    pthread_mutex_unlock(&registry->mutex);
+    return found;
+}
+
+bool oriel_registry_touches(oriel_registry_t *registry, const void *address, size_t size)
+{
+    pthread_mutex_lock(&registry->mutex);
+    size_t count = size > 0 ? count_up_to(registry, (uintptr_t)address + size - 1) : 0;
+    bool touches = count > 0 && registry->entries[count - 1].reach > (uintptr_t)address;
+    pthread_mutex_unlock(&registry->mutex);
+    return touches;
+}

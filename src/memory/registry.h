@@ -1,0 +1,55 @@
+/* The memory that users have registered or allocated, found by address. Thread safe. */
+#ifndef ORIEL_MEMORY_REGISTRY_H
+#define ORIEL_MEMORY_REGISTRY_H
+
+#include "memory/heap.h"
+
+#include <oriel/memory.h>
+#include <stdatomic.h>
+
+typedef struct oriel_registry {
+    oriel_heap_t *heap;
+    pthread_mutex_t mutex;
+    struct oriel_registry_entry *entries; /* by address */
+    atomic_size_t count;
+    size_t capacity;
+} oriel_registry_t;
+
+struct oriel_memory {
+    oriel_registry_t *registry;
+    char *address;
+    size_t size;
+    oriel_block_t *block;  /* if allocated */
+    oriel_region_t region; /* if registered */
+};
+
+static inline const oriel_region_t *oriel_memory_region(const oriel_memory_t *memory)
+{
+    return memory->block != NULL ? oriel_block_region(memory->block) : &memory->region;
+}
+
+void oriel_registry_init(oriel_registry_t *registry, oriel_heap_t *heap);
+
+/* Both free whatever is left in it. */
+void oriel_registry_clear(oriel_registry_t *registry);
+void oriel_registry_destroy(oriel_registry_t *registry);
+
+oriel_status_t oriel_registry_allocate(oriel_registry_t *registry, const oriel_block_spec_t *spec,
+                                       oriel_memory_t **memory_p);
+oriel_status_t oriel_registry_register(oriel_registry_t *registry, void *address, size_t size,
+                                       oriel_mapping_t mapping, oriel_memory_t **memory_p);
+void oriel_registry_free(oriel_memory_t *memory);
+
+/* What covers all the `size` bytes at `address`. All zero if nothing does. */
+typedef struct oriel_coverage {
+    const oriel_block_t *block; /* if it is allocated memory */
+    ucp_mem_h handle;
+    oriel_kind_t kind;
+} oriel_coverage_t;
+
+oriel_coverage_t oriel_registry_find(oriel_registry_t *registry, const void *address, size_t size);
+
+/* Whether anything covers some of them. */
+bool oriel_registry_touches(oriel_registry_t *registry, const void *address, size_t size);
+
+#endif

@@ -1,0 +1,28 @@
+/* Segments of other processes' arenas, mapped into this one. */
+#ifndef ORIEL_MEMORY_VIEW_H
+#define ORIEL_MEMORY_VIEW_H
+
+#include "memory/arena.h"
+
+#include <stdbool.h>
+
+/* Names a place in an arena; it is sent to peers. All zero for memory that is not shared. */
+typedef struct oriel_share {
+    uint64_t segment_offset;
+    uint64_t segment_size;
+    uint64_t offset; /* within the segment */
+    uint64_t pooled; /* the segment lasts as long as its context, so a view of it may be kept */
+} oriel_share_t;
+
+static inline bool oriel_share_exists(const oriel_share_t *share)
+{
+    return share->segment_size != 0;
+}
+
+/* Finds the share in a list of views, or maps its segment and adds that. */
+oriel_status_t oriel_views_map(oriel_list_t *views, oriel_arena_name_t arena,
+                               const oriel_share_t *share, char **address_p);
+
+void oriel_views_clear(oriel_list_t *views);
+
+#endif

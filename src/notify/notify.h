@@ -1,0 +1,11 @@
+/* The target's side of a notification that came as a message. */
+#ifndef ORIEL_NOTIFY_NOTIFY_H
+#define ORIEL_NOTIFY_NOTIFY_H
+
+#include "window/window.h"
+
+/* `reader` stands behind the record. */
+oriel_verdict_t oriel_notify_serve(oriel_window_t *window, int origin, const oriel_record_t *record,
+                                   oriel_reader_t *reader);
+
+#endif

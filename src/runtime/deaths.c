@@ -1,0 +1,104 @@
+#include "runtime/deaths.h"
+
+#include "base/error.h"
+
+#include <pmix.h>
+#include <pthread.h>
+#include <stdlib.h>
+
+/* Like the connection to PMIx, this lasts as long as the process. */
+static struct {
+    pthread_mutex_t mutex;
+    pmix_nspace_t job_name;
+    int job_size;
+    bool *is_dead;
+    int first; /* or -1 */
+    oriel_list_t mourners;
+} deaths = {.mutex = PTHREAD_MUTEX_INITIALIZER,
+            .first = -1,
+            .mourners = {&deaths.mourners, &deaths.mourners}};
+
+static void record(const pmix_proc_t *process)
+{
+    if (!PMIX_CHECK_NSPACE(process->nspace, deaths.job_name) ||
+        process->rank >= (pmix_rank_t)deaths.job_size) {
+        return;
+    }
+    int rank = (int)process->rank;
+    pthread_mutex_lock(&deaths.mutex);
+    deaths.is_dead[rank] = true;
+    deaths.first = deaths.first < 0 ? rank : deaths.first;
+    ORIEL_LIST_FOR_EACH (node, &deaths.mourners) {
+        oriel_mourner_t *mourner = ORIEL_CONTAINER_OF(node, oriel_mourner_t, node);
+        mourner->hear(mourner, rank);
+    }
+    pthread_mutex_unlock(&deaths.mutex);
+}
+
+static void on_event(size_t handler, pmix_status_t event, const pmix_proc_t *source,
+                     pmix_info_t info[], size_t info_count, pmix_info_t results[],
+                     size_t result_count, pmix_event_notification_cbfunc_fn_t done, void *done_arg)
+{
+    (void)handler;
+    (void)event;
+    (void)source;
+    (void)results;
+    (void)result_count;
+    for (size_t i = 0; i < info_count; i++) {
+        if (PMIX_CHECK_KEY(&info[i], PMIX_EVENT_AFFECTED_PROC) && info[i].value.type == PMIX_PROC) {
+            record(info[i].value.data.proc);
+        }
+    }
+    if (done != NULL) {
+        done(PMIX_SUCCESS, NULL, 0, NULL, NULL, done_arg); /* the program's handlers come next */
+    }
+}
+
+oriel_status_t oriel_deaths_subscribe(const char *job_name, int job_size)
+{
+    /* A default handler gets none of these. */
+    pmix_status_t events[] = {PMIX_ERR_PROC_ABORTED_BY_SIG, PMIX_ERR_PROC_TERM_WO_SYNC,
+                              PMIX_ERR_EXIT_NONZERO_TERM};
+    deaths.is_dead = calloc((size_t)job_size, sizeof(bool));
+    if (deaths.is_dead == NULL) {
+        return oriel_fail_no_memory("the list of dead ranks");
+    }
+    PMIX_LOAD_NSPACE(deaths.job_name, job_name);
+    deaths.job_size = job_size;
+    pmix_status_t handler =
+        PMIx_Register_event_handler(events, ORIEL_COUNT_OF(events), NULL, 0, on_event, NULL, NULL);
+    if (handler < 0) {
+        free(deaths.is_dead);
+        deaths.job_size = 0;
+        return oriel_fail(ORIEL_ERR_RUNTIME, "PMIx could not register for events: %s",
+                          PMIx_Error_string(handler));
+    }
+    return ORIEL_OK;
+}
+
+oriel_status_t oriel_deaths_check(void)
+{
+    pthread_mutex_lock(&deaths.mutex);
+    int rank = deaths.first;
+    pthread_mutex_unlock(&deaths.mutex);
+    return rank < 0 ? ORIEL_OK : oriel_fail_peer(rank, "it has died");
+}
+
+void oriel_deaths_add_mourner(oriel_mourner_t *mourner)
+{
+    pthread_mutex_lock(&deaths.mutex);
+    oriel_list_append(&deaths.mourners, &mourner->node);
+    for (int rank = 0; rank < deaths.job_size; rank++) {
+        if (deaths.is_dead[rank]) {
+            mourner->hear(mourner, rank);
+        }
+    }
+    pthread_mutex_unlock(&deaths.mutex);
+}
+
+void oriel_deaths_remove_mourner(oriel_mourner_t *mourner)
+{
+    pthread_mutex_lock(&deaths.mutex);
+    oriel_list_remove(&mourner->node);
+    pthread_mutex_unlock(&deaths.mutex);
+}

@@ -1,0 +1,302 @@
+#include "runtime/job.h"
+
+#include "base/bytes.h"
+#include "base/clock.h"
+#include "base/error.h"
+#include "runtime/deaths.h"
+
+#include <inttypes.h>
+#include <pmix.h>
+#include <pthread.h>
+#include <semaphore.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+/* How long a wait for PMIx sleeps between chances to serve peers. PMIx's thread needs the core. */
+#define ANSWER_NAP (50 * ORIEL_MICROSECOND)
+
+/* Of a call that PMIx has no memory for. The naps between them double, and add up to a second. */
+enum { ATTEMPTS_MAX = 11 };
+
+/* PMIx has one connection for the process, so all contexts share this. */
+static struct {
+    pthread_mutex_t mutex;
+    pid_t connected;  /* the process that connected, which a forked child is not */
+    bool initialised; /* which an attempt to connect may have left it */
+    unsigned users;
+    pmix_proc_t self;
+    int size;
+    uint64_t exchanges; /* names the keys, since none may be used twice */
+
+    /* The call in flight. They outlive a wait that was given up, as PMIx's callback may. */
+    pmix_info_t collect;
+    pmix_info_t immediate;
+    pmix_key_t key;
+    pmix_proc_t owner;
+    sem_t answered;
+    pmix_status_t answer;
+    bool abandoned;
+    bool failed;   /* a call of the latest exchange */
+    bool deserted; /* and the others cannot know */
+} pmix = {.mutex = PTHREAD_MUTEX_INITIALIZER};
+
+static oriel_status_t check(pmix_status_t status, const char *action)
+{
+    if (status == PMIX_SUCCESS) {
+        return ORIEL_OK;
+    }
+    pmix.failed = true;
+    return oriel_fail(ORIEL_ERR_RUNTIME, "PMIx could not %s: %s", action,
+                      PMIx_Error_string(status));
+}
+
+/* PMIx cannot tell the others that a rank has given an exchange up, so a shortage is sat out. */
+static bool try_again(pmix_status_t status, int *attempts)
+{
+    if ((status != PMIX_ERR_NOMEM && status != PMIX_ERR_OUT_OF_RESOURCE) ||
+        ++*attempts == ATTEMPTS_MAX) {
+        return false;
+    }
+    const struct timespec nap = oriel_timespec(ORIEL_MILLISECOND << (*attempts - 1));
+    nanosleep(&nap, NULL);
+    return true;
+}
+
+static pmix_status_t get(pmix_rank_t rank, const char *key, pmix_value_t **value_p)
+{
+    pmix_proc_t owner = pmix.self;
+    owner.rank = rank;
+    pmix_status_t status;
+    int attempts = 0;
+    do {
+        /* Only this node's server is asked: a blocking call to another could last for ever. */
+        status = PMIx_Get(&owner, key, &pmix.immediate, 1, value_p);
+    } while (try_again(status, &attempts));
+    return status;
+}
+
+static void release(pmix_value_t *value)
+{
+    PMIX_VALUE_RELEASE(value);
+}
+
+/*
+ * The connection lasts until exit, as not every launcher lets a rank connect twice. A rank that
+ * exits with a context open, or has deserted an exchange, stays connected, so that the launcher
+ * ends the ranks that wait for it.
+ */
+static void disconnect_at_exit(void)
+{
+    if (pmix.connected == getpid() && pmix.users == 0 && !pmix.deserted) {
+        PMIx_Finalize(NULL, 0);
+    }
+}
+
+static oriel_status_t learn_job(void)
+{
+    pmix_value_t *size;
+    oriel_status_t status =
+        check(get(PMIX_RANK_WILDCARD, PMIX_JOB_SIZE, &size), "tell the job's size");
+    if (status != ORIEL_OK) {
+        return status;
+    }
+    pmix.size = (int)size->data.uint32;
+    release(size);
+    return oriel_deaths_subscribe(pmix.self.nspace, pmix.size);
+}
+
+static oriel_status_t connect_to_launcher(void)
+{
+    oriel_status_t status =
+        pmix.initialised ? ORIEL_OK : check(PMIx_Init(&pmix.self, NULL, 0), "reach the launcher");
+    if (status != ORIEL_OK) {
+        return status;
+    }
+    pmix.initialised = true;
+    const bool yes = true;
+    PMIx_Info_load(&pmix.collect, PMIX_COLLECT_DATA, &yes, PMIX_BOOL);
+    PMIx_Info_load(&pmix.immediate, PMIX_IMMEDIATE, &yes, PMIX_BOOL);
+    status = learn_job();
+    if (status != ORIEL_OK) {
+        return status;
+    }
+    sem_init(&pmix.answered, 0, 0);
+    pmix.connected = getpid();
+    atexit(disconnect_at_exit);
+    return ORIEL_OK;
+}
+
+oriel_status_t oriel_job_join(oriel_job_t *job)
+{
+    oriel_status_t status = ORIEL_OK;
+    pthread_mutex_lock(&pmix.mutex);
+    if (pmix.connected == 0 && getenv("PMIX_NAMESPACE") != NULL) {
+        status = connect_to_launcher();
+    }
+    if (status == ORIEL_OK) {
+        job->rank = pmix.connected != 0 ? (int)pmix.self.rank : 0;
+        job->size = pmix.connected != 0 ? pmix.size : 1;
+        job->first = pmix.users++ == 0;
+    }
+    pthread_mutex_unlock(&pmix.mutex);
+    return status;
+}
+
+void oriel_job_leave(void)
+{
+    pthread_mutex_lock(&pmix.mutex);
+    pmix.users--;
+    pthread_mutex_unlock(&pmix.mutex);
+}
+
+static void on_answer(pmix_status_t status, void *unused)
+{
+    (void)unused;
+    pmix.answer = status;
+    sem_post(&pmix.answered);
+}
+
+static void on_value(pmix_status_t status, pmix_value_t *value, void *unused)
+{
+    (void)value;
+    on_answer(status, unused);
+}
+
+static bool nap_until_answered(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    struct timespec deadline =
+        oriel_timespec((uint64_t)now.tv_sec * ORIEL_SECOND + (uint64_t)now.tv_nsec + ANSWER_NAP);
+    return sem_timedwait(&pmix.answered, &deadline) == 0;
+}
+
+static oriel_status_t await_answer(oriel_job_idle_t idle, void *idle_arg)
+{
+    while (!nap_until_answered()) {
+        oriel_status_t status = idle(idle_arg);
+        if (status != ORIEL_OK) {
+            pmix.abandoned = true;
+            return status;
+        }
+    }
+    return ORIEL_OK;
+}
+
+static oriel_status_t fence(bool collect, oriel_job_idle_t idle, void *idle_arg)
+{
+    const pmix_info_t *info = collect ? &pmix.collect : NULL;
+    pmix_status_t started;
+    int attempts = 0;
+    do {
+        started = PMIx_Fence_nb(NULL, 0, info, collect ? 1 : 0, on_answer, NULL);
+    } while (try_again(started, &attempts));
+    if (started != PMIX_SUCCESS) {
+        return started == PMIX_OPERATION_SUCCEEDED ? ORIEL_OK : check(started, "start a fence");
+    }
+    oriel_status_t status = await_answer(idle, idle_arg);
+    return status == ORIEL_OK ? check(pmix.answer, "finish a fence") : status;
+}
+
+static oriel_status_t publish(const char *key, const void *data, size_t size)
+{
+    pmix_value_t value = {.type = PMIX_BYTE_OBJECT, .data.bo = {oriel_at(data, 0), size}};
+    pmix_status_t status;
+    int attempts = 0;
+    do {
+        status = PMIx_Put(PMIX_GLOBAL, key, &value);
+        status = status == PMIX_SUCCESS ? PMIx_Commit() : status;
+    } while (try_again(status, &attempts));
+    return check(status, "publish a value");
+}
+
+/* Has the server bring a value from its owner's node, after which get() finds it. */
+static oriel_status_t send_for(int rank, oriel_job_idle_t idle, void *idle_arg)
+{
+    pmix.owner = pmix.self;
+    pmix.owner.rank = (pmix_rank_t)rank;
+    pmix_status_t asked;
+    int attempts = 0;
+    do {
+        asked = PMIx_Get_nb(&pmix.owner, pmix.key, NULL, 0, on_value, NULL);
+    } while (try_again(asked, &attempts));
+    return asked == PMIX_SUCCESS ? await_answer(idle, idle_arg) : check(asked, "ask for a value");
+}
+
+static oriel_status_t fetch(int rank, void *data, size_t size, oriel_job_idle_t idle,
+                            void *idle_arg)
+{
+    pmix_value_t *value;
+    pmix_status_t found = get((pmix_rank_t)rank, pmix.key, &value);
+    /* A fence that collects may still leave values on their nodes, as PRRTE 3's does. */
+    if (found == PMIX_ERR_NOT_FOUND) {
+        oriel_status_t status = send_for(rank, idle, idle_arg);
+        if (status != ORIEL_OK) {
+            return status;
+        }
+        found = get((pmix_rank_t)rank, pmix.key, &value);
+    }
+    if (found != PMIX_SUCCESS) {
+        pmix.failed = true;
+        return oriel_fail(ORIEL_ERR_RUNTIME, "PMIx has no value from rank %d: %s", rank,
+                          PMIx_Error_string(found));
+    }
+    bool fits = value->type == PMIX_BYTE_OBJECT && value->data.bo.size == size;
+    if (fits) {
+        memcpy(data, value->data.bo.bytes, size);
+    }
+    release(value);
+    return fits ? ORIEL_OK
+                : oriel_fail(ORIEL_ERR_RUNTIME, "rank %d is in another collective call", rank);
+}
+
+static oriel_status_t gather(const void *mine, size_t size, char *all, oriel_job_idle_t idle,
+                             void *idle_arg)
+{
+    snprintf(pmix.key, sizeof(pmix.key), "oriel.%" PRIu64, pmix.exchanges++);
+    oriel_status_t status = publish(pmix.key, mine, size);
+    if (status == ORIEL_OK) {
+        status = fence(true, idle, idle_arg);
+    }
+    for (int rank = 0; status == ORIEL_OK && all != NULL && rank < pmix.size; rank++) {
+        status = fetch(rank, all + (size_t)rank * size, size, idle, idle_arg);
+    }
+    return status;
+}
+
+oriel_status_t oriel_job_exchange(const oriel_job_t *job, const void *mine, size_t size, void *all,
+                                  oriel_job_idle_t idle, void *idle_arg)
+{
+    if (job->size == 1) {
+        if (size > 0 && all != NULL) {
+            memmove(all, mine, size);
+        }
+        return ORIEL_OK;
+    }
+    pthread_mutex_lock(&pmix.mutex);
+    oriel_status_t status;
+    pmix.failed = false;
+    if (pmix.abandoned) {
+        status = oriel_fail(ORIEL_ERR_PEER_FAILED, "a rank failed during an earlier PMIx exchange");
+    } else {
+        status = size == 0 ? fence(false, idle, idle_arg) : gather(mine, size, all, idle, idle_arg);
+    }
+    pthread_mutex_unlock(&pmix.mutex);
+    return status;
+}
+
+bool oriel_job_desert(void)
+{
+    pthread_mutex_lock(&pmix.mutex);
+    bool deserts = pmix.failed;
+    pmix.deserted |= deserts;
+    pmix.abandoned |= deserts;
+    pthread_mutex_unlock(&pmix.mutex);
+    return deserts;
+}
+
+const char *oriel_job_library_version(void)
+{
+    return PMIx_Get_version();
+}

@@ -1,0 +1,38 @@
+/* This process's place in a PMIx job, and the exchange of data through PMIx. */
+#ifndef ORIEL_RUNTIME_JOB_H
+#define ORIEL_RUNTIME_JOB_H
+
+#include <oriel/status.h>
+#include <stdbool.h>
+#include <stddef.h>
+
+typedef struct oriel_job {
+    int rank;
+    int size;
+    bool first; /* no other context of this process was open when this one joined */
+} oriel_job_t;
+
+/* Without a launcher the job has one rank, and PMIx is left alone. */
+oriel_status_t oriel_job_join(oriel_job_t *job);
+void oriel_job_leave(void);
+
+/* Called while an exchange waits. A failure ends the wait. */
+typedef oriel_status_t (*oriel_job_idle_t)(void *arg);
+
+/*
+ * Gathers `size` bytes from every rank; with a size of 0 it is a barrier, and with `all` NULL this
+ * rank only gives. PMIx knows a fence only by its members, so all ranks must make their exchanges
+ * in one order, across all their contexts.
+ */
+oriel_status_t oriel_job_exchange(const oriel_job_t *job, const void *mine, size_t size, void *all,
+                                  oriel_job_idle_t idle, void *idle_arg);
+
+/*
+ * After an exchange has failed with no death to blame. If PMIx itself failed, the others may be
+ * waiting: this rank then makes no more exchanges, its exit ends the job, and the result is true.
+ */
+bool oriel_job_desert(void);
+
+const char *oriel_job_library_version(void);
+
+#endif

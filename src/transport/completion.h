@@ -1,0 +1,25 @@
+/* Waiting for what a link or a port has started. Calls need the worker's lock. */
+#ifndef ORIEL_TRANSPORT_COMPLETION_H
+#define ORIEL_TRANSPORT_COMPLETION_H
+
+#include "transport/link.h"
+
+typedef enum oriel_completion {
+    ORIEL_COMPLETE_HERE, /* the user's buffers are free */
+    ORIEL_COMPLETE_THERE /* and the target has applied everything */
+} oriel_completion_t;
+
+/* Both wait only for what was started before the call, and report a refused access once. */
+oriel_status_t oriel_link_complete(oriel_link_t *link, oriel_completion_t completion);
+oriel_status_t oriel_port_complete(oriel_port_t *port, oriel_completion_t completion);
+
+/* Waits until UCX has finished what it was moving to or from the ranks that are not severed. */
+void oriel_port_drain(oriel_port_t *port);
+
+/* Whether something may still touch the target's memory after a record appended now. */
+static inline bool oriel_link_has_unordered(const oriel_link_t *link)
+{
+    return link->unordered_operations > 0 || link->rdma_writes > link->rdma_flushed;
+}
+
+#endif

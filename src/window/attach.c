@@ -1,0 +1,57 @@
+/* The public calls that attach and detach. */
+#include "window/kinds.h"
+#include "window/lending.h"
+#include "window/regions.h"
+
+static oriel_status_t check_dynamic(const oriel_window_t *window)
+{
+    oriel_status_t status = oriel_window_check(window, 0);
+    if (status == ORIEL_OK && window->flavor != ORIEL_FLAVOR_DYNAMIC) {
+        return oriel_fail(ORIEL_ERR_FLAVOR,
+                          "its flavor is %s, and only a dynamic window has regions",
+                          oriel_flavor_name(window->flavor));
+    }
+    return status;
+}
+
+/* Origins chose their paths when the window was made, and those are for host memory. */
+static oriel_status_t check_host_memory(const oriel_window_t *window, const void *base)
+{
+    oriel_kind_t kind = oriel_kind_at(window->set, base, true);
+    if (oriel_kind_is_device(kind)) {
+        return oriel_fail(ORIEL_ERR_MEMORY_KIND,
+                          "%p is in %s memory, which the hint mpi_memory_alloc_kinds must announce "
+                          "when the window is made",
+                          base, oriel_kind_name(kind));
+    }
+    return ORIEL_OK;
+}
+
+oriel_status_t oriel_window_attach(oriel_window_t *window, void *base, size_t size)
+{
+    oriel_status_t status = check_dynamic(window);
+    if (status == ORIEL_OK) {
+        status = oriel_range_check(base, size, "base");
+    }
+    if (status == ORIEL_OK && size > 0 && !oriel_window_self(window)->on_device) {
+        status = check_host_memory(window, base);
+    }
+    if (status == ORIEL_OK) {
+        pthread_mutex_lock(&window->attach_mutex);
+        status = oriel_regions_add(window, (uintptr_t)base, size);
+        pthread_mutex_unlock(&window->attach_mutex);
+    }
+    return oriel_window_blame(window, __func__, status);
+}
+
+oriel_status_t oriel_window_detach(oriel_window_t *window, const void *base)
+{
+    oriel_status_t status = check_dynamic(window);
+    if (status == ORIEL_OK) {
+        pthread_mutex_lock(&window->attach_mutex);
+        status = oriel_regions_remove(window, (uintptr_t)base);
+        pthread_mutex_unlock(&window->attach_mutex);
+        oriel_pages_reclaim(window->set);
+    }
+    return oriel_window_blame(window, __func__, status);
+}

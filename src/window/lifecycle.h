@@ -1,0 +1,25 @@
+/* Making and destroying windows. */
+#ifndef ORIEL_WINDOW_LIFECYCLE_H
+#define ORIEL_WINDOW_LIFECYCLE_H
+
+#include "window/window.h"
+
+typedef struct oriel_window_spec {
+    oriel_flavor_t flavor;
+    void *base; /* of a create window */
+    size_t size;
+    const oriel_window_params_t *params;
+} oriel_window_spec_t;
+
+/* Collective. `status` is the verdict on the caller's other arguments; a failure fails all. */
+oriel_status_t oriel_window_make(oriel_window_set_t *set, oriel_group_t *group,
+                                 const oriel_window_spec_t *spec, oriel_status_t status,
+                                 oriel_window_t **window_p);
+
+/* Stops serving and drops what is outstanding. The memory stays until the window is destroyed. */
+void oriel_window_stop(oriel_window_t *window);
+
+/* Local. No other rank will touch the window any more. */
+void oriel_window_destroy(oriel_window_t *window);
+
+#endif

@@ -1,0 +1,112 @@
+#include "window/offer.h"
+
+#include "window/kinds.h"
+
+#include <inttypes.h>
+
+static void write_offer(oriel_window_t *window, const oriel_exposure_t *exposure,
+                        oriel_offer_t *offer)
+{
+    const oriel_settings_t *hints = &window->hints;
+    const oriel_target_t *self = oriel_window_self(window);
+    *offer = (oriel_offer_t){.flavor = (uint8_t)window->flavor,
+                             .port = window->port.id,
+                             .base = (uintptr_t)window->base,
+                             .size = self->size,
+                             .disp_unit = self->disp_unit,
+                             .alignment = hints->alignment,
+                             .control = oriel_block_share(window->control_block, self->control),
+                             .memory = exposure->share,
+                             .shared_start = exposure->shared_start,
+                             .shared_size =
+                                 exposure->shared_size > 0 ? exposure->shared_size : self->size};
+
+    /* Without its key, this rank is still reached by messages. */
+    const oriel_region_t *region = exposure->region;
+    bool key_fits = region == NULL || region->key_size <= window->group->key_max;
+    if (region != NULL && region->key != NULL && key_fits) {
+        offer->key_size = (uint16_t)region->key_size;
+        memcpy(offer->key, region->key, region->key_size);
+    }
+
+    bool nic_atomics = hints->nic_atomics && key_fits && !self->on_device &&
+                       window->flavor != ORIEL_FLAVOR_DYNAMIC;
+    offer->flags = (uint8_t)((hints->same_size ? ORIEL_OFFER_SAME_SIZE : 0) |
+                             (hints->same_disp_unit ? ORIEL_OFFER_SAME_DISP_UNIT : 0) |
+                             (hints->alloc_shared_noncontig ? ORIEL_OFFER_NONCONTIGUOUS : 0) |
+                             (nic_atomics ? ORIEL_OFFER_NIC_ATOMICS : 0) |
+                             (self->on_device ? ORIEL_OFFER_ON_DEVICE : 0));
+}
+
+static oriel_status_t refuse_broken_promise(const char *hint, uint64_t first, uint64_t other,
+                                            int rank)
+{
+    return oriel_fail(ORIEL_ERR_SETTING,
+                      "the hint %s was given, but rank 0 gave %" PRIu64
+                      " and rank %d gave %" PRIu64,
+                      hint, first, rank, other);
+}
+
+/* Every rank sees the same offers, and so comes to the same verdict. */
+static oriel_status_t check_offer(const oriel_window_t *window, int rank, unsigned promises)
+{
+    const oriel_offer_t *first = oriel_window_offer(window, 0);
+    const oriel_offer_t *offer = oriel_window_offer(window, rank);
+    if (offer->flavor != first->flavor) {
+        return oriel_fail(ORIEL_ERR_FLAVOR, "rank 0 asked for the flavor %s, but rank %d for %s",
+                          oriel_flavor_name(first->flavor), rank, oriel_flavor_name(offer->flavor));
+    }
+    if ((promises & ORIEL_OFFER_SAME_SIZE) != 0 && offer->size != first->size) {
+        return refuse_broken_promise("same_size", first->size, offer->size, rank);
+    }
+    if ((promises & ORIEL_OFFER_SAME_DISP_UNIT) != 0 && offer->disp_unit != first->disp_unit) {
+        return refuse_broken_promise("same_disp_unit", first->disp_unit, offer->disp_unit, rank);
+    }
+    return ORIEL_OK;
+}
+
+static oriel_status_t take_offers(oriel_window_t *window)
+{
+    const oriel_group_t *group = window->group;
+    memcpy(window->offers, group->scratch, (size_t)group->size * oriel_offer_size(group));
+
+    unsigned from_any = 0;
+    unsigned from_all = ~0U;
+    for (int rank = 0; rank < window->size; rank++) {
+        const oriel_offer_t *offer = oriel_window_offer(window, rank);
+        from_any |= offer->flags;
+        from_all &= offer->flags;
+        if (rank != window->rank) {
+            window->targets[rank].size = offer->size;
+            window->targets[rank].disp_unit = offer->disp_unit;
+            window->targets[rank].on_device = (offer->flags & ORIEL_OFFER_ON_DEVICE) != 0;
+        }
+    }
+    window->hints.alloc_shared_noncontig = (from_all & ORIEL_OFFER_NONCONTIGUOUS) != 0;
+    window->hints.nic_atomics = (from_all & ORIEL_OFFER_NIC_ATOMICS) != 0;
+    window->nic_atomics = window->hints.nic_atomics;
+    if ((from_any & ORIEL_OFFER_ON_DEVICE) != 0 && !window->meets_devices) {
+        window->meets_devices = true;
+        oriel_kinds_beware(window->set);
+    }
+
+    oriel_status_t status = ORIEL_OK;
+    for (int rank = 1; status == ORIEL_OK && rank < window->size; rank++) {
+        status = check_offer(window, rank, from_any);
+    }
+    return status;
+}
+
+oriel_status_t oriel_window_publish(oriel_group_t *group, oriel_window_t *window,
+                                    const oriel_exposure_t *exposure, oriel_status_t status)
+{
+    if (status == ORIEL_OK) {
+        write_offer(window, exposure, oriel_group_own_record(group));
+    }
+    oriel_ordered_by_peer(group->worker);
+    oriel_status_t verdict = oriel_group_exchange(group, status, oriel_offer_size(group));
+    if (verdict != ORIEL_OK) {
+        return verdict;
+    }
+    return status == ORIEL_OK ? take_offers(window) : status;
+}
