@@ -56,6 +56,7 @@ AM_TESTS_ENVIRONMENT = \
 
 include src/Makefile.inc
 include src/datatype/Makefile.inc
+include src/tools/Makefile.inc
 include contrib/cmake/Makefile.inc
 
 UNIT_TESTS =

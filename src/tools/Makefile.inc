@@ -1,0 +1,127 @@
+# oriel-bench and oriel-info. contrib/check-layers holds them to the public headers.
+
+TOOLS_CPPFLAGS = $(PUBLIC_CPPFLAGS) -I$(srcdir)/src $(JANSSON_CFLAGS) $(YAML_CFLAGS)
+BENCH_LIBS = src/tools/libbench.la src/tools/libbare.la src/tools/libcommon.la liboriel.la \
+	$(JANSSON_LIBS) $(YAML_LIBS) -ldl -lm
+
+bin_PROGRAMS += oriel-bench oriel-info
+dist_man_MANS += docs/man/oriel-bench.1 docs/man/oriel-info.1
+EXTRA_DIST += contrib/measure
+
+oriel_bench_SOURCES = src/tools/bench/main.c
+oriel_bench_CPPFLAGS = $(TOOLS_CPPFLAGS)
+oriel_bench_LDADD = $(BENCH_LIBS)
+
+oriel_info_CPPFLAGS = $(TOOLS_CPPFLAGS)
+oriel_info_LDADD = src/tools/libcommon.la liboriel.la -lm
+oriel_info_SOURCES = \
+	src/tools/info/main.c \
+	src/tools/info/paths.c \
+	src/tools/info/paths.h
+
+noinst_LTLIBRARIES += src/tools/libcommon.la src/tools/libbare.la src/tools/libbench.la
+
+src_tools_libcommon_la_CPPFLAGS = $(TOOLS_CPPFLAGS)
+src_tools_libcommon_la_SOURCES = \
+	src/tools/common/field.c \
+	src/tools/common/field.h \
+	src/tools/common/flags.c \
+	src/tools/common/flags.h \
+	src/tools/common/job.c \
+	src/tools/common/job.h \
+	src/tools/common/machine.c \
+	src/tools/common/machine.h \
+	src/tools/common/problem.c \
+	src/tools/common/problem.h \
+	src/tools/common/quantity.c \
+	src/tools/common/quantity.h \
+	src/tools/common/thread.h
+
+# The baseline gets the best code that the compiler has.
+src_tools_libbare_la_CPPFLAGS = $(TOOLS_CPPFLAGS)
+src_tools_libbare_la_CFLAGS = $(AM_CFLAGS) $(KERNEL_CFLAGS) $(BARE_CFLAGS)
+src_tools_libbare_la_SOURCES = src/tools/bench/micro/bare.c src/tools/bench/micro/bare.h
+
+src_tools_libbench_la_CPPFLAGS = $(TOOLS_CPPFLAGS)
+src_tools_libbench_la_SOURCES = \
+	src/tools/bench/histogram.c \
+	src/tools/bench/histogram.h \
+	src/tools/bench/micro/arena.c \
+	src/tools/bench/micro/arena.h \
+	src/tools/bench/micro/busy.c \
+	src/tools/bench/micro/busy.h \
+	src/tools/bench/micro/catalog.c \
+	src/tools/bench/micro/catalog.h \
+	src/tools/bench/micro/check.c \
+	src/tools/bench/micro/check.h \
+	src/tools/bench/micro/gpu.c \
+	src/tools/bench/micro/gpu.h \
+	src/tools/bench/micro/layout.c \
+	src/tools/bench/micro/layout.h \
+	src/tools/bench/micro/micro.c \
+	src/tools/bench/micro/micro.h \
+	src/tools/bench/micro/mirror.c \
+	src/tools/bench/micro/mirror.h \
+	src/tools/bench/micro/options.c \
+	src/tools/bench/micro/options.h \
+	src/tools/bench/micro/pass.c \
+	src/tools/bench/micro/pass.h \
+	src/tools/bench/micro/rows.c \
+	src/tools/bench/micro/rows.h \
+	src/tools/bench/micro/stream.c \
+	src/tools/bench/micro/stream.h \
+	src/tools/bench/micro/sweep.c \
+	src/tools/bench/micro/sweep.h \
+	src/tools/bench/micro/timing.c \
+	src/tools/bench/micro/timing.h \
+	src/tools/bench/micro/values.c \
+	src/tools/bench/micro/values.h \
+	src/tools/bench/noise.c \
+	src/tools/bench/noise.h \
+	src/tools/bench/operation.h \
+	src/tools/bench/results/chart.c \
+	src/tools/bench/results/chart.h \
+	src/tools/bench/results/compare.c \
+	src/tools/bench/results/compare.h \
+	src/tools/bench/results/output.c \
+	src/tools/bench/results/output.h \
+	src/tools/bench/results/plot.c \
+	src/tools/bench/results/plot.h \
+	src/tools/bench/results/progress.c \
+	src/tools/bench/results/progress.h \
+	src/tools/bench/results/record.c \
+	src/tools/bench/results/record.h \
+	src/tools/bench/results/report.c \
+	src/tools/bench/results/report.h \
+	src/tools/bench/results/saved.c \
+	src/tools/bench/results/saved.h \
+	src/tools/bench/traffic/audit.c \
+	src/tools/bench/traffic/audit.h \
+	src/tools/bench/traffic/describe.c \
+	src/tools/bench/traffic/describe.h \
+	src/tools/bench/traffic/engine.c \
+	src/tools/bench/traffic/engine.h \
+	src/tools/bench/traffic/fabric.c \
+	src/tools/bench/traffic/fabric.h \
+	src/tools/bench/traffic/flows.c \
+	src/tools/bench/traffic/flows.h \
+	src/tools/bench/traffic/plan.c \
+	src/tools/bench/traffic/plan.h \
+	src/tools/bench/traffic/receiver.c \
+	src/tools/bench/traffic/receiver.h \
+	src/tools/bench/traffic/sender.c \
+	src/tools/bench/traffic/sender.h \
+	src/tools/bench/traffic/settle.c \
+	src/tools/bench/traffic/settle.h \
+	src/tools/bench/traffic/summary.c \
+	src/tools/bench/traffic/summary.h \
+	src/tools/bench/traffic/traffic.c \
+	src/tools/bench/traffic/traffic.h \
+	src/tools/bench/traffic/transfer.c \
+	src/tools/bench/traffic/transfer.h \
+	src/tools/bench/traffic/workload.c \
+	src/tools/bench/traffic/workload.h \
+	src/tools/bench/traffic/workload_file.c \
+	src/tools/bench/traffic/workload_file.h \
+	src/tools/bench/traffic/yaml_file.c \
+	src/tools/bench/traffic/yaml_file.h

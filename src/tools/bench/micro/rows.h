@@ -1,0 +1,16 @@
+/* What a micro-benchmark prints: OSU's header and columns first, and then its own. */
+#ifndef BENCH_ROWS_H
+#define BENCH_ROWS_H
+
+#include "tools/bench/micro/timing.h"
+
+/* Routes lead from rank 0 to rank 1 and back. */
+void rows_begin(report_t *report, const job_t *job, const options_t *options,
+                const route_t routes[2]);
+
+void rows_begin_type(report_t *report, const value_type_t *type);
+
+void rows_add(report_t *report, const options_t *options, const step_t *step,
+              const timing_t *timing);
+
+#endif

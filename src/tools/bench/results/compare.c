@@ -1,0 +1,168 @@
+#include "tools/bench/results/compare.h"
+
+#include "tools/bench/results/saved.h"
+#include "tools/common/quantity.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+typedef struct comparison {
+    const char *metric;
+    double threshold; /* in percent; NAN if nothing is to fail */
+    saved_t old;
+    saved_t new;
+    size_t compared;
+    size_t missing;
+    size_t worse;
+} comparison_t;
+
+static bool read_threshold(const field_t *field, const char *text, void *value, problem_t *problem)
+{
+    (void)field;
+    return quantity_read(text, &dimension_percent, value, problem);
+}
+
+static const field_t compare_fields[] = {
+    {"threshold", 0, "PERCENT", "fail if a row of NEW is missing, or slower by more than this",
+     read_threshold, .offset = offsetof(comparison_t, threshold)},
+    {"metric", 0, "KEY", "compare this figure, such as p99_us, in place of the test's own",
+     field_text, .offset = offsetof(comparison_t, metric)},
+    {0}};
+
+void compare_print_help(void)
+{
+    puts("usage: oriel-bench compare OLD.json NEW.json [FLAGS]\n\n"
+         "Prints each row's figure in both runs, and the ratio of NEW to OLD.");
+    flags_print_help("Flags", compare_fields);
+    puts("\nExamples:\n"
+         "  oriel-bench compare before.json after.json\n"
+         "  oriel-bench compare before.json after.json --metric p99_us --threshold 10%");
+}
+
+static bool ends_with(const char *text, const char *end)
+{
+    return strlen(text) >= strlen(end) && strcmp(strchr(text, '\0') - strlen(end), end) == 0;
+}
+
+static bool higher_is_better(const char *metric)
+{
+    return ends_with(metric, "_mb_s") || ends_with(metric, "_per_s") ||
+           strcmp(metric, "operations") == 0 || strcmp(metric, "bytes") == 0;
+}
+
+/* Rows are matched by name and size. */
+typedef struct row_key {
+    char text[128];
+} row_key_t;
+
+static row_key_t key_of(const json_t *row)
+{
+    row_key_t key;
+    double size = row_number(row, "size");
+    if (isnan(size)) {
+        snprintf(key.text, sizeof(key.text), "%.60s", row_name(row));
+    } else {
+        snprintf(key.text, sizeof(key.text), "%.60s:%.15g", row_name(row), size);
+    }
+    return key;
+}
+
+static void compare_row(comparison_t *comparison, const json_t *old_row, const json_t *new_row)
+{
+    double old = row_number(old_row, comparison->metric);
+    double new = row_number(new_row, comparison->metric);
+    if (isnan(old)) {
+        return;
+    }
+    printf("%-24s %17.8g", key_of(old_row).text, old);
+    if (isnan(new)) {
+        printf(" %17s %9s  missing\n", "-", "-");
+        comparison->missing++;
+        return;
+    }
+    double ratio = new == old ? 1 : new / old;
+    double slowdown = higher_is_better(comparison->metric) ? 1 / ratio : ratio;
+    bool is_worse = slowdown > 1 + comparison->threshold / 100 + 1e-12;
+    printf(" %17.8g %9.3f%s\n", new, ratio, is_worse ? "  worse" : "");
+    comparison->compared++;
+    comparison->worse += is_worse;
+}
+
+static bool has_metric(const saved_t *saved, const char *metric, problem_t *problem)
+{
+    for (size_t i = 0; i < json_array_size(saved->rows); i++) {
+        if (!isnan(row_number(json_array_get(saved->rows, i), metric))) {
+            return true;
+        }
+    }
+    return problem_refuse(problem, "no row of %s has a figure called %.60s", saved->path, metric);
+}
+
+static bool judge(const comparison_t *comparison, problem_t *problem)
+{
+    if (comparison->compared == 0) {
+        return problem_refuse(problem, "%s and %s have no row in common", comparison->old.path,
+                              comparison->new.path);
+    }
+    if (isnan(comparison->threshold)) {
+        return true;
+    }
+    if (comparison->worse + comparison->missing > 0) {
+        return problem_fail(problem,
+                            "of %zu rows, %zu are slower by more than %g%% and %zu are missing",
+                            comparison->compared + comparison->missing, comparison->worse,
+                            comparison->threshold, comparison->missing);
+    }
+    return comparison->new.is_complete ||
+           problem_fail(problem, "the run in %s was cut short or failed its check",
+                        comparison->new.path);
+}
+
+static bool compare_runs(comparison_t *comparison, problem_t *problem)
+{
+    const saved_t *old = &comparison->old;
+    const saved_t *new = &comparison->new;
+    const char *metric = comparison->metric != NULL ? comparison->metric : old->metric;
+    comparison->metric = metric;
+    if (!has_metric(old, metric, problem) || !has_metric(new, metric, problem)) {
+        return false;
+    }
+    json_t *new_rows = json_object();
+    for (size_t i = 0; i < json_array_size(new->rows); i++) {
+        json_t *row = json_array_get(new->rows, i);
+        json_object_set_nocheck(new_rows, key_of(row).text, row);
+    }
+
+    printf("# Old: %s (%s)\n# New: %s (%s)\n", old->path, old->test, new->path, new->test);
+    printf("# Metric: %s; %s is better\n", metric, higher_is_better(metric) ? "higher" : "lower");
+    printf("%-24s %17s %17s %9s\n", "# Row", "Old", "New", "New/Old");
+    for (size_t i = 0; i < json_array_size(old->rows); i++) {
+        const json_t *row = json_array_get(old->rows, i);
+        compare_row(comparison, row, json_object_get(new_rows, key_of(row).text));
+    }
+    json_decref(new_rows);
+    if (fflush(stdout) != 0) {
+        return problem_fail(problem, "cannot write the comparison");
+    }
+    return judge(comparison, problem);
+}
+
+int compare_main(words_t words)
+{
+    comparison_t comparison = {.threshold = NAN};
+    problem_t problem = {0};
+    flag_group_t group = {compare_fields, .object = &comparison};
+    if (!flags_read(&words, &group, 1, &problem)) {
+        return problem_print(&problem);
+    }
+    if (words.count != 2) {
+        problem_refuse(&problem, "compare needs 2 files, not %d; try --help", words.count);
+    } else if (saved_load(&comparison.old, words.at[0], &problem) &&
+               saved_load(&comparison.new, words.at[1], &problem)) {
+        compare_runs(&comparison, &problem);
+    }
+    saved_release(&comparison.new);
+    saved_release(&comparison.old);
+    return problem_print(&problem);
+}

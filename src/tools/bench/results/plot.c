@@ -1,0 +1,133 @@
+#include "tools/bench/results/plot.h"
+
+#include "tools/bench/results/chart.h"
+
+#include <errno.h>
+#include <spawn.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { MAX_RUNS = 16 };
+
+static const field_t plot_fields[] = {
+    {"output", 'o', "FILE.svg", "the picture", .read = field_text}, {0}};
+
+void plot_print_help(void)
+{
+    puts("usage: oriel-bench plot RUN.json... -o FILE.svg\n\n"
+         "Draws latency, bandwidth and message rate against size, and tail latency, with gnuplot.");
+    flags_print_help("Flags", plot_fields);
+    puts("\nExample:\n"
+         "  prterun -n 2 oriel-bench put_latency --tail --format json -o put.json\n"
+         "  prterun -n 2 oriel-bench put_bw --format json -o bw.json\n"
+         "  oriel-bench plot put.json bw.json -o put.svg");
+}
+
+/* The standard streams of gnuplot, as temporary files. */
+enum { SCRIPT, PICTURE, COMPLAINTS, STREAMS };
+
+static bool run_gnuplot(FILE *const *streams, problem_t *problem)
+{
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    for (int i = 0; i < STREAMS; i++) {
+        rewind(streams[i]);
+        posix_spawn_file_actions_adddup2(&actions, fileno(streams[i]), i);
+    }
+    char program[] = "gnuplot";
+    char no_startup_file[] = "--default-settings";
+    char *arguments[] = {program, no_startup_file, NULL};
+    pid_t child = 0;
+    int error = posix_spawnp(&child, program, &actions, NULL, arguments, environ);
+    posix_spawn_file_actions_destroy(&actions);
+    if (error != 0) {
+        return problem_fail(problem, "cannot run gnuplot: %s; install the package gnuplot-nox",
+                            strerror(error));
+    }
+
+    int status = 0;
+    if (waitpid(child, &status, 0) == child && status == 0) {
+        return true;
+    }
+    char complaint[300] = "";
+    return problem_fail(problem, "gnuplot failed: %s",
+                        pread(fileno(streams[COMPLAINTS]), complaint, sizeof(complaint) - 1, 0) > 0
+                            ? complaint
+                            : "it gave no reason");
+}
+
+static bool save_picture(FILE *picture, const char *path, problem_t *problem)
+{
+    FILE *file = fopen(path, "we");
+    if (file == NULL) {
+        return problem_refuse(problem, "cannot write %s: %s", path, strerror(errno));
+    }
+    char buffer[4096];
+    off_t offset = 0;
+    ssize_t size = 0;
+    while ((size = pread(fileno(picture), buffer, sizeof(buffer), offset)) > 0) {
+        fwrite(buffer, 1, (size_t)size, file);
+        offset += size;
+    }
+    bool is_copied = size == 0 && !ferror(file);
+    return (fclose(file) == 0 && is_copied) ||
+           problem_fail(problem, "cannot write %s: %s", path, strerror(errno));
+}
+
+static void draw(const saved_t *runs, size_t count, const char *path, problem_t *problem)
+{
+    FILE *streams[STREAMS];
+    for (int i = 0; i < STREAMS; i++) {
+        streams[i] = tmpfile();
+        if (streams[i] == NULL) {
+            die("cannot make a temporary file: %s", strerror(errno));
+        }
+    }
+    if (!chart_write_script(streams[SCRIPT], runs, count)) {
+        problem_refuse(problem, "the runs hold no figures that can be drawn");
+    } else if (fflush(streams[SCRIPT]) != 0) {
+        problem_fail(problem, "cannot write a temporary file: %s", strerror(errno));
+    } else if (run_gnuplot(streams, problem)) {
+        save_picture(streams[PICTURE], path, problem);
+    }
+    for (int i = 0; i < STREAMS; i++) {
+        fclose(streams[i]);
+    }
+}
+
+static bool read_command(words_t *words, const char **path_p, problem_t *problem)
+{
+    flag_group_t group = {plot_fields, .object = (void *)path_p};
+    if (!flags_read(words, &group, 1, problem)) {
+        return false;
+    }
+    if (words->count < 1 || words->count > MAX_RUNS) {
+        return problem_refuse(problem, "plot needs 1 to %d runs, not %d; try --help", MAX_RUNS,
+                              words->count);
+    }
+    const char *suffix = strrchr(*path_p, '.');
+    return (suffix != NULL && strcasecmp(suffix, ".svg") == 0) ||
+           problem_refuse(problem, "plot needs -o FILE.svg");
+}
+
+int plot_main(words_t words)
+{
+    const char *path = "";
+    problem_t problem = {0};
+    saved_t runs[MAX_RUNS];
+    size_t count = 0;
+    bool is_valid = read_command(&words, &path, &problem);
+    for (; is_valid && count < (size_t)words.count; count++) {
+        is_valid = saved_load(&runs[count], words.at[count], &problem);
+    }
+    if (is_valid) {
+        draw(runs, count, path, &problem);
+    }
+    while (count > 0) {
+        saved_release(&runs[--count]);
+    }
+    return problem_print(&problem);
+}

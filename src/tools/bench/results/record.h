@@ -1,0 +1,19 @@
+/* The facts about a run that its JSON keeps beside the figures. Each call makes a new value. */
+#ifndef BENCH_RECORD_H
+#define BENCH_RECORD_H
+
+#include "tools/common/job.h"
+
+#include <jansson.h>
+
+/* Date, versions, settings, UCX's variables, and each rank's host and binding. */
+json_t *record_job(const job_t *job);
+
+json_t *record_pair(int origin, int target, const route_t *route);
+
+/* A string, even from text that is not UTF-8; null from NULL. */
+json_t *record_text(const char *text);
+
+json_t *record_count(uint64_t count);
+
+#endif

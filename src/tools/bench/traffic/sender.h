@@ -1,0 +1,54 @@
+/* The origin's side of a lane: when it makes which operation, and how long each took. */
+#ifndef BENCH_SENDER_H
+#define BENCH_SENDER_H
+
+#include "tools/bench/histogram.h"
+#include "tools/bench/traffic/fabric.h"
+#include "tools/bench/traffic/transfer.h"
+
+#include <stdatomic.h>
+
+typedef struct sender {
+    const lane_t *lane;
+    const link_t *link;
+    uint64_t number; /* of the lane in the plan */
+    const receiver_t *receiver;
+    size_t key_count;
+    char *slots;
+    char *shadow; /* of the lane's image; NULL if nothing is checked */
+    route_t route;
+
+    uint64_t start_ns;
+    uint64_t deadline_ns;
+    double due_ns; /* of the next operation, from the start */
+    double gap_ns; /* the mean of an open loop; 0 in a closed one */
+    bool is_finished;
+    bool awaits_answer;
+
+    uint64_t issued;
+    size_t pending_count;
+    transfer_t *pending;
+
+    _Atomic uint64_t completed; /* the progress bar reads it */
+    uint64_t bytes;
+    uint64_t notices;
+    uint64_t notice_sum; /* of notice_print() */
+    uint64_t missed;     /* operations that were due but not started when the time was up */
+    uint64_t end_ns;
+    histogram_t latencies;
+    problem_t mismatch;
+} sender_t;
+
+/* It also connects, so that the run does not time that. */
+void sender_init(sender_t *sender, const fabric_t *fabric, const lane_t *lane);
+void sender_release(sender_t *sender);
+
+/* The pattern's delay counts from run_start_ns. */
+void sender_schedule(sender_t *sender, uint64_t run_start_ns);
+
+/* A turn has three steps. Issue starts what is due, and says whether there was anything. */
+bool sender_issue(sender_t *sender);
+void sender_complete(sender_t *sender);
+void sender_verify(sender_t *sender);
+
+#endif

@@ -1,0 +1,38 @@
+/* One operation of a flow, and the check of all its bytes. */
+#ifndef BENCH_TRANSFER_H
+#define BENCH_TRANSFER_H
+
+#include "tools/bench/traffic/workload.h"
+
+#include <oriel/oriel.h>
+
+typedef struct transfer {
+    const mix_entry_t *entry;
+    uint64_t start_ns;
+    oriel_window_t *window;
+    int target;
+    ptrdiff_t disp;
+    uint64_t tag; /* of a notified put */
+    char *slot;   /* at the origin: the source, then what a swap expects, then the result */
+    char *shadow; /* what the target's slot must hold; NULL if nothing is checked */
+} transfer_t;
+
+/* A byte that is not what it must be. */
+typedef struct mismatch {
+    const char *place;
+    size_t offset;
+    unsigned char found;
+    unsigned char expected;
+} mismatch_t;
+
+size_t transfer_origin_size(const mix_entry_t *entry);
+
+/* Give a transfer that will be checked data of its own, so that a stale copy cannot pass. */
+void transfer_prepare(const transfer_t *transfer, uint64_t seed);
+
+void transfer_start(const transfer_t *transfer);
+
+/* Once it is flushed: check what it fetched, read back what it wrote, and update the shadow. */
+bool transfer_verify(const transfer_t *transfer, mismatch_t *mismatch);
+
+#endif

@@ -1,0 +1,55 @@
+/* Why a program cannot go on: one sentence and an exit status. */
+#ifndef TOOLS_PROBLEM_H
+#define TOOLS_PROBLEM_H
+
+#include <oriel/status.h>
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#define PRINTF_LIKE(index) __attribute__((format(printf, index, (index) + 1)))
+#define LENGTH_OF(array) (sizeof(array) / sizeof((array)[0]))
+
+enum { EXIT_BAD_INPUT = 2 };
+
+/* Plain data, so that ranks can exchange it. All zeros means that nothing is wrong. */
+typedef struct problem {
+    int exit_status;
+    char text[508];
+} problem_t;
+
+/* The next three return false, which is what their callers then return. */
+PRINTF_LIKE(2) bool problem_refuse(problem_t *problem, const char *format, ...);
+PRINTF_LIKE(2) bool problem_fail(problem_t *problem, const char *format, ...);
+
+/* Put the place where it arose, such as a flag or a line, in front of the sentence. */
+PRINTF_LIKE(2) bool problem_locate(problem_t *problem, const char *format, ...);
+
+/* Whether a call succeeded that the user's input can make fail. If not, record why. */
+bool problem_accept(problem_t *problem, oriel_status_t status);
+
+typedef struct rule {
+    bool is_broken;
+    const char *text;
+} rule_t;
+
+/* The text of the first rule that is broken, or NULL. */
+const char *first_broken_rule(const rule_t *rules, size_t count);
+
+/* Print the sentence, if there is one, and return the exit status. */
+int problem_print(const problem_t *problem);
+
+/* For failures that one rank meets alone. It exits, and the launcher ends the others. */
+PRINTF_LIKE(1) __attribute__((cold, noreturn)) void die(const char *format, ...);
+
+static inline void require(oriel_status_t status)
+{
+    if (status != ORIEL_OK) {
+        die("%s", oriel_last_error());
+    }
+}
+
+/* Zeroed memory for bookkeeping; never NULL. */
+__attribute__((returns_nonnull)) void *allocate_or_die(size_t count, size_t size);
+
+#endif
