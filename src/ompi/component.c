@@ -1,0 +1,99 @@
+/* The component as Open MPI's osc framework sees it. */
+#include "context.h"
+#include "host.h"
+#include "info.h"
+#include "params.h"
+#include "report.h"
+#include "type_cache.h"
+#include "window.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Above each of Open MPI's own components. */
+enum { DEFAULT_PRIORITY = 110 };
+
+__attribute__((visibility("default"))) extern ompi_osc_base_component_t mca_osc_oriel_component;
+
+static int priority;
+
+/* Both releases call their osc interface 3.0.0, but their structures differ. */
+static bool fits_host(void)
+{
+    char wanted[32];
+    char host[MPI_MAX_LIBRARY_VERSION_STRING] = "";
+    int length = 0;
+    (void)snprintf(wanted, sizeof(wanted), " v%d.%d.", OMPI_MAJOR_VERSION, OMPI_MINOR_VERSION);
+    (void)PMPI_Get_library_version(host, &length);
+    host[strcspn(host, ",")] = '\0';
+    if (strstr(host, wanted) != NULL) {
+        return true;
+    }
+
+    const char *local_rank = getenv("OMPI_COMM_WORLD_LOCAL_RANK");
+    if (local_rank == NULL || strcmp(local_rank, "0") == 0) {
+        osc_warn("not used: this component was built for Open MPI %d.%d, but was loaded by %s",
+                 OMPI_MAJOR_VERSION, OMPI_MINOR_VERSION, host);
+    }
+    return false;
+}
+
+/* The first call that Open MPI makes. */
+static int component_register(void)
+{
+    if (!fits_host()) {
+        return OMPI_ERR_NOT_AVAILABLE;
+    }
+    const mca_base_component_t *component = &mca_osc_oriel_component.osc_version;
+    priority = DEFAULT_PRIORITY;
+    int index = mca_base_component_var_register(
+        component, "priority", "The component with the highest priority serves a window.",
+        MCA_BASE_VAR_TYPE_INT, NULL, 0, 0, OPAL_INFO_LVL_3, MCA_BASE_VAR_SCOPE_ALL_EQ, &priority);
+    return index < 0 ? index : osc_params_register(component);
+}
+
+/* Nothing starts before the first window. */
+static int component_init(bool progress_threads, bool mpi_threads)
+{
+    (void)progress_threads;
+    (void)mpi_threads;
+    return OMPI_SUCCESS;
+}
+
+static int component_query(ompi_win_t *win, void **base, size_t size, int disp_unit,
+                           ompi_communicator_t *comm, opal_info_t *info, int flavor)
+{
+    (void)win;
+    (void)base;
+    (void)size;
+    (void)disp_unit;
+    (void)comm;
+    (void)info;
+    (void)flavor;
+    return priority;
+}
+
+static int component_finalize(void)
+{
+    osc_context_close();
+    osc_type_cache_clear();
+    osc_info_finalize();
+    return OMPI_SUCCESS;
+}
+
+ompi_osc_base_component_t mca_osc_oriel_component = {
+    .osc_version =
+        {
+            OMPI_OSC_BASE_VERSION_3_0_0,
+            .mca_component_name = "oriel",
+            MCA_BASE_MAKE_VERSION(component, OMPI_MAJOR_VERSION, OMPI_MINOR_VERSION,
+                                  OMPI_RELEASE_VERSION),
+            .mca_register_component_params = component_register,
+        },
+    .osc_data = {.param_field = MCA_BASE_METADATA_PARAM_NONE},
+    .osc_init = component_init,
+    .osc_query = component_query,
+    .osc_select = osc_window_select,
+    .osc_finalize = component_finalize,
+};

@@ -1,0 +1,190 @@
+#include "context.h"
+
+#include "params.h"
+#include "report.h"
+
+#include <limits.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+/* A communicator's attribute. It is set before the ranks agree, since setting it may fail. */
+typedef struct group_holder {
+    oriel_group_t *group;
+} group_holder_t;
+
+/* How one rank's set-up went, in a form that can be sent to the others. */
+typedef struct outcome {
+    int error_class;
+    char sentence[512];
+} outcome_t;
+
+static pthread_mutex_t open_lock = PTHREAD_MUTEX_INITIALIZER;
+static oriel_context_t *context;
+static int group_keyval = MPI_KEYVAL_INVALID;
+
+static int progress_oriel(void)
+{
+    return (int)oriel_progress(context);
+}
+
+static void progress_host(void *arg)
+{
+    (void)arg;
+    opal_progress();
+}
+
+/* Open MPI's collectives wait in opal_progress(), which drives Oriel. */
+static int allgather(void *arg, const void *mine, size_t size, void *all)
+{
+    ompi_communicator_t *comm = arg;
+    if (size > INT_MAX) {
+        return MPI_ERR_COUNT;
+    }
+    return comm->c_coll->coll_allgather(mine, (int)size, MPI_BYTE, all, (int)size, MPI_BYTE, comm,
+                                        comm->c_coll->coll_allgather_module);
+}
+
+static int release_holder(MPI_Comm comm, int keyval, void *value, void *arg)
+{
+    (void)comm;
+    (void)keyval;
+    (void)arg;
+    group_holder_t *holder = value;
+    /* Open MPI 4.1 frees communicators after the context, which has taken their groups along. */
+    if (holder->group != NULL && context != NULL) {
+        (void)oriel_group_free(holder->group);
+    }
+    free(holder);
+    return MPI_SUCCESS;
+}
+
+static void fail(outcome_t *outcome, int error_class, const char *sentence)
+{
+    outcome->error_class = error_class;
+    (void)snprintf(outcome->sentence, sizeof(outcome->sentence), "%s", sentence);
+}
+
+/* Finds or adds the attribute of @p comm; NULL if memory has run out. */
+static group_holder_t *holder_of(ompi_communicator_t *comm)
+{
+    if (group_keyval == MPI_KEYVAL_INVALID &&
+        PMPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, release_holder, &group_keyval, NULL) !=
+            MPI_SUCCESS) {
+        return NULL;
+    }
+    void *value = NULL;
+    int found = 0;
+    if (ompi_attr_get_c(comm->c_keyhash, group_keyval, &value, &found) == OMPI_SUCCESS && found) {
+        return value;
+    }
+    group_holder_t *holder = calloc(1, sizeof(*holder));
+    if (holder != NULL && ompi_attr_set_c(COMM_ATTR, comm, &comm->c_keyhash, group_keyval, holder,
+                                          false) != OMPI_SUCCESS) {
+        free(holder);
+        return NULL;
+    }
+    return holder;
+}
+
+static void open_context(outcome_t *outcome)
+{
+    oriel_setting_t settings[OSC_SETTINGS_MAX];
+    size_t setting_count = osc_params_list(settings);
+    oriel_context_params_t params = {
+        .field_mask = ORIEL_CONTEXT_FIELD_SETTINGS | ORIEL_CONTEXT_FIELD_HOSTED |
+                      ORIEL_CONTEXT_FIELD_PROGRESS,
+        .settings = settings,
+        .setting_count = setting_count,
+        .hosted = 1,
+        .progress = progress_host,
+    };
+    oriel_status_t status = oriel_context_open(&params, &context);
+    if (status != ORIEL_OK) {
+        fail(outcome, osc_error_class(status), oriel_last_error());
+    } else if (opal_progress_register(progress_oriel) != OPAL_SUCCESS) {
+        (void)oriel_context_close(context);
+        context = NULL;
+        fail(outcome, MPI_ERR_NO_MEM, "there is no memory to join Open MPI's progress");
+    }
+}
+
+/* Gives every rank the outcome of the lowest one that failed, and returns its error class. */
+static int agree(ompi_communicator_t *comm, outcome_t *outcome)
+{
+    mca_coll_base_comm_coll_t *coll = comm->c_coll;
+    int mine = outcome->error_class == MPI_SUCCESS ? INT_MAX : ompi_comm_rank(comm);
+    int first = INT_MAX;
+    int result =
+        coll->coll_allreduce(&mine, &first, 1, MPI_INT, MPI_MIN, comm, coll->coll_allreduce_module);
+    if (result == OMPI_SUCCESS && first != INT_MAX) {
+        result = coll->coll_bcast(outcome, sizeof(*outcome), MPI_BYTE, first, comm,
+                                  coll->coll_bcast_module);
+    }
+    if (result != OMPI_SUCCESS) {
+        return osc_report(comm->error_handler, MPI_ERR_OTHER,
+                          "a collective call on the window's communicator failed with code %d",
+                          result);
+    }
+    if (first != INT_MAX) {
+        return osc_report(comm->error_handler, outcome->error_class, "rank %d cannot start: %s",
+                          first, outcome->sentence);
+    }
+    return MPI_SUCCESS;
+}
+
+static int create_group(ompi_communicator_t *comm, oriel_group_t **group_p)
+{
+    oriel_group_params_t params = {
+        .field_mask = ORIEL_GROUP_FIELD_RANK | ORIEL_GROUP_FIELD_ALLGATHER,
+        .rank = ompi_comm_rank(comm),
+        .size = ompi_comm_size(comm),
+        .allgather = allgather,
+        .allgather_arg = comm,
+    };
+    oriel_status_t status = oriel_group_create_hosted(context, &params, group_p);
+    if (status != ORIEL_OK) {
+        return osc_report(comm->error_handler, osc_error_class(status), "%s", oriel_last_error());
+    }
+    return MPI_SUCCESS;
+}
+
+int osc_context_group(ompi_communicator_t *comm, oriel_group_t **group_p)
+{
+    outcome_t outcome = {.error_class = MPI_SUCCESS};
+    pthread_mutex_lock(&open_lock);
+    group_holder_t *holder = holder_of(comm);
+    if (holder != NULL && context == NULL) {
+        open_context(&outcome);
+    }
+    pthread_mutex_unlock(&open_lock);
+
+    if (holder == NULL) {
+        fail(&outcome, MPI_ERR_NO_MEM, "there is no memory for a communicator's attribute");
+        return agree(comm, &outcome);
+    }
+    int result = MPI_SUCCESS;
+    if (holder->group == NULL) {
+        result = agree(comm, &outcome);
+        if (result == MPI_SUCCESS) {
+            result = create_group(comm, &holder->group);
+        }
+    }
+    *group_p = holder->group;
+    return result;
+}
+
+void osc_context_close(void)
+{
+    if (context != NULL) {
+        (void)opal_progress_unregister(progress_oriel);
+        /* Leaving windows open is common in MPI programs, and no error. */
+        if (oriel_context_close(context) != ORIEL_OK) {
+            (void)osc_report(MPI_ERRORS_RETURN, MPI_SUCCESS, "%s", oriel_last_error());
+        }
+        context = NULL;
+    }
+    if (group_keyval != MPI_KEYVAL_INVALID) {
+        (void)ompi_attr_free_keyval(COMM_ATTR, &group_keyval, false);
+    }
+}

@@ -1,0 +1,269 @@
+/* A call whose sides are the same run of one predefined type goes straight to Oriel's contiguous
+ * form. All others go through a *_typed function, which also serves the request form. */
+#include "rma.h"
+
+#include "module.h"
+#include "report.h"
+#include "request.h"
+#include "type_cache.h"
+
+/* Keeps the long way's registers and stack frame out of the short way. */
+#define OUT_OF_LINE __attribute__((noinline))
+
+static inline oriel_op_t op_of(MPI_Op op)
+{
+    /* The usual ones come first. */
+    static const struct {
+        MPI_Op handle;
+        oriel_op_t op;
+    } ops[] = {
+        {MPI_SUM, ORIEL_OP_SUM},       {MPI_REPLACE, ORIEL_OP_REPLACE}, {MPI_NO_OP, ORIEL_OP_NO_OP},
+        {MPI_MAX, ORIEL_OP_MAX},       {MPI_MIN, ORIEL_OP_MIN},         {MPI_BOR, ORIEL_OP_BOR},
+        {MPI_BAND, ORIEL_OP_BAND},     {MPI_BXOR, ORIEL_OP_BXOR},       {MPI_PROD, ORIEL_OP_PROD},
+        {MPI_LAND, ORIEL_OP_LAND},     {MPI_LOR, ORIEL_OP_LOR},         {MPI_LXOR, ORIEL_OP_LXOR},
+        {MPI_MINLOC, ORIEL_OP_MINLOC}, {MPI_MAXLOC, ORIEL_OP_MAXLOC},
+    };
+    for (size_t i = 0; i < sizeof(ops) / sizeof(ops[0]); i++) {
+        if (OPAL_LIKELY(ops[i].handle == op)) {
+            return ops[i].op;
+        }
+    }
+    /* One that the program made. Oriel refuses this value. */
+    return (oriel_op_t)-1;
+}
+
+/* Whether @p datatype is predefined and has no gap, so that a count of it is a run of bytes. */
+static inline bool is_basic(const ompi_datatype_t *datatype)
+{
+    return (datatype->super.flags & OPAL_DATATYPE_FLAG_PREDEFINED) != 0;
+}
+
+/* The conversion of @p datatype if it is at hand and is one element, or else NULL. */
+static inline const osc_type_t *cached_element(const ompi_datatype_t *datatype)
+{
+    const osc_type_t *type = osc_type_cached(datatype);
+    return OPAL_LIKELY(type != NULL && osc_type_is_element(type)) ? type : NULL;
+}
+
+/* The layouts of the two sides of a transfer. */
+typedef struct sides {
+    const oriel_datatype_t *local;
+    const oriel_datatype_t *remote;
+} sides_t;
+
+static inline int find_sides(const ompi_win_t *win, ompi_datatype_t *local, ompi_datatype_t *remote,
+                             sides_t *sides_p)
+{
+    const osc_type_t *local_type = NULL;
+    const osc_type_t *remote_type = NULL;
+    int result = osc_type_find(win, local, &local_type);
+    if (result == MPI_SUCCESS) {
+        result = osc_type_find(win, remote, &remote_type);
+    }
+    if (result == MPI_SUCCESS) {
+        *sides_p = (sides_t){local_type->layout, remote_type->layout};
+    }
+    return result;
+}
+
+static int finish_start(ompi_win_t *win, oriel_status_t status, oriel_request_t *started,
+                        ompi_request_t **request_p)
+{
+    if (status != ORIEL_OK) {
+        *request_p = MPI_REQUEST_NULL;
+        return osc_report_status(win, status);
+    }
+    return osc_request_adopt(win, started, request_p);
+}
+
+/* In the *_typed functions, @p request_p is NULL for the form without a request. */
+OUT_OF_LINE static int put_typed(const void *source, int count, ompi_datatype_t *datatype,
+                                 int target, ptrdiff_t disp, int target_count,
+                                 ompi_datatype_t *target_datatype, ompi_win_t *win,
+                                 ompi_request_t **request_p)
+{
+    sides_t sides;
+    int result = find_sides(win, datatype, target_datatype, &sides);
+    if (result != MPI_SUCCESS) {
+        return result;
+    }
+    oriel_window_t *window = osc_window_of(win);
+    if (request_p == NULL) {
+        return osc_result(win, oriel_put_typed(window, source, (size_t)count, sides.local, target,
+                                               disp, (size_t)target_count, sides.remote));
+    }
+    oriel_request_t *started = NULL;
+    oriel_status_t status = oriel_rput(window, source, (size_t)count, sides.local, target, disp,
+                                       (size_t)target_count, sides.remote, &started);
+    return finish_start(win, status, started, request_p);
+}
+
+static int put(const void *source, int count, ompi_datatype_t *datatype, int target, ptrdiff_t disp,
+               int target_count, ompi_datatype_t *target_datatype, ompi_win_t *win)
+{
+    if (OPAL_LIKELY(datatype == target_datatype && count == target_count && is_basic(datatype))) {
+        size_t size = (size_t)count * datatype->super.size;
+        return osc_result(win, oriel_put(osc_window_of(win), source, size, target, disp));
+    }
+    return put_typed(source, count, datatype, target, disp, target_count, target_datatype, win,
+                     NULL);
+}
+
+OUT_OF_LINE static int get_typed(void *buffer, int count, ompi_datatype_t *datatype, int target,
+                                 ptrdiff_t disp, int target_count, ompi_datatype_t *target_datatype,
+                                 ompi_win_t *win, ompi_request_t **request_p)
+{
+    sides_t sides;
+    int result = find_sides(win, datatype, target_datatype, &sides);
+    if (result != MPI_SUCCESS) {
+        return result;
+    }
+    oriel_window_t *window = osc_window_of(win);
+    if (request_p == NULL) {
+        return osc_result(win, oriel_get_typed(window, buffer, (size_t)count, sides.local, target,
+                                               disp, (size_t)target_count, sides.remote));
+    }
+    oriel_request_t *started = NULL;
+    oriel_status_t status = oriel_rget(window, buffer, (size_t)count, sides.local, target, disp,
+                                       (size_t)target_count, sides.remote, &started);
+    return finish_start(win, status, started, request_p);
+}
+
+static int get(void *buffer, int count, ompi_datatype_t *datatype, int target, ptrdiff_t disp,
+               int target_count, ompi_datatype_t *target_datatype, ompi_win_t *win)
+{
+    if (OPAL_LIKELY(datatype == target_datatype && count == target_count && is_basic(datatype))) {
+        size_t size = (size_t)count * datatype->super.size;
+        return osc_result(win, oriel_get(osc_window_of(win), buffer, size, target, disp));
+    }
+    return get_typed(buffer, count, datatype, target, disp, target_count, target_datatype, win,
+                     NULL);
+}
+
+OUT_OF_LINE static int accumulate_typed(const void *source, int count, ompi_datatype_t *datatype,
+                                        int target, ptrdiff_t disp, int target_count,
+                                        ompi_datatype_t *target_datatype, MPI_Op op,
+                                        ompi_win_t *win, ompi_request_t **request_p)
+{
+    sides_t sides;
+    int result = find_sides(win, datatype, target_datatype, &sides);
+    if (result != MPI_SUCCESS) {
+        return result;
+    }
+    oriel_window_t *window = osc_window_of(win);
+    if (request_p == NULL) {
+        return osc_result(win, oriel_accumulate_typed(window, source, (size_t)count, sides.local,
+                                                      target, disp, (size_t)target_count,
+                                                      sides.remote, op_of(op)));
+    }
+    oriel_request_t *started = NULL;
+    oriel_status_t status =
+        oriel_raccumulate(window, source, (size_t)count, sides.local, target, disp,
+                          (size_t)target_count, sides.remote, op_of(op), &started);
+    return finish_start(win, status, started, request_p);
+}
+
+static int accumulate(const void *source, int count, ompi_datatype_t *datatype, int target,
+                      ptrdiff_t disp, int target_count, ompi_datatype_t *target_datatype, MPI_Op op,
+                      ompi_win_t *win)
+{
+    const osc_type_t *type = cached_element(datatype);
+    if (OPAL_LIKELY(type != NULL && datatype == target_datatype && count == target_count)) {
+        return osc_result(win, oriel_accumulate(osc_window_of(win), source, (size_t)count,
+                                                type->element, op_of(op), target, disp));
+    }
+    return accumulate_typed(source, count, datatype, target, disp, target_count, target_datatype,
+                            op, win, NULL);
+}
+
+OUT_OF_LINE static int get_accumulate_typed(const void *source, int count,
+                                            ompi_datatype_t *datatype, void *fetched,
+                                            int fetched_count, ompi_datatype_t *fetched_datatype,
+                                            int target, ptrdiff_t disp, int target_count,
+                                            ompi_datatype_t *target_datatype, MPI_Op op,
+                                            ompi_win_t *win, ompi_request_t **request_p)
+{
+    sides_t sides;
+    const osc_type_t *source_type = NULL;
+    int result = find_sides(win, fetched_datatype, target_datatype, &sides);
+    if (result == MPI_SUCCESS) {
+        /* With MPI_NO_OP, the source's datatype may be anything at all. */
+        result = osc_type_find(win, op == MPI_NO_OP ? target_datatype : datatype, &source_type);
+    }
+    if (result != MPI_SUCCESS) {
+        return result;
+    }
+    oriel_window_t *window = osc_window_of(win);
+    if (request_p == NULL) {
+        return osc_result(
+            win, oriel_get_accumulate_typed(window, source, (size_t)count, source_type->layout,
+                                            fetched, (size_t)fetched_count, sides.local, target,
+                                            disp, (size_t)target_count, sides.remote, op_of(op)));
+    }
+    oriel_request_t *started = NULL;
+    oriel_status_t status = oriel_rget_accumulate(
+        window, source, (size_t)count, source_type->layout, fetched, (size_t)fetched_count,
+        sides.local, target, disp, (size_t)target_count, sides.remote, op_of(op), &started);
+    return finish_start(win, status, started, request_p);
+}
+
+static int get_accumulate(const void *source, int count, ompi_datatype_t *datatype, void *fetched,
+                          int fetched_count, ompi_datatype_t *fetched_datatype, int target,
+                          ptrdiff_t disp, int target_count, ompi_datatype_t *target_datatype,
+                          MPI_Op op, ompi_win_t *win)
+{
+    const osc_type_t *type = cached_element(target_datatype);
+    if (OPAL_LIKELY(type != NULL && fetched_datatype == target_datatype &&
+                    fetched_count == target_count &&
+                    (op == MPI_NO_OP || (datatype == target_datatype && count == target_count)))) {
+        return osc_result(win, oriel_get_accumulate(osc_window_of(win), source, fetched,
+                                                    (size_t)target_count, type->element, op_of(op),
+                                                    target, disp));
+    }
+    return get_accumulate_typed(source, count, datatype, fetched, fetched_count, fetched_datatype,
+                                target, disp, target_count, target_datatype, op, win, NULL);
+}
+
+static int fetch_and_op(const void *source, void *fetched, ompi_datatype_t *datatype, int target,
+                        ptrdiff_t disp, MPI_Op op, ompi_win_t *win)
+{
+    const osc_type_t *type = cached_element(datatype);
+    if (OPAL_LIKELY(type != NULL)) {
+        return osc_result(win, oriel_fetch_and_op(osc_window_of(win), source, fetched,
+                                                  type->element, op_of(op), target, disp));
+    }
+    return get_accumulate_typed(source, 1, datatype, fetched, 1, datatype, target, disp, 1,
+                                datatype, op, win, NULL);
+}
+
+static int compare_and_swap(const void *source, const void *expected, void *fetched,
+                            ompi_datatype_t *datatype, int target, ptrdiff_t disp, ompi_win_t *win)
+{
+    const osc_type_t *type = NULL;
+    int result = osc_type_find(win, datatype, &type);
+    if (result != MPI_SUCCESS) {
+        return result;
+    }
+    if (OPAL_UNLIKELY(!osc_type_is_element(type))) {
+        return osc_report(win->error_handler, MPI_ERR_TYPE,
+                          "MPI_Compare_and_swap needs a predefined integer, logical or byte type");
+    }
+    oriel_status_t status = oriel_compare_and_swap(osc_window_of(win), source, expected, fetched,
+                                                   type->element, target, disp);
+    /* The MPI call has no operation that could be at fault. */
+    return osc_result(win, status == ORIEL_ERR_OP ? ORIEL_ERR_TYPE : status);
+}
+
+void osc_rma_install(ompi_osc_base_module_t *module)
+{
+    module->osc_put = put;
+    module->osc_get = get;
+    module->osc_accumulate = accumulate;
+    module->osc_get_accumulate = get_accumulate;
+    module->osc_fetch_and_op = fetch_and_op;
+    module->osc_compare_and_swap = compare_and_swap;
+    module->osc_rput = put_typed;
+    module->osc_rget = get_typed;
+    module->osc_raccumulate = accumulate_typed;
+    module->osc_rget_accumulate = get_accumulate_typed;
+}

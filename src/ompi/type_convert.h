@@ -1,0 +1,26 @@
+/* MPI datatypes as Oriel's. */
+#ifndef ORIEL_OMPI_TYPE_CONVERT_H
+#define ORIEL_OMPI_TYPE_CONVERT_H
+
+#include "host.h"
+
+#include <oriel/oriel.h>
+
+typedef struct osc_type {
+    const oriel_datatype_t *layout;
+
+    /* The layout, unless it is one of Oriel's own; then NULL, and the type is one @ref element. */
+    oriel_datatype_t *owned;
+    oriel_element_t element;
+} osc_type_t;
+
+static inline bool osc_type_is_element(const osc_type_t *type)
+{
+    return type->owned == NULL;
+}
+
+/* Converts @p datatype. One that mixes predefined types, or whose predefined type Oriel lacks, is
+ * made of bytes. ORIEL_ERR_NO_MEMORY may come without a sentence. */
+oriel_status_t osc_type_convert(ompi_datatype_t *datatype, osc_type_t *type_p);
+
+#endif

@@ -1,0 +1,142 @@
+#include "window.h"
+
+#include "context.h"
+#include "info.h"
+#include "module.h"
+#include "report.h"
+#include "request.h"
+#include "rma.h"
+#include "sync.h"
+
+#include <stdlib.h>
+
+enum { NO_FORTRAN_HANDLE = -1 };
+
+static int win_shared_query(ompi_win_t *win, int rank, size_t *size_p, int *disp_unit_p,
+                            void *base_p)
+{
+    size_t disp_unit = 0;
+    *size_p = 0; /* Open MPI passes it on even after a failure. */
+    oriel_status_t status = oriel_window_shared_query(
+        osc_window_of(win), rank == MPI_PROC_NULL ? ORIEL_FIRST_NONEMPTY : rank, size_p, &disp_unit,
+        base_p);
+    if (status == ORIEL_OK) {
+        *disp_unit_p = (int)disp_unit;
+    }
+    return osc_result(win, status);
+}
+
+static int win_attach(ompi_win_t *win, void *base, size_t size)
+{
+    if ((ptrdiff_t)size < 0) {
+        return osc_report(win->error_handler, MPI_ERR_SIZE, "cannot attach %td bytes",
+                          (ptrdiff_t)size);
+    }
+    return osc_result(win, oriel_window_attach(osc_window_of(win), base, size));
+}
+
+static int win_detach(ompi_win_t *win, const void *base)
+{
+    return osc_result(win, oriel_window_detach(osc_window_of(win), base));
+}
+
+/* After a refused free the window lives on, but Open MPI still releases its info and gives its
+ * Fortran handle away. This keeps both. */
+static void survive_refused_free(ompi_win_t *win)
+{
+    OBJ_RETAIN(win->super.s_info);
+    osc_module_of(win)->fortran_handle = win->w_f_to_c_index;
+    win->w_f_to_c_index = NO_FORTRAN_HANDLE;
+}
+
+static int win_free(ompi_win_t *win)
+{
+    osc_module_t *module = osc_module_of(win);
+    if (win->w_f_to_c_index == NO_FORTRAN_HANDLE) {
+        win->w_f_to_c_index = module->fortran_handle;
+    }
+
+    /* Each rank frees what the program left in an order of its own, so that cannot be collective.
+     * Closing the context releases those windows. */
+    if (!host_is_finalizing()) {
+        oriel_status_t status = oriel_window_free(osc_named_window_of(win));
+        if (status == ORIEL_ERR_SYNC) {
+            survive_refused_free(win);
+            return osc_report_status(win, status);
+        }
+        if (status != ORIEL_OK) {
+            osc_warn("a window was freed without the other ranks: %s", oriel_last_error());
+        }
+        osc_info_recycle(win);
+    }
+
+    osc_request_disown_all(module);
+    OBJ_DESTRUCT(&module->requests);
+    osc_ranks_clear(&module->origins);
+    osc_ranks_clear(&module->targets);
+    free(module);
+    win->w_osc_module = NULL;
+    return MPI_SUCCESS;
+}
+
+static void install_module(ompi_win_t *win, osc_module_t *module)
+{
+    module->super.osc_win_shared_query = win_shared_query;
+    module->super.osc_win_attach = win_attach;
+    module->super.osc_win_detach = win_detach;
+    module->super.osc_free = win_free;
+    osc_rma_install(&module->super);
+    osc_sync_install(&module->super);
+    OBJ_CONSTRUCT(&module->requests, opal_list_t);
+    win->w_osc_module = &module->super;
+}
+
+static oriel_status_t create_window(oriel_group_t *group, int flavor, void **base, size_t size,
+                                    const oriel_window_params_t *params, oriel_window_t **window_p)
+{
+    switch (flavor) {
+    case MPI_WIN_FLAVOR_ALLOCATE:
+        return oriel_window_allocate(group, size, params, base, window_p);
+    case MPI_WIN_FLAVOR_SHARED:
+        return oriel_window_allocate_shared(group, size, params, base, window_p);
+    case MPI_WIN_FLAVOR_CREATE:
+        return oriel_window_create(group, *base, size, params, window_p);
+    default:
+        return oriel_window_create_dynamic(group, params, window_p);
+    }
+}
+
+int osc_window_select(ompi_win_t *win, void **base, size_t size, int disp_unit,
+                      ompi_communicator_t *comm, opal_info_t *info, int flavor, int *model)
+{
+    oriel_group_t *group = NULL;
+    int result = osc_context_group(comm, &group);
+    if (result != MPI_SUCCESS) {
+        return result;
+    }
+
+    oriel_setting_t hints[OSC_SETTINGS_MAX];
+    oriel_window_params_t params = {
+        .field_mask = ORIEL_WINDOW_FIELD_DISP_UNIT | ORIEL_WINDOW_FIELD_HINTS,
+        .disp_unit = (size_t)disp_unit,
+        .hints = hints,
+        .hint_count = osc_info_list_hints(info, hints),
+    };
+
+    osc_module_t *module = calloc(1, sizeof(*module));
+    if (module == NULL) {
+        /* The others are making the window. Joining with no place for it fails them too. */
+        (void)create_window(group, flavor, base, size, &params, NULL);
+        return osc_report(comm->error_handler, MPI_ERR_NO_MEM, "there is no memory for a window");
+    }
+    oriel_status_t status = create_window(group, flavor, base, size, &params, &module->window);
+    if (status != ORIEL_OK) {
+        free(module);
+        return osc_report(comm->error_handler, osc_error_class(status), "%s", oriel_last_error());
+    }
+
+    install_module(win, module);
+    osc_info_publish(win);
+    *model = MPI_WIN_UNIFIED;
+    return MPI_SUCCESS;
+}
