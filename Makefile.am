@@ -58,6 +58,7 @@ include src/Makefile.inc
 include src/datatype/Makefile.inc
 include src/tools/Makefile.inc
 include src/ompi/Makefile.inc
+include docs/Makefile.inc
 include contrib/cmake/Makefile.inc
 
 UNIT_TESTS =
