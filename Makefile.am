@@ -62,6 +62,10 @@ include docs/Makefile.inc
 include contrib/cmake/Makefile.inc
 
 UNIT_TESTS =
+include test/unit/Makefile.inc
+include test/unit/datatype/Makefile.inc
+include test/fuzz/Makefile.inc
+include test/spin/Makefile.inc
 if HAVE_CMOCKA
 check_PROGRAMS += $(UNIT_TESTS)
 TESTS += $(UNIT_TESTS)
@@ -69,6 +73,21 @@ endif
 
 # Those of TESTS in which many threads call Oriel.
 THREAD_TESTS =
+include test/integration/Makefile.inc
+include test/model/Makefile.inc
+include test/kill/Makefile.inc
+include test/rigs/Makefile.inc
+include test/failure/Makefile.inc
+include test/sanitizers/Makefile.inc
+include test/fault/Makefile.inc
+include test/tools/Makefile.inc
+include test/mpi/Makefile.inc
+include test/device/Makefile.inc
+include test/install/Makefile.inc
+include test/manual/Makefile.inc
+include test/abi/Makefile.inc
+include test/contrib/Makefile.inc
+include contrib/compare/Makefile.inc
 
 .PHONY: check-build check-unit check-threads
 

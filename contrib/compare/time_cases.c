@@ -1,0 +1,195 @@
+/*
+ * Times one-sided operations between two ranks and checks what they moved. It is plain MPI-3, so
+ * one source measures Oriel and every peer.
+ *
+ * Prints "CASE NANOSECONDS" or "CASE wrong" for each case. In passive-target cases rank 1 waits in
+ * MPI_Barrier, except in busy_*, where it computes and makes no MPI call.
+ */
+#include <string.h>
+
+#include "cases.h"
+#include "timing.h"
+
+enum { ROUNDS = 5, BUSY_STEPS = 20 };
+static const double ROUND_NS = 3e7;
+static const double BUSY_NS = 1e8;
+
+/* Nanoseconds that rank 0 took for the steps; rank 1 gets the same figure. */
+static double run_round(bench_t *bench, const bench_case_t *c, long steps)
+{
+    bench->stamp++;
+    for (int i = 0; c->effect == STORES && i < c->words; i++) {
+        bench->buffer[i] = (double)bench->stamp;
+    }
+    MPI_Barrier(MPI_COMM_WORLD);
+    double start = now();
+    if (c->epoch == BUSY) {
+        /* The origin starts once the target has left the barrier. */
+        while (now() - start < (bench->rank == 0 ? BUSY_NS / 20 : BUSY_NS)) {
+        }
+        start = now();
+    }
+    if (bench->rank == 0 || c->epoch >= FENCE) {
+        for (long i = 0; i < steps; i++) {
+            c->step(bench, c->words);
+        }
+    }
+    double took = now() - start;
+    MPI_Barrier(MPI_COMM_WORLD);
+    MPI_Bcast(&took, 1, MPI_DOUBLE, 0, MPI_COMM_WORLD);
+    return took;
+}
+
+/* Warms up, and finds how many steps fill a round. Adds those that it takes to the total. */
+static long calibrate(bench_t *bench, const bench_case_t *c, int64_t *total)
+{
+    run_round(bench, c, 1);
+    *total += 1;
+    for (long steps = 1;; steps *= 2) {
+        *total += steps;
+        if (run_round(bench, c, steps) >= ROUND_NS / 2) {
+            return steps;
+        }
+    }
+}
+
+static double time_steps(bench_t *bench, const bench_case_t *c, int64_t *total)
+{
+    double ns[ROUNDS];
+    long steps = c->epoch == BUSY ? BUSY_STEPS : calibrate(bench, c, total);
+    for (int round = 0; round < ROUNDS; round++) {
+        ns[round] = run_round(bench, c, steps) / (double)steps / c->operations_per_step;
+        *total += steps;
+    }
+    return median(ns, ROUNDS);
+}
+
+/* Where in the window the buffer's word i belongs. */
+static int word_at(const bench_case_t *c, int i)
+{
+    if (c->shape == PATCH) {
+        return (i / COLS * PITCH) + (i % COLS);
+    }
+    return c->shape == SCATTERED ? i * GAP : i;
+}
+
+static void check_origin(bench_t *bench, const bench_case_t *c)
+{
+    for (int i = 0; i < c->words; i++) {
+        bench->wrong |= bench->buffer[i] != word_at(c, i) + 2;
+    }
+}
+
+static void check_target(bench_t *bench, const bench_case_t *c, int64_t total)
+{
+    const double *memory = bench->window.memory;
+    MPI_Win_lock(MPI_LOCK_EXCLUSIVE, 1, 0, bench->window.win);
+    if (c->effect == COUNTS) {
+        int64_t count;
+        memcpy(&count, memory, sizeof(count));
+        bench->wrong |= count != total;
+    } else {
+        double expected = (double)(c->effect == ADDS ? total : bench->stamp);
+        for (int i = 0; i < c->words; i++) {
+            bench->wrong |= memory[word_at(c, i)] != expected;
+        }
+    }
+    MPI_Win_unlock(1, bench->window.win);
+}
+
+static void begin_epoch(bench_t *bench, epoch_t epoch)
+{
+    const window_t *window = &bench->window;
+    if (epoch == LOCK_ALL || epoch == BUSY) {
+        MPI_Win_lock_all(0, window->win);
+    } else if (epoch == FENCE) {
+        MPI_Win_fence(0, window->win);
+    }
+    if (epoch == BUSY && bench->rank == 0) {
+        /* Connect before the target turns busy. */
+        MPI_Get(bench->buffer + 1, 1, MPI_DOUBLE, 1, window->disp + 8, 1, MPI_DOUBLE, window->win);
+        MPI_Win_flush(1, window->win);
+    }
+}
+
+static void end_epoch(bench_t *bench, epoch_t epoch)
+{
+    if (epoch == LOCK_ALL || epoch == BUSY) {
+        MPI_Win_unlock_all(bench->window.win);
+    } else if (epoch == FENCE) {
+        MPI_Win_fence(MPI_MODE_NOSUCCEED, bench->window.win);
+    }
+}
+
+static double measure(bench_t *bench, const bench_case_t *c)
+{
+    int64_t total = 0;
+    if (c->epoch == NO_WINDOW) {
+        return time_steps(bench, c, &total);
+    }
+
+    window_open(&bench->window, bench->flavor, WORDS * sizeof(double));
+    for (int i = 0; i < WORDS; i++) {
+        bench->buffer[i] = 1;
+        bench->window.memory[i] = c->effect == LOADS ? i + 2 : 0;
+    }
+    bench->counter = 0;
+    MPI_Barrier(MPI_COMM_WORLD);
+    begin_epoch(bench, c->epoch);
+    double ns = time_steps(bench, c, &total);
+    end_epoch(bench, c->epoch);
+    MPI_Barrier(MPI_COMM_WORLD);
+    if (c->effect == LOADS && bench->rank == 0) {
+        check_origin(bench, c);
+    } else if (c->effect != LOADS && bench->rank == 1) {
+        check_target(bench, c, total);
+    }
+    window_close(&bench->window);
+    return ns;
+}
+
+static bool is_chosen(const char *name, char **chosen, int count)
+{
+    for (int i = 0; i < count; i++) {
+        if (strcmp(chosen[i], name) == 0) {
+            return true;
+        }
+    }
+    return count == 0;
+}
+
+int main(int argc, char **argv)
+{
+    bench_t bench = {0};
+    int size;
+    MPI_Init(&argc, &argv);
+    MPI_Comm_rank(MPI_COMM_WORLD, &bench.rank);
+    MPI_Comm_size(MPI_COMM_WORLD, &size);
+    if (size != 2 || argc < 2 || !flavor_parse(argv[1], &bench.flavor)) {
+        job_abort("usage: two ranks of time-cases allocate|create|dynamic [CASE...]");
+    }
+
+    MPI_Group world;
+    int other = 1 - bench.rank;
+    bench.buffer = job_allocate(WORDS * sizeof(double));
+    MPI_Comm_group(MPI_COMM_WORLD, &world);
+    MPI_Group_incl(world, 1, &other, &bench.peer);
+    MPI_Type_vector(ROWS, COLS, PITCH, MPI_DOUBLE, &bench.patch);
+    MPI_Type_commit(&bench.patch);
+
+    bool failed = false;
+    for (const bench_case_t *c = bench_cases; c->name != NULL; c++) {
+        if (is_chosen(c->name, argv + 2, argc - 2)) {
+            bench.wrong = false;
+            double ns = measure(&bench, c);
+            failed |= job_report(c->name, ns, bench.wrong);
+        }
+    }
+
+    MPI_Type_free(&bench.patch);
+    MPI_Group_free(&bench.peer);
+    MPI_Group_free(&world);
+    free(bench.buffer);
+    MPI_Finalize();
+    return failed ? EXIT_FAILURE : EXIT_SUCCESS;
+}

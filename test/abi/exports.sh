@@ -1,0 +1,28 @@
+#!/bin/bash
+# The shared library exports the functions of the public headers and nothing else.
+# shellcheck source=test/contrib/common.sh
+source "${top_srcdir:?}/test/contrib/common.sh"
+
+library=$top_builddir/.libs/liboriel.so
+[[ -f $library ]] || skip "the shared library is not built"
+
+read -ra cc <<<"$CC"
+declared=$(for header in "$top_srcdir"/include/oriel/*.h; do
+    "${cc[@]}" -E -P -I"$top_srcdir/include" "$header"
+done | grep -oE '\boriel_\w+\(' | tr -d '(' | sort -u)
+
+same "the names in src/liboriel.map" "$declared" \
+    "$(sed -n 's/^ *\(oriel_\w*\);$/\1/p' "$top_srcdir/src/liboriel.map" | sort)"
+same "the exported symbols" "$declared" \
+    "$(nm --dynamic --defined-only "$library" | awk '$2 != "A" { sub(/@.*/, ""); print $3 }' | sort)"
+
+# A relocation against one of our own functions would be a call through the PLT or the GOT.
+same "calls that the loader resolves" "" \
+    "$(readelf --relocs --wide "$library" | grep -oE '\boriel_\w+' || true)"
+
+# The version script cannot hide the internal symbols of the static library.
+archive=$top_builddir/.libs/liboriel.a
+if [[ -f $archive && $SANITIZER == no ]]; then
+    same "symbols of liboriel.a without the prefix oriel_" "" \
+        "$(nm --extern-only --defined-only "$archive" | awk 'NF == 3 && $3 !~ /^oriel_/')"
+fi

@@ -1,0 +1,21 @@
+/* The few calls of CUDA's driver that the tests make, declared here so that no kit is needed. */
+#ifndef TEST_DEVICE_DRIVER_H
+#define TEST_DEVICE_DRIVER_H
+
+#include <stddef.h>
+
+/* Each returns 0 on success. A device pointer is passed as the address that it is. */
+/* NOLINTBEGIN(readability-identifier-naming): the names are the driver's. */
+int cuInit(unsigned flags);
+int cuDevicePrimaryCtxRetain(void **context_p, int device);
+int cuCtxSetCurrent(void *context);
+int cuCtxPushCurrent_v2(void *context);
+int cuCtxPopCurrent_v2(void **context_p);
+int cuCtxSynchronize(void);
+int cuPointerGetAttribute(void *value, int attribute, const void *address);
+int cuMemAlloc_v2(void **address_p, size_t size);
+int cuMemFree_v2(void *address);
+int cuMemcpy(void *to, const void *from, size_t size);
+/* NOLINTEND(readability-identifier-naming) */
+
+#endif

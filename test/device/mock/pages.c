@@ -1,0 +1,93 @@
+/* The device's memory. Addresses are never used twice, so a stale one is always noticed. */
+#include "mock.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#define GRAIN ((size_t)64 << 10)
+
+static char *_Atomic device;
+static atomic_size_t grains_used;
+static atomic_int allocations;
+
+/* A grain that is not allocated reads as host memory; one such follows each allocation. */
+static _Atomic ucs_memory_type_t kinds[MOCK_CAPACITY / GRAIN];
+
+static void map_device(void)
+{
+    int file = memfd_create("mock-device", MFD_CLOEXEC);
+    char *both = mmap(NULL, 2 * MOCK_CAPACITY, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    mock_insist(file >= 0 && both != MAP_FAILED && ftruncate(file, MOCK_CAPACITY) == 0 &&
+                    mmap(both + MOCK_CAPACITY, MOCK_CAPACITY, PROT_READ | PROT_WRITE,
+                         MAP_SHARED | MAP_FIXED, file, 0) != MAP_FAILED,
+                "the device can be mapped");
+    close(file);
+    device = both;
+}
+
+static size_t grain_of(const void *address)
+{
+    return ((uintptr_t)address - (uintptr_t)device) / GRAIN;
+}
+
+static bool is_on_device(const void *address)
+{
+    return device != NULL && grain_of(address) < MOCK_CAPACITY / GRAIN;
+}
+
+void *mock_allocate(size_t size, ucs_memory_type_t kind)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, map_device);
+    if (size > MOCK_CAPACITY / 4) {
+        return NULL;
+    }
+    size_t count = (size + GRAIN - 1) / GRAIN;
+    size_t first = atomic_fetch_add(&grains_used, count + 1);
+    if (first + count >= MOCK_CAPACITY / GRAIN) {
+        return NULL;
+    }
+    for (size_t grain = first; grain < first + count; grain++) {
+        kinds[grain] = kind;
+    }
+    allocations++;
+    return device + first * GRAIN;
+}
+
+void mock_free(void *address)
+{
+    mock_insist(mock_kind_at(address) != UCS_MEMORY_TYPE_HOST, "only allocated memory is freed");
+    size_t size = 0;
+    for (size_t grain = grain_of(address); kinds[grain] != UCS_MEMORY_TYPE_HOST; grain++) {
+        kinds[grain] = UCS_MEMORY_TYPE_HOST;
+        size += GRAIN;
+    }
+    madvise((char *)address + MOCK_CAPACITY, size, MADV_REMOVE);
+    allocations--;
+}
+
+ucs_memory_type_t mock_kind_at(const void *address)
+{
+    return is_on_device(address) ? kinds[grain_of(address)] : UCS_MEMORY_TYPE_HOST;
+}
+
+void *mock_reach(const void *address, size_t size)
+{
+    char *bytes;
+    memcpy((void *)&bytes, (const void *)&address, sizeof(bytes)); /* without its const */
+    if (!is_on_device(address)) {
+        return bytes;
+    }
+    mock_insist(mock_kind_at(bytes) != UCS_MEMORY_TYPE_HOST &&
+                    mock_kind_at(bytes + size - 1) != UCS_MEMORY_TYPE_HOST,
+                "only allocated device memory is used");
+    return bytes + MOCK_CAPACITY;
+}
+
+__attribute__((destructor)) static void check_all_freed(void)
+{
+    mock_insist(allocations == 0, "all device memory is freed");
+}

@@ -1,0 +1,14 @@
+/* The launched tests of memory kinds. Without a GPU, or the mock of one, only "host" is there. */
+#include "fixture.h"
+
+static const topic_t topics[] = {
+    {"host", "host", host_cases},
+    {"device", "transfers", transfer_cases},
+    {"device", "accumulates", accumulate_cases},
+    {"device", "kinds", kind_cases},
+};
+
+int main(int argc, char **argv)
+{
+    return harness_main(argc, argv, topics, gpu_start() ? COUNT_OF(topics) : 1);
+}

@@ -1,0 +1,15 @@
+# Jobs that lose ranks.
+
+check_PROGRAMS += test/failure/lose-ranks
+test_failure_lose_ranks_CPPFLAGS = $(PUBLIC_CPPFLAGS)
+test_failure_lose_ranks_LDADD = $(test_integration_suite_LDADD)
+test_failure_lose_ranks_LDFLAGS = -no-install
+test_failure_lose_ranks_SOURCES = \
+	test/failure/main.c \
+	test/failure/scenarios.c \
+	test/failure/scenarios.h
+
+FAILURE_TESTS = test/failure/killed.sh test/failure/silent.sh test/failure/unreported.sh
+dist_check_SCRIPTS += $(FAILURE_TESTS)
+TESTS += $(FAILURE_TESTS)
+EXTRA_DIST += test/failure/common.sh

@@ -1,0 +1,9 @@
+#!/bin/bash
+# Ranks are killed under prterun, which reports each death.
+# shellcheck source=test/failure/common.sh
+source "${top_srcdir:?}/test/failure/common.sh"
+
+lose prterun kill "${scenarios[@]}"
+lose prterun kill "${apart[@]}" "${scenarios[@]}"
+lose prterun kill "${apart[@]}" ORIEL_PATH=rdma ORIEL_PROGRESS=off flush large-flush request
+lose prterun kill creation

@@ -1,0 +1,169 @@
+#include "scenarios.h"
+
+#include <signal.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+static const int victim = VICTIM;
+static const int64_t one = 1;
+
+/* In use until the window has been freed. */
+static unsigned char buffer[SCENARIO_WINDOW_SIZE];
+
+static oriel_status_t fence(window_t *window)
+{
+    return oriel_fence(window->handle, 0);
+}
+
+static oriel_status_t start(window_t *window)
+{
+    return oriel_start(window->handle, &victim, 1, 0);
+}
+
+static oriel_status_t test(window_t *window)
+{
+    oriel_status_t status = oriel_post(window->handle, &victim, 1, 0);
+    for (int done = 0; status == ORIEL_OK && !done;) {
+        status = oriel_test(window->handle, &done);
+    }
+    return status;
+}
+
+static oriel_status_t notice(window_t *window)
+{
+    oriel_notice_t taken;
+    return oriel_notice_wait(window->handle, &taken);
+}
+
+static oriel_status_t group_barrier(window_t *window)
+{
+    return oriel_group_barrier(window->group);
+}
+
+static oriel_status_t creation(window_t *window)
+{
+    window_t *never = NULL;
+    return window_try_open(
+        (window_options_t){.size = 8, .group = window->group, .flavor = ALLOCATE}, &never);
+}
+
+static oriel_status_t put_and_flush(window_t *window, size_t size)
+{
+    oriel_status_t status = oriel_lock_all(window->handle, 0);
+    while (status == ORIEL_OK) {
+        status = oriel_put(window->handle, buffer, size, VICTIM, at(window, VICTIM, 0));
+        status = status == ORIEL_OK ? oriel_flush(window->handle, VICTIM) : status;
+    }
+    return status;
+}
+
+static oriel_status_t flush(window_t *window)
+{
+    return put_and_flush(window, sizeof(one));
+}
+
+static oriel_status_t large_flush(window_t *window)
+{
+    return put_and_flush(window, sizeof(buffer));
+}
+
+static void lock_rank_0(window_t *window)
+{
+    CHECK_OK(oriel_lock(window->handle, ORIEL_LOCK_EXCLUSIVE, 0, 0));
+    get_word(window, 0, 0);
+}
+
+static oriel_status_t queue_for_rank_0(window_t *window)
+{
+    oriel_status_t status = oriel_lock(window->handle, ORIEL_LOCK_EXCLUSIVE, 0, 0);
+    return status == ORIEL_OK ? oriel_flush(window->handle, 0) : status;
+}
+
+/* Its target is sound, but the victim holds the lock. */
+static oriel_status_t request_behind_lock(window_t *window)
+{
+    const oriel_datatype_t *word = oriel_datatype_of(ORIEL_INT64);
+    oriel_request_t *request = NULL;
+    oriel_status_t status = oriel_lock(window->handle, ORIEL_LOCK_SHARED, 0, 0);
+    if (status == ORIEL_OK) {
+        status =
+            oriel_rget(window->handle, buffer, 1, word, 0, at(window, 0, 0), 1, word, &request);
+    }
+    return status == ORIEL_OK ? oriel_request_wait(request) : status;
+}
+
+static void stay(int signal)
+{
+    (void)signal;
+    for (;;) {
+        pause();
+    }
+}
+
+/* On the direct path, it reads its operand with the stripe in hand. */
+static void fault_in_an_accumulate(window_t *window)
+{
+    void *forbidden = mmap(NULL, sizeof(one), PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    CHECK(forbidden != MAP_FAILED && signal(SIGSEGV, stay) != SIG_ERR);
+    CHECK_OK(oriel_lock_all(window->handle, 0));
+    oriel_accumulate(window->handle, forbidden, 1, ORIEL_INT64, ORIEL_OP_SUM, 0, 0);
+    check_fail(PLACE("oriel_accumulate"), "it returned, though it cannot read its operand");
+}
+
+static oriel_status_t accumulate_at_rank_0(window_t *window)
+{
+    oriel_status_t status = oriel_lock_all(window->handle, 0);
+    while (status == ORIEL_OK) {
+        status = oriel_accumulate(window->handle, &one, 1, ORIEL_INT64, ORIEL_OP_SUM, 0, 0);
+        status = status == ORIEL_OK ? oriel_flush(window->handle, 0) : status;
+    }
+    return status;
+}
+
+static void attach_many(window_t *window)
+{
+    for (size_t i = 1; i <= 4096; i++) {
+        CHECK_OK(oriel_window_attach(window->handle, &buffer[2 * i], 1));
+    }
+}
+
+/* Each call moves all the other regions, so its end is likely to come in the middle of one. */
+static void attach_and_detach(window_t *window)
+{
+    for (;;) {
+        CHECK_OK(oriel_window_attach(window->handle, buffer, 1));
+        CHECK_OK(oriel_window_detach(window->handle, buffer));
+    }
+}
+
+/* The other survivors wait for rank 0, and have nothing to do with the victim. */
+static oriel_status_t second_hand(window_t *window)
+{
+    const int first = 0;
+    return job.rank == first ? flush(window) : oriel_start(window->handle, &first, 1, 0);
+}
+
+const scenario_t *scenario_find(const char *name)
+{
+    static const scenario_t scenarios[] = {
+        {"fence", ALLOCATE, NULL, NULL, fence},
+        {"start", CREATE, NULL, NULL, start},
+        {"test", ALLOCATE, NULL, NULL, test},
+        {"notice", ALLOCATE, NULL, NULL, notice},
+        {"barrier", ALLOCATE, NULL, NULL, group_barrier},
+        {"creation", ALLOCATE, NULL, NULL, creation},
+        {"flush", ALLOCATE, NULL, NULL, flush},
+        {"large-flush", CREATE, NULL, NULL, large_flush},
+        {"lock", ALLOCATE, lock_rank_0, NULL, queue_for_rank_0},
+        {"request", CREATE, lock_rank_0, NULL, request_behind_lock},
+        {"stripe", ALLOCATE, NULL, fault_in_an_accumulate, accumulate_at_rank_0},
+        {"attach", DYNAMIC, attach_many, attach_and_detach, flush},
+        {"second-hand", ALLOCATE, NULL, NULL, second_hand},
+    };
+    for (size_t i = 0; i < COUNT_OF(scenarios); i++) {
+        if (strcmp(scenarios[i].name, name) == 0) {
+            return &scenarios[i];
+        }
+    }
+    return NULL;
+}

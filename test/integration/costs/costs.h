@@ -1,0 +1,31 @@
+/* What operations cost, counted and not timed. */
+#ifndef TEST_INTEGRATION_COSTS_H
+#define TEST_INTEGRATION_COSTS_H
+
+#include "../harness/harness.h"
+
+typedef struct costs {
+    size_t allocations;
+    size_t locks;
+    size_t polls; /* of a UCX worker */
+    size_t messages;
+    size_t rdma_calls;
+    size_t with_handle; /* of those, the ones that name their buffer's registration */
+    size_t network_flushes;
+    size_t nic_atomics;
+    size_t kernel_copies; /* cross-memory calls */
+    size_t kernel_bytes;
+} costs_t;
+
+/* What this thread has spent since its last call. */
+costs_t take_costs(void);
+
+/* Makes the cross-memory calls of all threads fail, or work again. */
+void refuse_kernel_copies(bool refuse);
+
+extern const test_case_t assist_cost_cases[];
+extern const test_case_t direct_cost_cases[];
+extern const test_case_t message_cost_cases[];
+extern const test_case_t rdma_cost_cases[];
+
+#endif

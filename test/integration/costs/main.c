@@ -1,0 +1,17 @@
+/* A program of its own, because it replaces malloc() and parts of UCX. */
+#include "costs.h"
+
+#include <stdio.h>
+
+int main(int argc, char **argv)
+{
+    static const topic_t topics[] = {{"costs", "direct", direct_cost_cases},
+                                     {"costs", "assist", assist_cost_cases},
+                                     {"costs", "message", message_cost_cases},
+                                     {"costs", "rdma", rdma_cost_cases}};
+    if (SANITIZED) {
+        puts("skipped all: a sanitizer has replaced malloc() already");
+        return EXIT_SKIPPED;
+    }
+    return harness_main(argc, argv, topics, COUNT_OF(topics));
+}

@@ -1,0 +1,40 @@
+#!/bin/bash
+# The examples give the right answer on any number of ranks and on any path, and the tutorial shows it.
+# shellcheck source=test/contrib/common.sh
+source "${top_srcdir:?}/test/contrib/common.sh"
+
+export UCX_NET_DEVICES=lo
+launchers=$("$LAUNCH" --list)
+
+# prints EXAMPLE OUTPUT
+prints() {
+    local program=$top_builddir/docs/examples/$1 output
+    [[ $(<"$top_srcdir/docs/tutorial.md") == *"$2"* ]] || fail "the tutorial does not show: $2"
+    output=$(timeout 60 "$program")
+    same "$1 on one rank" "$2" "$output"
+    [[ -n $launchers ]] || return 0
+    output=$("$LAUNCH" --timeout 60 -n 4 "$program")
+    same "$1 on four ranks" "$2" "$output"
+    output=$(ORIEL_SHARED_MEMORY=0 UCX_TLS=tcp,self "$LAUNCH" --timeout 60 -n 3 "$program")
+    same "$1 on three ranks over TCP" "$2" "$output"
+}
+
+prints halo "$(awk 'BEGIN {
+    n = 120
+    for (i = 0; i < n; i++) cell[i] = i * i
+    for (step = 0; step < 100; step++) {
+        for (i = 0; i < n; i++) new[i] = (cell[(i + n - 1) % n] + cell[i] + cell[(i + 1) % n]) / 3
+        for (i = 0; i < n; i++) cell[i] = new[i]
+    }
+    printf "cell 0 holds %.6f after 100 steps", cell[0]
+}')"
+
+prints steal "there are $(seq 2 199999 | factor | awk 'NF == 2' | wc -l) primes below 200000"
+
+prints hashtable "$(awk 'BEGIN {
+    for (a = 1; a <= 24; a++) for (b = a; b <= 24; b++) ways[a * a * a + b * b * b]++
+    n = split("1728 1729 1736 4104 13832", keys)
+    for (i = 1; i <= n; i++) printf "%d: %d\n", keys[i], ways[keys[i]]
+}')"
+
+[[ -n $launchers ]] || skip "there is no launcher, so only one rank ran"

@@ -1,0 +1,253 @@
+/* usage: jobs SCENARIO
+ * Scenarios that need a job of their own, since they concern its start or its end. */
+#include "harness.h"
+
+#include <dirent.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+static int count_entries(const char *path)
+{
+    struct dirent **entries = NULL;
+    int count = scandir(path, &entries, NULL, NULL);
+    CHECK(count > 0);
+    for (int i = 0; i < count; i++) {
+        free(entries[i]);
+    }
+    free(entries);
+    return count;
+}
+
+static void add_to_all(const fixture_t *f)
+{
+    const int one = 1;
+    MPI_Win_fence(0, f->win);
+    for (int target = 0; target < f->size; target++) {
+        MPI_Accumulate(&one, 1, MPI_INT, target, f->starts[target], 1, MPI_INT, MPI_SUM, f->win);
+    }
+    MPI_Win_fence(0, f->win);
+    CHECK_EQUAL(*(int *)f->base, f->size);
+}
+
+static void use_each_flavor(MPI_Comm comm)
+{
+    for (size_t i = 0; i < FLAVOR_COUNT; i++) {
+        fixture_t f = fixture_open(comm, flavors[i], sizeof(int));
+        add_to_all(&f);
+        fixture_close(&f);
+    }
+}
+
+/* Prints how many threads and descriptors the process has. */
+static void footprint_at_start(char **arguments)
+{
+    (void)arguments;
+    printf("%d %d\n", count_entries("/proc/self/task"), count_entries("/proc/self/fd"));
+}
+
+/* The same, before the first window and after. */
+static void footprint(char **arguments)
+{
+    footprint_at_start(arguments);
+    use_each_flavor(MPI_COMM_WORLD);
+    footprint_at_start(arguments);
+}
+
+static int free_at_finalize(MPI_Comm comm, int keyval, void *value, void *arg)
+{
+    (void)comm;
+    (void)keyval;
+    (void)arg;
+    add_to_all(value);
+    fixture_close(value);
+    return MPI_SUCCESS;
+}
+
+/* Open MPI clears windows up in the order of their handles, which here differs by rank. */
+static void leave_open(char **arguments)
+{
+    (void)arguments;
+    static fixture_t left[FLAVOR_COUNT];
+    static fixture_t late;
+    int rank = 0;
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    fixture_t placeholder = fixture_open(MPI_COMM_SELF, MPI_WIN_FLAVOR_ALLOCATE, 1);
+    for (int i = 0; i < FLAVOR_COUNT; i++) {
+        if (i == rank % FLAVOR_COUNT) {
+            fixture_close(&placeholder);
+        }
+        MPI_Comm comm = MPI_COMM_NULL;
+        MPI_Comm_dup(MPI_COMM_WORLD, &comm);
+        left[i] = fixture_open(comm, flavors[i], sizeof(int[2]));
+        add_to_all(&left[i]);
+    }
+
+    /* An epoch and a datatype are left too. */
+    MPI_Datatype type = MPI_DATATYPE_NULL;
+    MPI_Type_contiguous(1, MPI_2INT, &type);
+    MPI_Type_commit(&type);
+    MPI_Win_lock_all(0, left[0].win);
+    MPI_Put((int[2]){0}, 1, type, left[0].right, 0, 1, type, left[0].win);
+    MPI_Win_flush_all(left[0].win);
+
+    /* Libraries clear up like this, and their windows must still work then. */
+    int keyval = MPI_KEYVAL_INVALID;
+    late = fixture_open(MPI_COMM_WORLD, MPI_WIN_FLAVOR_CREATE, sizeof(int));
+    MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, free_at_finalize, &keyval, NULL);
+    MPI_Comm_set_attr(MPI_COMM_SELF, keyval, &late);
+}
+
+/* The parents have a context by then, and the children have none. */
+static void spawn(char **arguments)
+{
+    MPI_Comm bridge = MPI_COMM_NULL;
+    MPI_Comm_get_parent(&bridge);
+    bool child = bridge != MPI_COMM_NULL;
+    if (!child) {
+        use_each_flavor(MPI_COMM_WORLD);
+        MPI_Info info = MPI_INFO_NULL;
+        MPI_Info_create(&info);
+        MPI_Info_set(info, "bind_to", "none"); /* The parents may have all the cores. */
+        /* Spawned ranks get the launcher's environment, and not their parents'. */
+        const char *variable = "OMPI_MCA_mca_base_component_path";
+        char path[4096];
+        snprintf(path, sizeof(path), "%s=%s", variable, getenv(variable));
+        char *command[] = {path, arguments[0], arguments[1], NULL};
+        MPI_Comm_spawn("env", command, 2, info, 0, MPI_COMM_WORLD, &bridge, MPI_ERRCODES_IGNORE);
+        MPI_Info_free(&info);
+    }
+    MPI_Comm merged = MPI_COMM_NULL;
+    MPI_Intercomm_merge(bridge, child, &merged);
+    use_each_flavor(merged);
+    MPI_Comm_free(&merged);
+    MPI_Comm_disconnect(&bridge);
+}
+
+/* Under the default handler. */
+static void put_out_of_range(char **arguments)
+{
+    (void)arguments;
+    const int value = 0;
+    fixture_t f = fixture_open(MPI_COMM_WORLD, MPI_WIN_FLAVOR_ALLOCATE, 100);
+    MPI_Win_set_name(f.win, "the halo");
+    MPI_Win_lock_all(0, f.win);
+    MPI_Put(&value, 1, MPI_INT, f.right, 12345, 1, MPI_INT, f.win);
+}
+
+/* Rank 1 keeps the others waiting until the file that is named exists. */
+static void fence_late(char **arguments)
+{
+    fixture_t f = fixture_open(MPI_COMM_WORLD, MPI_WIN_FLAVOR_ALLOCATE, sizeof(int));
+    MPI_Win_set_name(f.win, "late");
+    while (f.rank == 1 && access(arguments[2], F_OK) != 0) {
+        usleep(10000);
+    }
+    MPI_Win_fence(0, f.win);
+    MPI_Put(&f.rank, 1, MPI_INT, f.right, 0, 1, MPI_INT, f.win);
+    MPI_Win_fence(0, f.win);
+    CHECK_EQUAL(*(int *)f.base, f.left);
+    fixture_close(&f);
+}
+
+/* For a job in which some rank cannot start Oriel. */
+static void refused_on_all(char **arguments)
+{
+    (void)arguments;
+    MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN);
+    for (int attempt = 0; attempt < 2; attempt++) {
+        MPI_Win win = MPI_WIN_NULL;
+        CHECK_CLASS(MPI_Win_create_dynamic(MPI_INFO_NULL, MPI_COMM_WORLD, &win), MPI_ERR_WIN);
+    }
+}
+
+/* Shared memory that has run out is an error when the window is made, not a signal later. */
+static void shared_memory_runs_out(char **arguments)
+{
+    (void)arguments;
+    const struct rlimit limit = {.rlim_cur = 64 << 20, .rlim_max = 64 << 20};
+    CHECK_EQUAL(setrlimit(RLIMIT_FSIZE, &limit), 0);
+    MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN);
+    void *base = NULL;
+    MPI_Win win = MPI_WIN_NULL;
+    CHECK_CLASS(MPI_Win_allocate_shared(128 << 20, 1, MPI_INFO_NULL, MPI_COMM_WORLD, &base, &win),
+                MPI_ERR_RMA_SHARED);
+    use_each_flavor(MPI_COMM_WORLD);
+}
+
+/* Prints whether an allocate window maps the memory of the next rank. */
+static void report_mapping(char **arguments)
+{
+    (void)arguments;
+    fixture_t f = fixture_open(MPI_COMM_WORLD, MPI_WIN_FLAVOR_ALLOCATE, 8);
+    MPI_Aint size = 0;
+    int unit = 0;
+    void *base = NULL;
+    MPI_Win_shared_query(f.win, f.right, &size, &unit, &base);
+    if (f.rank == 0) {
+        puts(size > 0 ? "mapped" : "not mapped");
+    }
+    fixture_close(&f);
+}
+
+#if OMPI_MAJOR_VERSION >= 5
+/* Open MPI starts and ends twice. The second session leaves a window open. */
+static void sessions(void)
+{
+    for (int round = 0; round < 2; round++) {
+        static fixture_t left;
+        MPI_Session session = MPI_SESSION_NULL;
+        MPI_Group group = MPI_GROUP_NULL;
+        MPI_Comm comm = MPI_COMM_NULL;
+        MPI_Session_init(MPI_INFO_NULL, MPI_ERRORS_ARE_FATAL, &session);
+        MPI_Group_from_session_pset(session, "mpi://WORLD", &group);
+        MPI_Comm_create_from_group(group, "oriel", MPI_INFO_NULL, MPI_ERRORS_ARE_FATAL, &comm);
+        MPI_Group_free(&group);
+        use_each_flavor(comm);
+        if (round == 1) {
+            left = fixture_open(comm, MPI_WIN_FLAVOR_CREATE, sizeof(int));
+            add_to_all(&left);
+        }
+        MPI_Barrier(comm);
+        MPI_Comm_free(&comm);
+        MPI_Session_finalize(&session);
+    }
+}
+#endif
+
+int main(int argc, char **argv)
+{
+    static const struct {
+        const char *name;
+        void (*run)(char **arguments);
+    } scenarios[] = {
+        {"footprint_at_start", footprint_at_start},
+        {"footprint", footprint},
+        {"leave_open", leave_open},
+        {"spawn", spawn},
+        {"put_out_of_range", put_out_of_range},
+        {"fence_late", fence_late},
+        {"refused_on_all", refused_on_all},
+        {"shared_memory_runs_out", shared_memory_runs_out},
+        {"report_mapping", report_mapping},
+    };
+    CHECK(argc >= 2);
+    describe("%s", argv[1]);
+#if OMPI_MAJOR_VERSION >= 5
+    if (strcmp(argv[1], "sessions") == 0) {
+        sessions();
+        return EXIT_SUCCESS;
+    }
+#endif
+    for (size_t i = 0; i < COUNT_OF(scenarios); i++) {
+        if (strcmp(argv[1], scenarios[i].name) == 0) {
+            MPI_Init(NULL, NULL);
+            scenarios[i].run(argv);
+            MPI_Finalize();
+            return EXIT_SUCCESS;
+        }
+    }
+    return EXIT_FAILURE;
+}

@@ -1,0 +1,12 @@
+#!/bin/bash
+# Oriel beside Open MPI's own use of UCX, each driving the other's progress.
+# shellcheck source=test/mpi/common.sh
+source "${top_srcdir:?}/test/mpi/common.sh"
+
+export OMPI_MCA_pml=ucx OMPI_MCA_opal_common_ucx_tls=any OMPI_MCA_opal_common_ucx_devices=any
+[[ $("$OMPI_INFO" --parsable) == *mca:pml:ucx:* ]] || skip "this Open MPI has no pml ucx"
+
+passes 2 "$cases" multiple
+passes 2 ORIEL_SHARED_MEMORY=0 ORIEL_PROGRESS=off "$cases" single \
+    target_waits_in_mpi receiver_waits_in_oriel mixed_with_messages communicators
+passes 2 "$jobs" leave_open

@@ -1,0 +1,6 @@
+#!/bin/bash
+# Every case on the RDMA path, which UCX emulates where there is no such network.
+# shellcheck source=test/mpi/common.sh
+source "${top_srcdir:?}/test/mpi/common.sh"
+
+passes 2 ORIEL_SHARED_MEMORY=0 ORIEL_PATH=rdma UCX_TLS=tcp,self "$cases" multiple

@@ -1,0 +1,10 @@
+#!/bin/bash
+# Windows over the ranks of two jobs.
+# shellcheck source=test/mpi/common.sh
+source "${top_srcdir:?}/test/mpi/common.sh"
+
+# Spawned ranks need room.
+export OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
+
+passes 2 "$jobs" spawn
+ORIEL_SHARED_MEMORY=0 UCX_TLS=tcp,self passes 1 "$jobs" spawn

@@ -1,0 +1,44 @@
+# Tests that need more than one machine has: several hosts, a verbs device, or many ranks.
+# Their long forms are contrib/check-hosts, contrib/check-verbs and contrib/check-scale.
+
+RIG_TESTS = test/rigs/hosts.sh test/rigs/neighbours.sh
+TESTS += $(RIG_TESTS)
+dist_check_SCRIPTS += $(RIG_TESTS)
+
+EXTRA_DIST += \
+	contrib/check-hosts \
+	contrib/check-scale \
+	contrib/check-verbs \
+	contrib/launch-hosts \
+	test/rigs/common.sh \
+	test/rigs/footprint.awk \
+	test/rigs/guest-init \
+	test/rigs/guest-jobs \
+	test/rigs/host-failures \
+	test/rigs/hosts.jobs \
+	test/rigs/then-mend \
+	test/rigs/verbs.jobs
+
+check_PROGRAMS += test/rigs/footprint
+test_rigs_footprint_CPPFLAGS = $(PUBLIC_CPPFLAGS) $(UCX_CFLAGS) $(PMIX_CFLAGS)
+test_rigs_footprint_LDADD = $(test_integration_suite_LDADD) $(PMIX_LIBS)
+test_rigs_footprint_LDFLAGS = -no-install
+test_rigs_footprint_SOURCES = test/rigs/footprint.c test/rigs/gauges.c test/rigs/gauges.h
+
+check_PROGRAMS += test/rigs/cases
+test_rigs_cases_CPPFLAGS = $(PUBLIC_CPPFLAGS)
+test_rigs_cases_LDADD = $(test_integration_suite_LDADD)
+test_rigs_cases_LDFLAGS = -no-install
+test_rigs_cases_SOURCES = \
+	test/rigs/cases.c \
+	test/rigs/cases.h \
+	test/rigs/cut.c \
+	test/rigs/cut.h \
+	test/rigs/offload.c \
+	test/rigs/outage.c
+
+check_PROGRAMS += test/rigs/partition
+test_rigs_partition_CPPFLAGS = $(PUBLIC_CPPFLAGS)
+test_rigs_partition_LDADD = $(test_integration_suite_LDADD)
+test_rigs_partition_LDFLAGS = -no-install
+test_rigs_partition_SOURCES = test/rigs/cut.c test/rigs/cut.h test/rigs/partition.c

@@ -1,0 +1,20 @@
+/* Faults between oriel-bench and the real library, which its checks have to find. */
+#ifndef TEST_TOOLS_FAULTS_H
+#define TEST_TOOLS_FAULTS_H
+
+#include <stdbool.h>
+
+/*
+ * none    Nothing is wrong.
+ * lose    Every operation does nothing.
+ * once    The third operation does nothing.
+ * short   A put, get or accumulate leaves out its last byte or element.
+ * astray  Puts and gets land 8 bytes further on.
+ * spill   A strided put also writes the byte at offset 8.
+ * silent  A notified put moves its data and tells nothing.
+ *
+ * Returns false for any other name.
+ */
+bool fault_select(const char *name);
+
+#endif

@@ -1,0 +1,50 @@
+#!/bin/bash
+# compare and plot read saved runs, with no launcher.
+# shellcheck source=test/tools/common.sh
+source "${top_srcdir:?}/test/tools/common.sh"
+needs jq
+
+# run TEST METRIC ROWS
+run() {
+    jq -n --arg test "$1" --arg metric "$2" \
+        "{format: \"oriel-bench\", format_version: 1, \$test, \$metric, complete: true, rows: $3}"
+}
+run put_latency latency_us '[{name: "MPI_CHAR", size: 8, latency_us: 1, p50_us: 1, p99_us: 4},
+    {name: "MPI_CHAR", size: 16, latency_us: 2, p50_us: 2, p99_us: 5}]' >old.json
+run put_bw bandwidth_mb_s '[{name: "MPI_CHAR", size: 8, bandwidth_mb_s: 100}]' >bw.json
+jq '.rows[1].latency_us = 2.5' old.json >slower.json
+jq '.rows[0].bandwidth_mb_s = 50' bw.json >narrower.json
+jq 'del(.rows[1])' old.json >shorter.json
+jq '.complete = false' old.json >cut.json
+jq '.format_version = 2' old.json >future.json
+{ printf '\xef\xbb\xbf' && sed 's/$/\r/' old.json; } >windows.json
+
+"$bench" compare windows.json slower.json >out
+has out '^MPI_CHAR:8 +1 +1 +1.000$' '^MPI_CHAR:16 +2 +2.5 +1.250$'
+expect 0 1.250 "$bench" compare old.json slower.json --threshold 25%
+expect 1 '1 are slower by more than 24%' "$bench" compare old.json slower.json --threshold 24
+expect 0 0.800 "$bench" compare slower.json old.json --threshold 0
+expect 0 'Metric: p99_us' "$bench" compare old.json slower.json --metric p99_us --threshold 0
+expect 1 '0.500  worse' "$bench" compare bw.json narrower.json --threshold 10
+expect 0 2.000 "$bench" compare narrower.json bw.json --threshold 10
+expect 1 '1 are missing' "$bench" compare old.json shorter.json --threshold 10
+expect 1 'cut short' "$bench" compare old.json cut.json --threshold 10
+
+printf '{\n"rows": [,' >broken.json
+echo '[]' >other.json
+refused "broken.json:2:" compare old.json broken.json
+refused "other.json does not hold results" compare other.json old.json
+refused "format version 2" compare old.json future.json
+refused "no row of bw.json has a figure called latency_us" compare old.json bw.json
+refused "needs 2 files" compare old.json
+refused "needs -o FILE.svg" plot old.json -o old.json
+refused "cannot read absent.json" plot absent.json -o out.svg
+
+needs gnuplot xmllint
+name="<b>&'\`touch ran\`\"@x_1.json"
+cp slower.json "$name"
+"$bench" plot old.json "$name" bw.json -o out.svg
+[[ ! -e ran ]] || fail "a file's name was run as a command"
+xmllint --nonet --xpath '//*[local-name() = "text"]//text()' out.svg >texts
+has texts '^Latency$' '^Bandwidth$' '^Tail latency$' 'old.json: put_latency MPI_CHAR, 8 B' \
+    "&lt;b&gt;&amp;'.touch ran.\"@x_1.json"

@@ -1,0 +1,70 @@
+/* Runs every suite, or those whose names start with the argument: "sync", "memory/heap". */
+#include "unit/unit.h"
+
+#include <stdio.h>
+#include <unistd.h>
+
+enum { TIME_LIMIT_SECONDS = 120 };
+
+static const struct {
+    const char *name;
+    int (*run)(void);
+} suites[] = {
+    {"base/bytes", test_bytes},
+    {"base/error", test_error},
+    {"base/list", test_list},
+    {"base/settings", test_settings},
+    {"base/text", test_text},
+    {"base/value", test_value},
+    {"runtime/location", test_location},
+    {"memory/arena", test_arena},
+    {"memory/heap", test_heap},
+    {"memory/pool", test_pool},
+    {"memory/registry", test_registry},
+    {"transport/inbox", test_inbox},
+    {"transport/link", test_link},
+    {"transport/note", test_note},
+    {"transport/port", test_port},
+    {"transport/wire", test_wire},
+    {"group/group", test_group},
+    {"window/regions", test_regions},
+    {"sync/epoch", test_epoch},
+    {"sync/lock_word", test_lock_word},
+    {"notify/queue", test_queue},
+    {"rma/serve", test_serve},
+    {"rma/stripes", test_stripes},
+    {"rma/task", test_task},
+};
+
+void check_status(oriel_status_t status, oriel_status_t expected, const char *cause,
+                  const char *file, int line)
+{
+    if (status != expected || strstr(oriel_last_error(), cause) == NULL) {
+        print_error("%s, \"%s\"; expected %s, \"%s\"\n", oriel_status_name(status),
+                    oriel_last_error(), oriel_status_name(expected), cause);
+        _fail(file, line);
+    }
+}
+
+int main(int argc, char **argv)
+{
+    alarm(TIME_LIMIT_SECONDS);
+    /* The user's settings would change the outcomes, and no test needs a network. */
+    clearenv();
+    setenv("UCX_TLS", "self,tcp", 1);
+    setenv("UCX_NET_DEVICES", "lo", 1);
+
+    const char *prefix = argc > 1 ? argv[1] : "";
+    int matches = 0;
+    int failures = 0;
+    for (size_t i = 0; i < ORIEL_COUNT_OF(suites); i++) {
+        if (strncmp(suites[i].name, prefix, strlen(prefix)) == 0) {
+            matches++;
+            failures += suites[i].run() != 0;
+        }
+    }
+    if (matches == 0) {
+        fprintf(stderr, "no suite's name starts with '%s'\n", prefix);
+    }
+    return matches > 0 && failures == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
+}
