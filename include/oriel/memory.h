@@ -98,7 +98,7 @@ const char *oriel_memory_kind(const oriel_memory_t *memory);
  * Each buffer's kind is that of its registration or its window, and is detected otherwise. The
  * buffers must not overlap. The copy is complete on return. Thread safe.
  *
- * @retval ORIEL_ERR_TRANSPORT  UCX could not copy to or from the device.
+ * @retval ORIEL_ERR_TRANSPORT  UCX could not detect a kind, or copy to or from the device.
  */
 oriel_status_t oriel_memory_copy(oriel_context_t *context, void *to, const void *from, size_t size);
 

@@ -120,6 +120,7 @@ oriel_status_t oriel_window_free(oriel_window_t *window);
  * @retval ORIEL_ERR_FLAVOR  The window is not dynamic.
  * @retval ORIEL_ERR_ATTACH  The bytes overlap an attached region, or start where one does.
  * @retval ORIEL_ERR_MEMORY_KIND  They are device memory, which no hint of the window announced.
+ * @retval ORIEL_ERR_TRANSPORT  UCX could not detect their kind.
  */
 oriel_status_t oriel_window_attach(oriel_window_t *window, void *base, size_t size);
 

@@ -106,8 +106,15 @@ const char *oriel_memory_kind(const oriel_memory_t *memory)
 
 static oriel_status_t copy(oriel_context_t *context, void *to, const void *from, size_t size)
 {
-    oriel_kind_t to_kind = oriel_kind_at(&context->windows, to, true);
-    oriel_kind_t from_kind = oriel_kind_at(&context->windows, from, true);
+    oriel_kind_t to_kind;
+    oriel_kind_t from_kind;
+    oriel_status_t status = oriel_kind_at(&context->windows, to, true, &to_kind);
+    if (status == ORIEL_OK) {
+        status = oriel_kind_at(&context->windows, from, true, &from_kind);
+    }
+    if (status != ORIEL_OK) {
+        return status;
+    }
     if (oriel_kind_is_device(to_kind) || oriel_kind_is_device(from_kind)) {
         return oriel_copier_copy(&context->heap.copier, to, to_kind, from, from_kind, size);
     }

@@ -105,7 +105,7 @@ oriel_status_t oriel_window_free(oriel_window_t *window)
     if (all_left) {
         oriel_window_destroy(window);
     } else {
-        oriel_window_stop(window); /* others may still write, so nothing of it is used again */
+        oriel_window_abandon(window);
     }
     return status;
 }

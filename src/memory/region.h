@@ -31,6 +31,6 @@ oriel_status_t oriel_region_map(oriel_region_t *region, ucp_context_h ucp, void 
 void oriel_region_release(oriel_region_t *region);
 
 /* Asks UCX what kind of memory is at `address`. */
-oriel_kind_t oriel_region_detect(ucp_context_h ucp, const void *address);
+oriel_status_t oriel_region_detect(ucp_context_h ucp, const void *address, oriel_kind_t *kind_p);
 
 #endif

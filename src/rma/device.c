@@ -29,8 +29,12 @@ static oriel_status_t move_row(mover_t *mover, char *row, size_t size)
     char *packed = mover->packed;
     mover->packed += size;
     oriel_copier_t *copier = &mover->set->worker->heap->copier;
-    oriel_kind_t kind =
-        mover->kind != UCS_MEMORY_TYPE_UNKNOWN ? mover->kind : oriel_kind_at(mover->set, row, true);
+    oriel_kind_t kind = mover->kind;
+    oriel_status_t status =
+        kind == UCS_MEMORY_TYPE_UNKNOWN ? oriel_kind_at(mover->set, row, true, &kind) : ORIEL_OK;
+    if (status != ORIEL_OK) {
+        return status;
+    }
     return mover->direction == TO_DEVICE
                ? oriel_copier_copy(copier, row, kind, packed, UCS_MEMORY_TYPE_HOST, size)
                : oriel_copier_copy(copier, packed, UCS_MEMORY_TYPE_HOST, row, kind, size);
@@ -78,13 +82,31 @@ typedef struct origin {
     stand_in_t expected;
 } origin_t;
 
-static stand_in_t look_at(const oriel_window_t *window, bool used, oriel_buffer_t buffer)
+static oriel_status_t look_at(const oriel_window_t *window, stand_in_t *side)
 {
-    const void *first = oriel_at(buffer.base, buffer.type != NULL ? buffer.type->span.low : 0);
-    return (stand_in_t){buffer,
-                        used ? oriel_kind_at(window->set, first, window->meets_devices)
-                             : UCS_MEMORY_TYPE_HOST,
-                        NULL};
+    const oriel_buffer_t *buffer = &side->buffer;
+    const void *first = oriel_at(buffer->base, buffer->type != NULL ? buffer->type->span.low : 0);
+    return oriel_kind_at(window->set, first, window->meets_devices, &side->kind);
+}
+
+/* A buffer that the access does not use counts as the host's. */
+static oriel_status_t look_at_origin(const oriel_window_t *window, const oriel_access_t *access,
+                                     origin_t *origin)
+{
+    *origin = (origin_t){{access->source, UCS_MEMORY_TYPE_HOST, NULL},
+                         {access->result, UCS_MEMORY_TYPE_HOST, NULL},
+                         {{oriel_at(access->expected, 0), NULL}, UCS_MEMORY_TYPE_HOST, NULL}};
+    oriel_status_t status = ORIEL_OK;
+    if (oriel_access_has_source(access) && access->source_end > 0) {
+        status = look_at(window, &origin->source);
+    }
+    if (status == ORIEL_OK && oriel_access_fetches(access)) {
+        status = look_at(window, &origin->result);
+    }
+    if (status == ORIEL_OK && access->expected != NULL) {
+        status = look_at(window, &origin->expected);
+    }
+    return status;
 }
 
 /* The stream as the paths are to see it while `begin` is the first byte in the host's memory. */
@@ -165,11 +187,11 @@ oriel_status_t oriel_device_route(oriel_window_t *window, oriel_access_t *access
     if (nic_moves_it(window, access)) {
         return oriel_access_route(window, access, request_p);
     }
-    origin_t origin = {
-        look_at(window, oriel_access_has_source(access) && access->source_end > 0, access->source),
-        look_at(window, oriel_access_fetches(access), access->result),
-        look_at(window, access->expected != NULL,
-                (oriel_buffer_t){oriel_at(access->expected, 0), NULL})};
+    origin_t origin;
+    oriel_status_t status = look_at_origin(window, access, &origin);
+    if (status != ORIEL_OK) {
+        return status;
+    }
     if (oriel_kind_is_device(origin.source.kind) || oriel_kind_is_device(origin.result.kind) ||
         oriel_kind_is_device(origin.expected.kind)) {
         return route_in_chunks(window, access, &origin);

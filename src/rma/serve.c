@@ -11,6 +11,7 @@
 #include "rma/update.h"
 #include "sync/remote_lock.h"
 #include "sync/signal.h"
+#include "transport/failure.h"
 #include "window/kinds.h"
 #include "window/regions.h"
 
@@ -68,17 +69,30 @@ static oriel_verdict_t accumulate(oriel_window_t *window, oriel_inbox_t *inbox,
 }
 
 /* Unknown where the rows may lie in several regions, whose kinds may differ. */
-static oriel_kind_t kind_for(oriel_window_t *window, const oriel_task_t *task, const char *base)
+static oriel_status_t find_kind(oriel_window_t *window, const oriel_task_t *task, const char *base,
+                                oriel_kind_t *kind_p)
 {
-    if (window->flavor != ORIEL_FLAVOR_DYNAMIC) {
-        return window->kind;
+    bool dynamic = window->flavor == ORIEL_FLAVOR_DYNAMIC;
+    if (dynamic && task->count == 1 && task->runs[0].rows == 1) {
+        return oriel_kind_at(window->set, oriel_at(base, task->span.low), true, kind_p);
     }
-    bool contiguous = task->count == 1 && task->runs[0].rows == 1;
-    return contiguous ? oriel_kind_at(window->set, oriel_at(base, task->span.low), true)
-                      : UCS_MEMORY_TYPE_UNKNOWN;
+    *kind_p = dynamic ? UCS_MEMORY_TYPE_UNKNOWN : window->kind;
+    return ORIEL_OK;
 }
 
-/* The reply has been reserved. A copy that fails leaves the origin with a refusal. */
+/*
+ * A refusal would tell only the origin, while the notice or signal behind the access told this rank
+ * that the data is there. So the rank fails, and serves nothing more.
+ */
+static ORIEL_COLD oriel_verdict_t lose_access(oriel_window_t *window, oriel_status_t cause)
+{
+    oriel_worker_resign(window->port.worker, cause == ORIEL_ERR_NO_MEMORY
+                                                 ? "it had no memory to copy its device memory"
+                                                 : "it could not reach its device memory");
+    return ORIEL_STALLED;
+}
+
+/* The reply has been reserved. */
 static oriel_verdict_t perform_on_device(oriel_window_t *window, oriel_inbox_t *inbox,
                                          const oriel_task_t *task, char *base, oriel_kind_t kind)
 {
@@ -95,7 +109,7 @@ static oriel_verdict_t perform_on_device(oriel_window_t *window, oriel_inbox_t *
         memcpy(add_result(inbox, task), fetched, task->record.size);
     }
     free(fetched);
-    return status == ORIEL_OK ? ORIEL_SERVED : refuse(inbox, task, false);
+    return status == ORIEL_OK ? ORIEL_SERVED : lose_access(window, status);
 }
 
 static oriel_verdict_t perform(oriel_window_t *window, oriel_inbox_t *inbox,
@@ -124,7 +138,11 @@ static oriel_verdict_t perform(oriel_window_t *window, oriel_inbox_t *inbox,
         return ORIEL_STALLED;
     }
 
-    oriel_kind_t kind = on_device ? kind_for(window, task, base) : UCS_MEMORY_TYPE_HOST;
+    oriel_kind_t kind = UCS_MEMORY_TYPE_HOST;
+    oriel_status_t status = on_device ? find_kind(window, task, base, &kind) : ORIEL_OK;
+    if (status != ORIEL_OK) {
+        return lose_access(window, status);
+    }
     if (oriel_kind_is_device(kind)) {
         return perform_on_device(window, inbox, task, base, kind);
     }

@@ -234,7 +234,8 @@ static unsigned retry(oriel_inbox_t *inbox)
     unsigned served = 0;
     ORIEL_LIST_FOR_EACH (node, &inbox->held) {
         held_batch_t *held = held_at(node);
-        if (held->batch.header.sequence != inbox->applied + 1) {
+        if (held->batch.header.sequence != inbox->applied + 1 ||
+            oriel_port_is_poisoned(inbox->port)) {
             break;
         }
         if (!serve(inbox, &held->batch)) {

@@ -63,7 +63,7 @@ static void take_failure(oriel_peer_t *sender, oriel_peer_t *subject, bool died)
     } else if (died) {
         oriel_peer_die(subject);
     } else {
-        oriel_peer_fail(subject, subject == sender ? "it could not send or keep a message"
+        oriel_peer_fail(subject, subject == sender ? "it could not send, keep or apply a message"
                                                    : "another rank has lost touch with it");
     }
 }

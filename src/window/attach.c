@@ -17,14 +17,15 @@ static oriel_status_t check_dynamic(const oriel_window_t *window)
 /* Origins chose their paths when the window was made, and those are for host memory. */
 static oriel_status_t check_host_memory(const oriel_window_t *window, const void *base)
 {
-    oriel_kind_t kind = oriel_kind_at(window->set, base, true);
-    if (oriel_kind_is_device(kind)) {
+    oriel_kind_t kind;
+    oriel_status_t status = oriel_kind_at(window->set, base, true, &kind);
+    if (status == ORIEL_OK && oriel_kind_is_device(kind)) {
         return oriel_fail(ORIEL_ERR_MEMORY_KIND,
                           "%p is in %s memory, which the hint mpi_memory_alloc_kinds must announce "
                           "when the window is made",
                           base, oriel_kind_name(kind));
     }
-    return ORIEL_OK;
+    return status;
 }
 
 oriel_status_t oriel_window_attach(oriel_window_t *window, void *base, size_t size)

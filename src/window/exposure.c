@@ -46,8 +46,10 @@ oriel_status_t oriel_expose_existing(oriel_window_t *window, void *base, oriel_e
         return ORIEL_OK;
     }
     *exposure = (oriel_exposure_t){.region = &window->registration};
+    oriel_kind_t kind;
     if (oriel_window_lends_pages(window) &&
-        !oriel_kind_is_device(oriel_kind_at(window->set, base, size > 0))) {
+        oriel_kind_at(window->set, base, size > 0, &kind) == ORIEL_OK &&
+        !oriel_kind_is_device(kind)) {
         oriel_pages_lend(window, exposure);
     }
     /* What the user declared when registering it holds for the window too. */

@@ -72,13 +72,18 @@ void oriel_kinds_beware(oriel_window_set_t *set)
     oriel_worker_leave(set->worker);
 }
 
-oriel_kind_t oriel_kind_at(const oriel_window_set_t *set, const void *address, bool ask_ucx)
+oriel_status_t oriel_kind_at(const oriel_window_set_t *set, const void *address, bool ask_ucx,
+                             oriel_kind_t *kind_p)
 {
     const oriel_supply_t *supply = &set->worker->heap->supply;
     if (!oriel_kinds_have_device(supply->kinds)) {
-        return UCS_MEMORY_TYPE_HOST;
+        *kind_p = UCS_MEMORY_TYPE_HOST;
+        return ORIEL_OK;
     }
     oriel_coverage_t coverage = oriel_registry_find(set->registry, address, 1);
-    return coverage.handle != NULL || !ask_ucx ? coverage.kind
-                                               : oriel_region_detect(supply->ucp, address);
+    if (coverage.handle == NULL && ask_ucx) {
+        return oriel_region_detect(supply->ucp, address, kind_p);
+    }
+    *kind_p = coverage.kind;
+    return ORIEL_OK;
 }

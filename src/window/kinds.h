@@ -14,6 +14,7 @@ oriel_status_t oriel_kinds_settle(oriel_window_t *window, oriel_kind_t kind);
 void oriel_kinds_beware(oriel_window_set_t *set);
 
 /* The kind of registered memory; of other memory too if `ask_ucx`, which takes microseconds. */
-oriel_kind_t oriel_kind_at(const oriel_window_set_t *set, const void *address, bool ask_ucx);
+oriel_status_t oriel_kind_at(const oriel_window_set_t *set, const void *address, bool ask_ucx,
+                             oriel_kind_t *kind_p);
 
 #endif

@@ -177,7 +177,7 @@ oriel_status_t oriel_window_make(oriel_window_set_t *set, oriel_group_t *group,
     if (status == ORIEL_OK) {
         *window_p = window;
     } else if (window != NULL && window->serving && status == ORIEL_ERR_PEER_FAILED) {
-        oriel_window_stop(window); /* another rank may have got through, and may write to it */
+        oriel_window_abandon(window); /* another rank may have got through, and may write to it */
     } else if (window != NULL) {
         oriel_window_destroy(window);
     }
@@ -209,6 +209,24 @@ void oriel_window_stop(oriel_window_t *window)
     oriel_worker_leave(window->set->worker);
 }
 
+static void unregister(oriel_window_t *window)
+{
+    if (window->device_entry != NULL) {
+        oriel_registry_free(window->device_entry);
+        window->device_entry = NULL;
+    }
+    oriel_region_release(&window->registration);
+}
+
+void oriel_window_abandon(oriel_window_t *window)
+{
+    oriel_window_stop(window);
+    /* The caller may now free its device memory, and the address may come back as another kind. */
+    if (oriel_kind_is_device(window->kind)) {
+        unregister(window);
+    }
+}
+
 void oriel_window_destroy(oriel_window_t *window)
 {
     oriel_worker_t *worker = window->set->worker;
@@ -217,10 +235,7 @@ void oriel_window_destroy(oriel_window_t *window)
     oriel_list_remove(&window->node);
     oriel_worker_leave(worker);
 
-    if (window->device_entry != NULL) {
-        oriel_registry_free(window->device_entry);
-    }
-    oriel_region_release(&window->registration);
+    unregister(window);
     oriel_pages_reclaim(window->set);
     oriel_views_clear(&window->views);
     oriel_regions_destroy(window);

@@ -19,6 +19,9 @@ oriel_status_t oriel_window_make(oriel_window_set_t *set, oriel_group_t *group,
 /* Stops serving and drops what is outstanding. The memory stays until the window is destroyed. */
 void oriel_window_stop(oriel_window_t *window);
 
+/* Stops a window that its user is done with, but to which other ranks may still write. */
+void oriel_window_abandon(oriel_window_t *window);
+
 /* Local. No other rank will touch the window any more. */
 void oriel_window_destroy(oriel_window_t *window);
 

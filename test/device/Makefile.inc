@@ -17,6 +17,7 @@ test_device_mock_la_LIBADD = -ldl
 test_device_mock_la_SOURCES = \
 	test/device/mock/copies.c \
 	test/device/mock/driver.c \
+	test/device/mock/faults.c \
 	test/device/mock/mapping.c \
 	test/device/mock/mock.h \
 	test/device/mock/nic.c \
@@ -29,6 +30,8 @@ test_device_suite_LDFLAGS = -no-install
 test_device_suite_SOURCES = \
 	test/device/accumulates.c \
 	test/device/driver.h \
+	test/device/faults.c \
+	test/device/faults.h \
 	test/device/fixture.c \
 	test/device/fixture.h \
 	test/device/gpu.c \

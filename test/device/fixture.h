@@ -62,6 +62,7 @@ void check_hint(oriel_window_t *handle, const char *name, const char *wanted);
 extern const test_case_t transfer_cases[];
 extern const test_case_t accumulate_cases[];
 extern const test_case_t kind_cases[];
+extern const test_case_t fault_cases[];
 extern const test_case_t host_cases[];
 
 #endif

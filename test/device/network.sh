@@ -3,8 +3,8 @@
 # shellcheck source=test/device/common.sh
 source "${top_srcdir:?}/test/device/common.sh"
 
-job 2 "${mock[@]}" "${apart[@]}" "$suite" transfers accumulates
+job 2 "${mock[@]}" "${apart[@]}" "$suite" transfers accumulates faults
 job 2 "${mock[@]}" "${tiny[@]}" ORIEL_PATH=message ORIEL_PROGRESS=off "$suite" \
-    transfers accumulates ^large_transfers ^large_arrays
+    transfers accumulates faults ^large_transfers ^large_arrays
 job 2 "${mock[@]}" "${apart[@]}" ORIEL_PATH=rdma "$suite" transfers
 job 2 "${mock[@]}" "${apart[@]}" MOCK_NIC=1 "$suite" transfers contended_totals

@@ -6,6 +6,7 @@ static const topic_t topics[] = {
     {"device", "transfers", transfer_cases},
     {"device", "accumulates", accumulate_cases},
     {"device", "kinds", kind_cases},
+    {"mock", "faults", fault_cases},
 };
 
 int main(int argc, char **argv)

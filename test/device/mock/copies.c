@@ -51,6 +51,9 @@ ucs_status_ptr_t ucp_tag_send_nbx(ucp_ep_h ep, const void *buffer, size_t count,
                                   const ucp_request_param_t *param)
 {
     const ucp_request_param_t host = admit(buffer, param);
+    if (mock_fails_copy()) {
+        return UCS_STATUS_PTR(UCS_ERR_IO_ERROR); /* NOLINT(performance-no-int-to-ptr): UCX's way */
+    }
     return REAL(ucp_tag_send_nbx)(ep, mock_reach(buffer, count), count, tag, &host);
 }
 

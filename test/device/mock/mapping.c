@@ -54,6 +54,9 @@ static ucs_status_t map_alias(ucp_context_h context, void *address, size_t size,
 ucs_status_t ucp_mem_map(ucp_context_h context, const ucp_mem_map_params_t *params,
                          ucp_mem_h *memh_p)
 {
+    if (mock_fails_map()) {
+        return UCS_ERR_IO_ERROR;
+    }
     bool declared = (params->field_mask & UCP_MEM_MAP_PARAM_FIELD_MEMORY_TYPE) != 0;
     ucs_memory_type_t kind = mock_kind_at(params->address);
     if (params->address == NULL && declared && params->memory_type != UCS_MEMORY_TYPE_HOST) {

@@ -6,6 +6,8 @@
 #ifndef TEST_DEVICE_MOCK_H
 #define TEST_DEVICE_MOCK_H
 
+#include "../faults.h"
+
 #include <dlfcn.h>
 #include <stdbool.h>
 #include <stdio.h>
@@ -37,6 +39,10 @@ void *mock_reach(const void *address, size_t size);
 
 /* Whether this thread has a current CUDA context. */
 bool mock_has_context(void);
+
+/* Whether the call that asks is to fail. */
+bool mock_fails_copy(void);
+bool mock_fails_map(void);
 
 /* UCX's own handle, which for device memory is that of the alias. */
 ucp_mem_h mock_real_handle(ucp_mem_h handle);

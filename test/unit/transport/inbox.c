@@ -172,11 +172,25 @@ static void a_batch_out_of_turn_fails_its_sender(void **state)
     for (size_t i = 0; i < ORIEL_COUNT_OF(sequences); i++) {
         reopen_port();
         deliver(1, "a");
+        expect_served("a");
         deliver(sequences[i], "x");
         deliver(2, "y"); /* a failed rank is served no more */
         loopback_expect_failure(loopback, "out of turn");
         expect_served("a");
     }
+}
+
+/* The port gives up its batches only after the retries of the same poll. */
+static void a_held_batch_is_not_retried_after_a_failure(void **state)
+{
+    (void)state;
+    stalling = 'a';
+    deliver(1, "a");
+    stalling = '\0';
+    oriel_peer_fail(loopback->peer, "it was told to");
+    assert_int_equal(oriel_inboxes_retry(loopback->worker), 0);
+    loopback_expect_failure(loopback, "told to");
+    expect_served("");
 }
 
 static void a_second_copy_of_a_held_batch_is_out_of_turn(void **state)
@@ -248,6 +262,7 @@ int test_inbox(void)
         TEST(a_stalled_batch_resumes_and_holds_up_only_its_own_rank),
         TEST(a_batch_for_no_open_port_or_rank_is_dropped),
         TEST(a_batch_out_of_turn_fails_its_sender),
+        TEST(a_held_batch_is_not_retried_after_a_failure),
         TEST(a_second_copy_of_a_held_batch_is_out_of_turn),
         TEST(a_malformed_batch_is_answered_unasked),
         TEST(only_the_last_reply_to_a_batch_calls_it_applied),
