@@ -69,6 +69,7 @@ static void make_use_and_free(oriel_group_t *group, flavor_t flavor)
 void prove_group(oriel_group_t *group)
 {
     fault_arm(false);
+    trial_meet(); /* or a quick rank's message reaches one that is still armed */
     make_use_and_free(group, CREATE);
     CHECK(trial_is_unharmed());
 }
