@@ -1,17 +1,20 @@
 # shellcheck shell=bash
-# What the long checks on test/rigs share. A TABLE is a file like test/integration/configurations,
-# and a JOB the name of one of its lines, perhaps followed by patterns.
+# What the long checks share. A TABLE is a file like test/integration/configurations, and a JOB the
+# name of one of its lines, perhaps followed by patterns.
 
 top=$(realpath "$(dirname "${BASH_SOURCE[0]}")/../..")
 # shellcheck source=contrib/lib/setup.sh
 source "$top/contrib/lib/setup.sh"
 
-# build_for_rig NAME TARGET...: makes the targets in $build, which is build/NAME if it is empty.
+rig_options=()
+
+# build_for_rig NAME TARGET...: makes the targets in $build. If that is empty, it becomes build/NAME,
+# configured with $rig_options.
 build_for_rig() {
     if [[ -z $build ]]; then
         build=$top/build/$1
         prepare_source
-        configure_in "$build" || die "configure failed"
+        configure_in "$build" "${rig_options[@]}" || die "configure failed"
     fi
     [[ -f $build/Makefile ]] || die "$build is not a configured build directory"
     make_in "$build" "${@:2}" || die "the build failed"
