@@ -107,8 +107,7 @@ static void strike_target(mock_fault_t fault, attempt_t attempt)
     CHECK_OK(job_leave_context(earlier));
 }
 
-/* An origin's fence need not wait for its puts to be applied, so only its second is sure to fail.
- */
+/* An origin's fence need not wait until its puts are applied, so only a second is sure to fail. */
 static oriel_status_t fence_after(window_t *window, oriel_status_t status)
 {
     for (int left = job.rank == TARGET ? 1 : 2; left > 0 && status == ORIEL_OK; left--) {
@@ -136,7 +135,7 @@ static oriel_status_t put_between_fences(window_t *window)
                                    : ORIEL_OK);
 }
 
-static oriel_status_t fetch_with_notice(window_t *window)
+static oriel_status_t get_with_count(window_t *window)
 {
     static int64_t result;
     if (job.rank != ORIGIN) {
@@ -149,7 +148,7 @@ static oriel_status_t fetch_with_notice(window_t *window)
 
 static void target_cannot_copy(void)
 {
-    const attempt_t attempts[] = {put_with_notice, put_between_fences, fetch_with_notice};
+    const attempt_t attempts[] = {put_with_notice, put_between_fences, get_with_count};
     for (size_t i = 0; i < COUNT_OF(attempts); i++) {
         check_note("attempt %zu", i);
         strike_target(MOCK_NEXT_COPY_FAILS, attempts[i]);
