@@ -41,6 +41,7 @@ liboriel_core_la_SOURCES += \
 	src/base/list.h \
 	src/base/log.c \
 	src/base/log.h \
+	src/base/ranges.h \
 	src/base/settings.c \
 	src/base/settings.h \
 	src/base/settings_table.c \
@@ -145,6 +146,7 @@ liboriel_core_la_SOURCES += \
 	src/transport/endpoint.h \
 	src/transport/failure.c \
 	src/transport/failure.h \
+	src/transport/footprint.h \
 	src/transport/inbox.c \
 	src/transport/inbox.h \
 	src/transport/inquiry.c \

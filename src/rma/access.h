@@ -92,6 +92,13 @@ static inline bool oriel_access_is_contiguous(const oriel_access_t *access)
     return access->layout == NULL && access->source.type == NULL && access->result.type == NULL;
 }
 
+/* The bytes of the target's window that it may touch. */
+static inline oriel_range_t oriel_access_range(const oriel_access_t *access)
+{
+    return (oriel_range_t){(size_t)access->offset + (size_t)access->span.low,
+                           (size_t)access->offset + (size_t)access->span.high};
+}
+
 /* The next stretch of the target's stream, as runs from the access's offset. */
 typedef struct oriel_piece {
     size_t size;

@@ -12,11 +12,10 @@
 static ORIEL_INLINE bool oriel_access_is_mapped(const oriel_target_t *target,
                                                 const oriel_access_t *access)
 {
-    size_t low = (size_t)access->offset + (size_t)access->span.low;
-    size_t high = (size_t)access->offset + (size_t)access->span.high;
+    const oriel_range_t range = oriel_access_range(access);
     return target->path == ORIEL_PATH_DIRECT ||
-           (low >= target->direct_start && high <= target->direct_start + target->mapped_size &&
-            target->mapped_size > 0);
+           (range.low >= target->direct_start &&
+            range.high <= target->direct_start + target->mapped_size && target->mapped_size > 0);
 }
 
 /* A message is cheaper than a system call, but only while the target is there to read it. */

@@ -49,7 +49,7 @@ static oriel_status_t perform_with_request(oriel_window_t *window, oriel_path_t 
         return status;
     }
     oriel_request_t *request = access->request;
-    request->address = (size_t)access->offset + (size_t)access->span.low;
+    request->address = oriel_access_range(access).low;
     status = perform(window, path, access);
     if (request->pending == 1 && request->status == ORIEL_OK) {
         oriel_request_destroy(request);
@@ -64,18 +64,62 @@ static oriel_status_t perform_with_request(oriel_window_t *window, oriel_path_t 
     return status;
 }
 
+static oriel_way_t way_of(oriel_path_t path, const oriel_access_t *access)
+{
+    bool writes = oriel_access_has_source(access);
+    if (path == ORIEL_PATH_MESSAGE) {
+        return writes ? ORIEL_WAY_BATCH_WRITE : ORIEL_WAY_BATCH_READ;
+    }
+    if (path != ORIEL_PATH_RDMA) {
+        return writes ? ORIEL_WAY_CPU_WRITE : ORIEL_WAY_CPU_READ;
+    }
+    if (oriel_access_is_atomic(access)) {
+        return ORIEL_WAY_UCX_ATOMIC;
+    }
+    return writes ? ORIEL_WAY_UCX_WRITE : ORIEL_WAY_UCX_READ;
+}
+
+static oriel_status_t await_earlier(oriel_link_t *link, oriel_path_t path,
+                                    const oriel_access_t *access)
+{
+    return oriel_footprint_conflicts(&link->footprint, way_of(path, access),
+                                     oriel_access_range(access))
+               ? oriel_link_complete(link, ORIEL_COMPLETE_THERE)
+               : ORIEL_OK;
+}
+
+/* The target answers a long get straight from its window, which UCX may read only later. */
+static void note_outstanding(oriel_link_t *link, oriel_path_t path, const oriel_access_t *access)
+{
+    bool read_later = access->kind == ORIEL_RECORD_GET && link->unordered_operations > 0 &&
+                      access->end - access->begin >= link->peer->endpoint->attachment_min;
+    if (oriel_peek(&link->dirty)) {
+        oriel_footprint_add(&link->footprint,
+                            read_later ? ORIEL_WAY_UCX_READ : way_of(path, access),
+                            oriel_access_range(access));
+    }
+}
+
+static bool touches_mapped_bytes(const oriel_target_t *target, const oriel_access_t *access)
+{
+    const oriel_range_t mapped = {target->direct_start, target->direct_start + target->mapped_size};
+    return target->mapped_size > 0 && oriel_range_overlaps(mapped, oriel_access_range(access));
+}
+
 static oriel_status_t perform_on_link(oriel_window_t *window, oriel_link_t *link, oriel_path_t path,
                                       oriel_access_t *access, oriel_request_t **request_p)
 {
     link->calls++;
-    /* The next accumulate may be direct, and those do not look for messages to wait for. */
-    if (path == ORIEL_PATH_MESSAGE && oriel_access_is_atomic(access) &&
-        window->targets[access->rank].mapped_size > 0) {
-        oriel_status_t status = perform(window, path, access);
+    oriel_status_t status;
+    /* The next access to those bytes may be direct, and the direct path looks at no link. */
+    if (touches_mapped_bytes(&window->targets[access->rank], access)) {
+        status = perform(window, path, access);
         return status == ORIEL_OK ? oriel_link_complete(link, ORIEL_COMPLETE_THERE) : status;
     }
-    return request_p != NULL ? perform_with_request(window, path, access, request_p)
-                             : perform(window, path, access);
+    status = request_p != NULL ? perform_with_request(window, path, access, request_p)
+                               : perform(window, path, access);
+    note_outstanding(link, path, access);
+    return status;
 }
 
 static oriel_status_t perform_over_link(oriel_window_t *window, oriel_path_t path,
@@ -87,6 +131,9 @@ static oriel_status_t perform_over_link(oriel_window_t *window, oriel_path_t pat
     if (status == ORIEL_OK && oriel_remote_lock_is_lacking(window, access->rank)) {
         status = oriel_remote_lock_request(window, link);
     }
+    if (status == ORIEL_OK) {
+        status = await_earlier(link, path, access);
+    }
     if (status == ORIEL_OK && oriel_target_checks_range(window, access->rank)) {
         status = oriel_message_guard(link, access);
     }
@@ -97,6 +144,18 @@ static oriel_status_t perform_over_link(oriel_window_t *window, oriel_path_t pat
         link->guarding = false;
     }
     return status;
+}
+
+static oriel_status_t perform_here(oriel_window_t *window, oriel_path_t path,
+                                   const oriel_access_t *access)
+{
+    oriel_status_t status = ORIEL_OK;
+    if (path == ORIEL_PATH_CROSS_MEMORY && oriel_window_is_dirty(window, access->rank)) {
+        oriel_worker_enter(window->port.worker);
+        status = await_earlier(oriel_window_link_if_any(window, access->rank), path, access);
+        oriel_worker_leave(window->port.worker);
+    }
+    return status == ORIEL_OK ? perform(window, path, access) : status;
 }
 
 oriel_status_t oriel_access_probe(oriel_window_t *window, const oriel_access_t *access)
@@ -140,7 +199,7 @@ oriel_status_t oriel_access_route(oriel_window_t *window, oriel_access_t *access
         count(window->profile, path, access);
     }
     if (path == ORIEL_PATH_DIRECT || path == ORIEL_PATH_CROSS_MEMORY) {
-        return perform(window, path, access);
+        return perform_here(window, path, access);
     }
     oriel_worker_enter(window->port.worker);
     oriel_status_t status = perform_over_link(window, path, access, request_p);

@@ -29,10 +29,14 @@ static bool append(oriel_link_t *link, const oriel_small_t *small, ptrdiff_t off
     size_t room = sizeof(oriel_record_t) + 2 * oriel_wire_size(size);
     bool at_hand =
         small->result == NULL && link->batch != NULL && oriel_packet_room(link->batch) >= room;
-    if (!at_hand &&
-        !oriel_link_try_reserve(link, room, small->result != NULL ? ORIEL_NEED_SLOT : 0)) {
+    oriel_way_t way = small->source != NULL ? ORIEL_WAY_BATCH_WRITE : ORIEL_WAY_BATCH_READ;
+    const oriel_range_t range = {(size_t)offset, (size_t)offset + size};
+    if (oriel_footprint_conflicts(&link->footprint, way, range) ||
+        (!at_hand &&
+         !oriel_link_try_reserve(link, room, small->result != NULL ? ORIEL_NEED_SLOT : 0))) {
         return false;
     }
+    oriel_footprint_add(&link->footprint, way, range);
     oriel_record_t *record = oriel_packet_append(link->batch, sizeof(*record));
     *record = (oriel_record_t){.kind = (uint8_t)small->kind,
                                .op = (uint8_t)small->op,

@@ -81,6 +81,7 @@ static void clean_if_idle(oriel_link_t *link)
     if (oriel_peek(&link->dirty) && is_reached(link, &everything)) {
         oriel_port_t *port = link->port;
         link->calls = 0;
+        oriel_footprint_clear(&link->footprint);
         oriel_list_remove(&link->dirty_node);
         /* Whoever sees these without the lock may read the results. */
         atomic_store_explicit(&link->dirty, false, memory_order_release);

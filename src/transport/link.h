@@ -6,6 +6,7 @@
 #ifndef ORIEL_TRANSPORT_LINK_H
 #define ORIEL_TRANSPORT_LINK_H
 
+#include "transport/footprint.h"
 #include "transport/operation.h"
 #include "transport/packet.h"
 #include "transport/port.h"
@@ -43,6 +44,8 @@ struct oriel_link {
     bool refusal_unreported;
     uint32_t guards;
     bool guarding; /* an access with a guard is being sent */
+
+    oriel_footprint_t footprint;
 };
 
 /* What oriel_link_reserve() is asked for besides room. */

@@ -46,6 +46,7 @@ test_integration_suite_SOURCES = \
 	test/integration/mishaps.c \
 	test/integration/mismatch.c \
 	test/integration/notified.c \
+	test/integration/ordering.c \
 	test/integration/passive.c \
 	test/integration/profile.c \
 	test/integration/progress.c \

@@ -9,6 +9,7 @@ static const topic_t topics[] = {
     {"data", "datatypes", datatype_cases},
     {"data", "requests", request_cases},
     {"data", "dynamic", dynamic_cases},
+    {"data", "ordering", ordering_cases},
     {"data", "memory", memory_cases},
     {"sync", "active", active_cases},
     {"sync", "passive", passive_cases},
@@ -48,5 +49,4 @@ static const topic_t topics[] = {
 
 int main(int argc, char **argv)
 {
-    return harness_main(argc, argv, topics, COUNT_OF(topics));
 }

@@ -27,6 +27,7 @@ extern const test_case_t mishap_cases[];
 extern const test_case_t mismatch_cases[];
 extern const test_case_t notified_cases[];
 extern const test_case_t numa_cases[];
+extern const test_case_t ordering_cases[];
 extern const test_case_t overrun_cases[];
 extern const test_case_t passive_cases[];
 extern const test_case_t profile_cases[];

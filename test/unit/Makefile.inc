@@ -6,6 +6,7 @@ test_unit_layers_SOURCES = \
 	test/unit/base/bytes.c \
 	test/unit/base/error.c \
 	test/unit/base/list.c \
+	test/unit/base/ranges.c \
 	test/unit/base/settings.c \
 	test/unit/base/text.c \
 	test/unit/base/value.c \

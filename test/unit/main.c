@@ -13,6 +13,7 @@ static const struct {
     {"base/bytes", test_bytes},
     {"base/error", test_error},
     {"base/list", test_list},
+    {"base/ranges", test_ranges},
     {"base/settings", test_settings},
     {"base/text", test_text},
     {"base/value", test_value},

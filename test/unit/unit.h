@@ -32,6 +32,7 @@ void check_status(oriel_status_t status, oriel_status_t expected, const char *ca
 int test_bytes(void);
 int test_error(void);
 int test_list(void);
+int test_ranges(void);
 int test_settings(void);
 int test_text(void);
 int test_value(void);
