@@ -10,6 +10,9 @@
 
 #define UNANSWERED UINT64_MAX
 
+/* The values of oriel_control_t::assisting. */
+enum { WILLING, COPYING, FORBIDDEN };
+
 /* A target that was given up for its silence may come back, and must not write here then. */
 static bool is_safe(const oriel_window_t *window, const oriel_access_t *access)
 {
@@ -61,6 +64,23 @@ bool oriel_assist_ask(oriel_window_t *window, const oriel_access_t *access, size
     return asked;
 }
 
+/*
+ * The window has failed, but the target may not know, and its answer would be dropped. It must not
+ * begin the copy now that the caller gets its buffer back, and one that it has begun must end.
+ */
+static void forbid_copying(oriel_window_t *window, int rank)
+{
+    const oriel_peer_t *peer = window->group->peers[rank];
+    oriel_wait_t wait = oriel_port_wait_for_survivor(&window->port, ORIEL_CAUSE_FLUSH, rank);
+    unsigned found = WILLING;
+    while (!atomic_compare_exchange_strong(&window->targets[rank].control->assisting, &found,
+                                           FORBIDDEN) &&
+           found == COPYING && !peer->fate.severed) {
+        oriel_wait_step_locked(&wait);
+        found = WILLING;
+    }
+}
+
 oriel_status_t oriel_assist_await(oriel_window_t *window, int rank, oriel_assist_t *assist,
                                   bool *done_p)
 {
@@ -73,6 +93,9 @@ oriel_status_t oriel_assist_await(oriel_window_t *window, int rank, oriel_assist
     }
     oriel_status_t status =
         oriel_link_complete(oriel_window_link_if_any(window, rank), ORIEL_COMPLETE_HERE);
+    if (status == ORIEL_ERR_PEER_FAILED) {
+        forbid_copying(window, rank);
+    }
     oriel_worker_leave(window->port.worker);
     *done_p = assist->answer == 1;
     return status;
@@ -86,13 +109,16 @@ oriel_verdict_t oriel_assist_serve(oriel_inbox_t *inbox, const oriel_task_t *tas
     }
     oriel_peer_t *origin = inbox->peer;
     oriel_peer_visit(origin);
-    if (oriel_peek(&origin->cross_memory)) {
+    atomic_uint *assisting = &oriel_window_self(oriel_window_of(inbox->port))->control->assisting;
+    if (oriel_peek(&origin->cross_memory) &&
+        atomic_compare_exchange_strong(assisting, &(unsigned){WILLING}, COPYING)) {
         uint64_t address;
         memcpy(&address, task->source, sizeof(address));
         size_t size = task->record.size;
         done = (task->record.kind == ORIEL_RECORD_PULL
                     ? oriel_cross_read(origin->arena.pid, base, address, size)
                     : oriel_cross_write(origin->arena.pid, address, base, size)) == ORIEL_OK;
+        atomic_store_explicit(assisting, WILLING, memory_order_release);
     }
     memcpy(oriel_inbox_add_result(inbox, task->record.slot, sizeof(done)), &done, sizeof(done));
     return ORIEL_SERVED;

@@ -143,7 +143,9 @@ static oriel_status_t perform_over_link(oriel_window_t *window, oriel_path_t pat
     if (access->guard != 0) {
         link->guarding = false;
     }
-    return status;
+    /* The parts that did start still have the caller's buffers. */
+    bool failed = status != ORIEL_OK && link != NULL && oriel_port_is_poisoned(&window->port);
+    return failed ? oriel_link_fail(link) : status;
 }
 
 static oriel_status_t perform_here(oriel_window_t *window, oriel_path_t path,

@@ -63,11 +63,10 @@ static ORIEL_NOINLINE oriel_status_t flush_slowly(oriel_window_t *window, int ra
     if (status == ORIEL_OK) {
         status = oriel_epoch_check_passive(window, rank);
     }
-    if (status == ORIEL_OK && completion == ORIEL_COMPLETE_THERE) {
-        status = oriel_remote_lock_hasten(window, rank);
-    }
     if (status == ORIEL_OK) {
-        status = oriel_complete_target(window, rank, completion);
+        status =
+            completion == ORIEL_COMPLETE_THERE ? oriel_remote_lock_hasten(window, rank) : ORIEL_OK;
+        oriel_keep_first(&status, oriel_complete_target(window, rank, completion));
     }
     return status == ORIEL_OK ? finish(window, completion)
                               : oriel_window_blame(window, call, status);
@@ -103,11 +102,10 @@ static oriel_status_t flush_all(oriel_window_t *window, oriel_completion_t compl
     if (status == ORIEL_OK) {
         status = oriel_epoch_check_passive(window, -1);
     }
-    if (status == ORIEL_OK && completion == ORIEL_COMPLETE_THERE) {
-        status = oriel_remote_lock_hasten_all(window);
-    }
     if (status == ORIEL_OK) {
-        status = oriel_complete_window(window, completion);
+        status =
+            completion == ORIEL_COMPLETE_THERE ? oriel_remote_lock_hasten_all(window) : ORIEL_OK;
+        oriel_keep_first(&status, oriel_complete_window(window, completion));
     }
     return status == ORIEL_OK ? finish(window, completion)
                               : oriel_window_blame(window, call, status);

@@ -90,6 +90,34 @@ static void clean_if_idle(oriel_link_t *link)
     }
 }
 
+/* Waits for a goal that needs no reply, on a port that may be poisoned. */
+static void drain(oriel_link_t *link, goal_t goal)
+{
+    oriel_wait_t wait = oriel_port_wait_for_survivor(link->port, ORIEL_CAUSE_FLUSH, link->rank);
+    for (advance(link, &goal); !oriel_peer_is_cut_off(link->peer) && !is_reached(link, &goal);
+         advance(link, &goal)) {
+        oriel_wait_step_locked(&wait);
+        goal.rdma_writes = link->peer->fate.failure == NULL ? goal.rdma_writes : 0;
+    }
+}
+
+oriel_status_t oriel_link_fail(oriel_link_t *link)
+{
+    drain(link, (goal_t){.tickets = link->port->tickets});
+    /* Whoever is cut off may still have operations, which this ends. */
+    oriel_failures_settle(link->port->worker);
+    return oriel_port_check(link->port);
+}
+
+static oriel_status_t fail_links(oriel_port_t *port)
+{
+    while (!oriel_list_is_empty(&port->operations)) {
+        oriel_link_fail(
+            ORIEL_CONTAINER_OF(port->operations.next, oriel_operation_t, port_node)->link);
+    }
+    return oriel_port_check(port);
+}
+
 oriel_status_t oriel_link_complete(oriel_link_t *link, oriel_completion_t completion)
 {
     const goal_t goal = goal_of(link, completion);
@@ -102,7 +130,7 @@ oriel_status_t oriel_link_complete(oriel_link_t *link, oriel_completion_t comple
     }
     /* A failure ends operations too, by abandoning them. */
     if (status != ORIEL_OK || oriel_port_is_poisoned(link->port)) {
-        return oriel_wait_check(&wait);
+        return oriel_link_fail(link);
     }
     if (completion == ORIEL_COMPLETE_THERE && begun > link->dirty_since) {
         link->dirty_since = begun;
@@ -172,23 +200,17 @@ oriel_status_t oriel_port_complete(oriel_port_t *port, oriel_completion_t comple
         const goal_t goal = goal_of(dirty_link(node), completion);
         advance(dirty_link(node), &goal);
     }
-    return completion == ORIEL_COMPLETE_THERE ? complete_there(port) : complete_here(port);
+    oriel_status_t status =
+        completion == ORIEL_COMPLETE_THERE ? complete_there(port) : complete_here(port);
+    return status == ORIEL_ERR_PEER_FAILED ? fail_links(port) : status;
 }
 
 void oriel_port_drain(oriel_port_t *port)
 {
     for (int rank = 0; rank < port->size; rank++) {
         oriel_link_t *link = port->channels[rank].link;
-        if (link == NULL) {
-            continue;
-        }
-        const oriel_fate_t *fate = &link->peer->fate;
-        goal_t goal = {.tickets = port->tickets, .rdma_writes = link->rdma_writes};
-        oriel_wait_t wait = oriel_port_wait_for_survivor(port, ORIEL_CAUSE_FLUSH, rank);
-        for (advance(link, &goal); !fate->severed && !is_reached(link, &goal);
-             advance(link, &goal)) {
-            oriel_wait_step_locked(&wait);
-            goal.rdma_writes = fate->failure == NULL ? goal.rdma_writes : 0;
+        if (link != NULL) {
+            drain(link, (goal_t){.tickets = port->tickets, .rdma_writes = link->rdma_writes});
         }
     }
 }

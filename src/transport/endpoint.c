@@ -170,9 +170,9 @@ static ucp_request_param_t closing_params(oriel_worker_t *worker, uint32_t flags
     };
 }
 
-static void begin_close(oriel_worker_t *worker, ucp_ep_h ep, uint32_t flags)
+static void begin_close(oriel_worker_t *worker, ucp_ep_h ep)
 {
-    const ucp_request_param_t params = closing_params(worker, flags);
+    const ucp_request_param_t params = closing_params(worker, 0);
     ucs_status_ptr_t request = ucp_ep_close_nbx(ep, &params);
     worker->closing_endpoints += UCS_PTR_IS_PTR(request) ? 1 : 0;
 }
@@ -186,11 +186,23 @@ static void await_closing(oriel_worker_t *worker, uint64_t deadline)
     }
 }
 
+static void on_cancelled(void *request, ucs_status_t status, void *arg)
+{
+    oriel_peer_t *peer = arg;
+    peer->fate.cancelling = false;
+    oriel_failures_unsettle(peer->worker);
+    on_closed(request, status, peer->worker);
+}
+
 void oriel_endpoint_sever(oriel_peer_t *peer)
 {
     peer->fate.severed = true;
     if (peer->endpoint != NULL && handles_errors(peer) && !peer->worker->disconnected) {
-        begin_close(peer->worker, peer->endpoint->ucp, UCP_EP_CLOSE_FLAG_FORCE);
+        ucp_request_param_t params = closing_params(peer->worker, UCP_EP_CLOSE_FLAG_FORCE);
+        params.cb.send = on_cancelled;
+        params.user_data = peer;
+        peer->fate.cancelling = UCS_PTR_IS_PTR(ucp_ep_close_nbx(peer->endpoint->ucp, &params));
+        peer->worker->closing_endpoints += peer->fate.cancelling;
         peer->endpoint->ucp = NULL;
     }
 }
@@ -205,9 +217,9 @@ void oriel_endpoints_close(oriel_worker_t *worker)
             continue; /* closing flushes, which a failed peer would not answer */
         }
         if (endpoint->for_atomics != NULL && endpoint->for_atomics != endpoint->ucp) {
-            begin_close(worker, endpoint->for_atomics, 0);
+            begin_close(worker, endpoint->for_atomics);
         }
-        begin_close(worker, endpoint->ucp, 0);
+        begin_close(worker, endpoint->ucp);
     }
     uint64_t deadline = oriel_now() + CLOSE_PATIENCE;
     await_closing(worker, deadline);

@@ -95,6 +95,12 @@ static void dismiss(oriel_peer_t *peer)
     }
 }
 
+void oriel_failures_unsettle(oriel_worker_t *worker)
+{
+    worker->failures_settled = 0;
+    worker->has_chores = true;
+}
+
 void oriel_failures_settle(oriel_worker_t *worker)
 {
     unsigned failures = oriel_peek(&worker->failures);

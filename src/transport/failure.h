@@ -20,6 +20,15 @@ bool oriel_peer_may_answer(const oriel_peer_t *peer);
 
 void oriel_failures_settle(oriel_worker_t *worker);
 
+/* Has the next poll go over the failures again, though none is new. May be called in a handler. */
+void oriel_failures_unsettle(oriel_worker_t *worker);
+
+/* Whether UCX has let go of the operations on a failed peer, as far as it ever will. */
+static inline bool oriel_peer_is_cut_off(const oriel_peer_t *peer)
+{
+    return peer->fate.severed && !peer->fate.cancelling;
+}
+
 /* Passes the failures among `members` on to some of the others, who pass them on in turn. */
 void oriel_failures_spread(oriel_peer_t *const *members, int size, int own_rank);
 

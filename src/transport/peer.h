@@ -43,6 +43,7 @@ typedef struct oriel_fate {
     bool dead;                   /* its process has ended for certain */
     bool no_news;                /* its failure is not for this rank to pass on */
     bool severed;                /* its failure has been dealt with, and it is sent nothing more */
+    bool cancelling;             /* since it was severed, UCX has yet to let go of its operations */
     bool parting;                /* it is closing its context, and knows of a failure */
     bool left;                   /* it has closed its context */
     bool owed_answer;

@@ -56,8 +56,7 @@ oriel_status_t oriel_port_open(oriel_port_t *port, oriel_worker_t *worker, int r
     oriel_list_init(&port->operations);
     if (oriel_peek(&worker->failures) > 0) {
         oriel_port_notice_failures(port);
-        worker->failures_settled = 0; /* its other members may not have been told */
-        worker->has_chores = true;
+        oriel_failures_unsettle(worker); /* its other members may not have been told */
     }
     return ORIEL_OK;
 }
@@ -113,7 +112,7 @@ void oriel_port_give_up(oriel_port_t *port)
 {
     ORIEL_LIST_FOR_EACH (node, &port->operations) {
         oriel_operation_t *operation = ORIEL_CONTAINER_OF(node, oriel_operation_t, port_node);
-        if (operation->awaits_reply || operation->link->peer->fate.severed) {
+        if (operation->awaits_reply || oriel_peer_is_cut_off(operation->link->peer)) {
             oriel_operation_abandon(operation);
         }
     }

@@ -11,7 +11,7 @@
 #include <stdint.h>
 
 /* Changes with anything here, or in the shared memory that peers read. */
-enum { ORIEL_WIRE_VERSION = 1 };
+enum { ORIEL_WIRE_VERSION = 2 };
 
 enum {
     ORIEL_AM_BATCH,

@@ -25,7 +25,8 @@ typedef struct oriel_control {
     alignas(ORIEL_CACHE_LINE) _Atomic uint64_t notices_popped;
     atomic_uint barriers;                            /* how many its owner has entered */
     alignas(ORIEL_CACHE_LINE) unsigned notice_shift; /* log2 of the queue's capacity */
-    atomic_bool closing;                             /* its owner will take no more notices */
+    atomic_uint assisting; /* whether its owner copies for an origin, or may; see rma/assist.c */
+    atomic_bool closing;   /* its owner will take no more notices */
 
     /* Each has one writer. For signals, the owner remembers how many it has seen. */
     alignas(ORIEL_CACHE_LINE) atomic_uint counters[];

@@ -7,9 +7,17 @@ test_failure_lose_ranks_LDFLAGS = -no-install
 test_failure_lose_ranks_SOURCES = \
 	test/failure/main.c \
 	test/failure/scenarios.c \
-	test/failure/scenarios.h
+	test/failure/scenarios.h \
+	test/failure/timer.h
 
-FAILURE_TESTS = test/failure/killed.sh test/failure/silent.sh test/failure/unreported.sh
+check_PROGRAMS += test/failure/late-data
+test_failure_late_data_CPPFLAGS = $(PUBLIC_CPPFLAGS)
+test_failure_late_data_LDADD = $(test_integration_suite_LDADD)
+test_failure_late_data_LDFLAGS = -no-install
+test_failure_late_data_SOURCES = test/failure/buffers.c
+
+FAILURE_TESTS = test/failure/buffers.sh test/failure/killed.sh test/failure/silent.sh \
+	test/failure/unreported.sh
 dist_check_SCRIPTS += $(FAILURE_TESTS)
 TESTS += $(FAILURE_TESTS)
 EXTRA_DIST += test/failure/common.sh

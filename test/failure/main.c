@@ -9,10 +9,10 @@
  * The first scenario's group is the world's, and so uses PMIx, if it is the only one.
  */
 #include "scenarios.h"
+#include "timer.h"
 
 #include <signal.h>
 #include <stdio.h>
-#include <time.h>
 #include <unistd.h>
 
 enum { GRACE_MS = 100, LIMIT_MS = 5000, ABSENCE_MS = 2500 };
@@ -31,15 +31,6 @@ static long timeout_ms(void)
     char value[ORIEL_SETTING_VALUE_MAX];
     CHECK_OK(oriel_context_get_setting(job.context, "peer_timeout", value, sizeof(value)));
     return (long)(1000 * strtod(value, NULL));
-}
-
-static void signal_self_after(int signal, long delay_ms)
-{
-    struct sigevent event = {.sigev_notify = SIGEV_SIGNAL, .sigev_signo = signal};
-    const struct itimerspec when = {.it_value = {delay_ms / 1000, delay_ms % 1000 * 1000000}};
-    timer_t timer;
-    CHECK(timer_create(CLOCK_MONOTONIC, &event, &timer) == 0 &&
-          timer_settime(timer, 0, &when, NULL) == 0);
 }
 
 /* The survivors in their order, with `victim` among them unless it is -1. */
