@@ -41,6 +41,7 @@ liboriel_core_la_SOURCES += \
 	src/base/list.h \
 	src/base/log.c \
 	src/base/log.h \
+	src/base/pace.h \
 	src/base/ranges.h \
 	src/base/settings.c \
 	src/base/settings.h \
@@ -51,6 +52,8 @@ liboriel_core_la_SOURCES += \
 	src/base/text.h \
 	src/base/value.c \
 	src/base/value.h \
+	src/base/yield.c \
+	src/base/yield.h \
 	src/group/allgather.c \
 	src/group/allgather.h \
 	src/group/bootstrap.c \
@@ -129,6 +132,8 @@ liboriel_core_la_SOURCES += \
 	src/sync/epoch.h \
 	src/sync/flush.c \
 	src/sync/flush.h \
+	src/sync/give_way.c \
+	src/sync/give_way.h \
 	src/sync/lock_word.c \
 	src/sync/lock_word.h \
 	src/sync/passive.c \

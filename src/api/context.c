@@ -2,6 +2,7 @@
 
 #include "api/leftovers.h"
 #include "api/parting.h"
+#include "base/yield.h"
 #include "notify/notify.h"
 #include "rma/serve.h"
 #include "sync/stall.h"
@@ -247,7 +248,15 @@ oriel_status_t oriel_context_close(oriel_context_t *context)
 
 unsigned oriel_progress(oriel_context_t *context)
 {
-    return context != NULL ? oriel_worker_progress(&context->worker) : 0;
+    if (context == NULL) {
+        return 0;
+    }
+    unsigned events = oriel_worker_progress(&context->worker);
+    /* A host calls this from its own waits, and decides itself when those yield. */
+    if (events == 0 && !context->hosted) {
+        oriel_yield_if_due(0);
+    }
+    return events;
 }
 
 oriel_status_t oriel_context_get_setting(const oriel_context_t *context, const char *name,

@@ -3,6 +3,7 @@
 #include "notify/queue.h"
 #include "rma/access.h"
 #include "sync/flush.h"
+#include "sync/give_way.h"
 #include "window/regions.h"
 #include "window/target.h"
 
@@ -14,13 +15,14 @@ typedef struct notification {
     oriel_notice_t notice; /* for a counter, the tag is its index */
 } notification_t;
 
-/* False if the queue is full. */
+/* False if the queue is full; it must then be called again with the same ticket. */
 static bool deliver(oriel_window_t *window, oriel_control_t *control,
-                    const notification_t *notification)
+                    const notification_t *notification, uint64_t *ticket)
 {
     oriel_ordered_by_peer(window->port.worker);
     if (notification->destination == TO_QUEUE) {
-        return oriel_notices_push(control, window->size, &notification->notice) || control->closing;
+        return oriel_notices_push(control, window->size, &notification->notice, ticket) ||
+               control->closing;
     }
     atomic_fetch_add(&control->arrivals[notification->notice.tag], 1);
     return true;
@@ -37,8 +39,8 @@ static bool is_in_range(oriel_window_t *window, const oriel_notice_t *notice)
            (notice->length <= size && (size_t)notice->offset <= size - notice->length);
 }
 
-oriel_verdict_t oriel_notify_serve(oriel_window_t *window, int origin, const oriel_record_t *record,
-                                   oriel_reader_t *reader)
+oriel_verdict_t oriel_notify_serve(oriel_window_t *window, oriel_inbox_t *inbox,
+                                   const oriel_record_t *record, oriel_reader_t *reader)
 {
     notification_t notification = {.destination = record->op};
     oriel_notice_t *notice = &notification.notice;
@@ -47,14 +49,16 @@ oriel_verdict_t oriel_notify_serve(oriel_window_t *window, int origin, const ori
         (unsigned)notice->is_get > 1 || !is_in_range(window, notice)) {
         return ORIEL_MALFORMED;
     }
-    notice->source = origin;
+    notice->source = inbox->rank;
     oriel_target_t *self = oriel_window_self(window);
     const oriel_span_t span = {0, (ptrdiff_t)notice->length};
-    if (window->flavor == ORIEL_FLAVOR_DYNAMIC && notice->length > 0 &&
+    bool is_in_line = inbox->notice_ticket != 0; /* and so was checked before */
+    if (window->flavor == ORIEL_FLAVOR_DYNAMIC && notice->length > 0 && !is_in_line &&
         !oriel_regions_cover(self, notice->offset, span)) {
         return ORIEL_SERVED; /* the access itself has been refused */
     }
-    return deliver(window, self->control, &notification) ? ORIEL_SERVED : ORIEL_STALLED;
+    return deliver(window, self->control, &notification, &inbox->notice_ticket) ? ORIEL_SERVED
+                                                                                : ORIEL_STALLED;
 }
 
 static oriel_status_t send_behind_data(oriel_window_t *window, int rank,
@@ -96,7 +100,8 @@ static oriel_status_t tell(oriel_window_t *window, int rank, const notification_
         return status;
     }
     oriel_wait_t wait = oriel_port_wait(&window->port, ORIEL_CAUSE_ROOM, rank);
-    while (status == ORIEL_OK && !deliver(window, control, notification)) {
+    uint64_t ticket = 0;
+    while (status == ORIEL_OK && !deliver(window, control, notification, &ticket)) {
         status = oriel_wait_step(&wait);
     }
     return status;
@@ -202,6 +207,8 @@ oriel_status_t oriel_counter_wait(oriel_window_t *window, unsigned counter, uint
 
 static bool take_notice(oriel_window_t *window, oriel_notice_t *notice)
 {
+    oriel_window_serve_others(
+        window); /* senders on this node may keep the queue from running dry */
     bool found = oriel_notices_pop(oriel_window_self(window)->control, window->size, notice);
     oriel_ordered_by_peer(window->port.worker);
     return found;

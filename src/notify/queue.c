@@ -4,47 +4,50 @@
  */
 #include "notify/queue.h"
 
-/* Claims the next position of `end` if its cell is at `phase`; `*turn_p` then releases the cell. */
-static oriel_notice_cell_t *claim(oriel_control_t *control, int ranks, _Atomic uint64_t *end,
-                                  uint64_t phase, uint64_t *turn_p)
+static oriel_notice_cell_t *cell_at(oriel_control_t *control, int ranks, uint64_t position)
 {
-    unsigned shift = control->notice_shift;
-    uint64_t position = atomic_load_explicit(end, memory_order_relaxed);
-    for (;;) {
-        oriel_notice_cell_t *cell =
-            &oriel_notice_cells(control, ranks)[position & ((UINT64_C(1) << shift) - 1)];
-        uint64_t wanted = 2 * (position >> shift) + phase;
-        uint64_t turn = atomic_load_explicit(&cell->turn, memory_order_acquire);
-        if (turn < wanted) {
-            return NULL;
-        }
-        if (turn > wanted) {
-            position = atomic_load_explicit(end, memory_order_relaxed);
-        } else if (atomic_compare_exchange_weak(end, &position, position + 1)) {
-            *turn_p = wanted + 1;
-            return cell;
-        }
-    }
+    uint64_t mask = (UINT64_C(1) << control->notice_shift) - 1;
+    return &oriel_notice_cells(control, ranks)[position & mask];
 }
 
-bool oriel_notices_push(oriel_control_t *control, int ranks, const oriel_notice_t *notice)
+static uint64_t turn_to_write(const oriel_control_t *control, uint64_t position)
 {
-    uint64_t turn;
-    oriel_notice_cell_t *cell = claim(control, ranks, &control->notices_pushed, 0, &turn);
-    if (cell != NULL) {
-        cell->notice = *notice;
-        atomic_store_explicit(&cell->turn, turn, memory_order_release);
+    return 2 * (position >> control->notice_shift);
+}
+
+/* A ticket is the sender's position plus one. */
+bool oriel_notices_push(oriel_control_t *control, int ranks, const oriel_notice_t *notice,
+                        uint64_t *ticket)
+{
+    if (*ticket == 0) {
+        *ticket = atomic_fetch_add(&control->notices_pushed, 1) + 1;
     }
-    return cell != NULL;
+    oriel_notice_cell_t *cell = cell_at(control, ranks, *ticket - 1);
+    uint64_t turn = turn_to_write(control, *ticket - 1);
+    if (atomic_load_explicit(&cell->turn, memory_order_acquire) != turn) {
+        return false;
+    }
+    cell->notice = *notice;
+    atomic_store_explicit(&cell->turn, turn + 1, memory_order_release);
+    *ticket = 0;
+    return true;
 }
 
 bool oriel_notices_pop(oriel_control_t *control, int ranks, oriel_notice_t *notice)
 {
-    uint64_t turn;
-    oriel_notice_cell_t *cell = claim(control, ranks, &control->notices_popped, 1, &turn);
-    if (cell != NULL) {
-        *notice = cell->notice;
-        atomic_store_explicit(&cell->turn, turn, memory_order_release);
+    for (;;) {
+        uint64_t position = atomic_load_explicit(&control->notices_popped, memory_order_relaxed);
+        oriel_notice_cell_t *cell = cell_at(control, ranks, position);
+        uint64_t wanted = turn_to_write(control, position) + 1;
+        uint64_t turn = atomic_load_explicit(&cell->turn, memory_order_acquire);
+        if (turn < wanted) {
+            return false;
+        }
+        if (turn == wanted &&
+            atomic_compare_exchange_weak(&control->notices_popped, &position, position + 1)) {
+            *notice = cell->notice;
+            atomic_store_explicit(&cell->turn, wanted + 1, memory_order_release);
+            return true;
+        }
     }
-    return cell != NULL;
 }

@@ -2,6 +2,7 @@
 #include "rma/small.h"
 #include "rma/stripes.h"
 #include "rma/typed.h"
+#include "sync/give_way.h"
 
 #include <oriel/rma.h>
 
@@ -148,7 +149,7 @@ static ORIEL_INLINE oriel_status_t issue(oriel_window_t *window, operands_t oper
                                          ptrdiff_t disp, const char *call)
 {
     return ORIEL_LIKELY(is_simple(&operands) && try_at_once(window, &operands, rank, disp))
-               ? ORIEL_OK
+               ? oriel_window_serve_others(window)
                : start_slowly(window, operands, rank, disp, call);
 }
 

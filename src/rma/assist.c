@@ -38,7 +38,7 @@ static void send_request(oriel_link_t *link, const oriel_access_t *access, size_
     const oriel_record_t record = {
         .kind = puts ? ORIEL_RECORD_PULL : ORIEL_RECORD_PUSH,
         .size = (uint32_t)size,
-        .slot = oriel_operation_expect(oriel_operation_begin(link, NULL, false), answer),
+        .slot = oriel_operation_expect(oriel_operation_begin(link, NULL, size, false), answer),
         .offset = (int64_t)((uint64_t)access->offset + position)};
     *assist = (oriel_assist_t){oriel_now(), UNANSWERED};
     oriel_link_append_record(link, &record);

@@ -2,6 +2,7 @@
 #include "rma/access.h"
 #include "rma/stripes.h"
 #include "rma/update.h"
+#include "sync/give_way.h"
 
 /* Operands that are not packed already pass through buffers that stay in the first cache. */
 enum { BOUNCE_SIZE = 4096 };
@@ -73,6 +74,7 @@ static oriel_status_t accumulate(oriel_window_t *window, const oriel_access_t *a
         if (status == ORIEL_OK && unpacks) {
             oriel_buffer_write(&access->result, at, piece.size, result);
         }
+        oriel_window_serve_others(window); /* one call may take long */
     }
     return status;
 }

@@ -35,7 +35,7 @@ static uint32_t expect_result(const sender_t *sender, size_t size, bool unordere
 {
     const oriel_access_t *access = sender->access;
     return oriel_operation_expect(
-        oriel_operation_begin(sender->link, access->request, unordered),
+        oriel_operation_begin(sender->link, access->request, size, unordered),
         (oriel_destination_t){access->result.base, access->result.type, sender->position, size});
 }
 
@@ -146,9 +146,9 @@ static oriel_status_t send_attached(sender_t *sender)
         /* A flush is likely to follow, and then finds its acknowledgement on the way. */
         bool last = sender->position + piece.size == access->end;
         oriel_link_owe(link);
-        oriel_link_send_attached(link, oriel_at(access->source.base, (ptrdiff_t)sender->position),
-                                 piece.size, oriel_operation_begin(link, access->request, false),
-                                 last);
+        oriel_link_send_attached(
+            link, oriel_at(access->source.base, (ptrdiff_t)sender->position), piece.size,
+            oriel_operation_begin(link, access->request, piece.size, false), last);
     }
     sender->position += piece.size;
     return ORIEL_OK;

@@ -1,6 +1,7 @@
 /* Contiguous put and get. */
 #include "rma/access.h"
 #include "rma/small.h"
+#include "sync/give_way.h"
 
 #include <oriel/rma.h>
 
@@ -30,18 +31,20 @@ static ORIEL_NOINLINE oriel_status_t start(oriel_window_t *window, const void *b
                : start_slowly(window, buffer, size, rank, disp, kind);
 }
 
-static ORIEL_NOINLINE oriel_status_t copy_many(void *to, const void *from, size_t size)
+static ORIEL_NOINLINE oriel_status_t copy_many(oriel_window_t *window, void *to, const void *from,
+                                               size_t size)
 {
     if (ORIEL_LIKELY(size < ORIEL_MIB / 2)) {
         memmove(to, from, size);
     } else {
         oriel_copy_long(to, from, size);
     }
-    return ORIEL_OK;
+    return oriel_window_serve_others(window);
 }
 
 /* Every call here is a tail call, so that a small copy needs no stack frame. */
-static ORIEL_INLINE oriel_status_t copy(void *to, const void *from, size_t size)
+static ORIEL_INLINE oriel_status_t copy(oriel_window_t *window, void *to, const void *from,
+                                        size_t size)
 {
     if (ORIEL_LIKELY(size == sizeof(uint64_t))) {
         memmove(to, from, sizeof(uint64_t));
@@ -51,7 +54,7 @@ static ORIEL_INLINE oriel_status_t copy(void *to, const void *from, size_t size)
         memmove(to, from, sizeof(uint32_t));
         return ORIEL_OK;
     }
-    return copy_many(to, from, size);
+    return copy_many(window, to, from, size);
 }
 
 oriel_status_t oriel_put(oriel_window_t *window, const void *source, size_t size, int target,
@@ -60,7 +63,7 @@ oriel_status_t oriel_put(oriel_window_t *window, const void *source, size_t size
     size_t offset;
     char *address = oriel_direct_address(window, target, disp, size, &offset);
     if (ORIEL_LIKELY(address != NULL && source != NULL)) {
-        return copy(address, source, size);
+        return copy(window, address, source, size);
     }
     return start(window, source, size, target, disp, ORIEL_RECORD_PUT);
 }
@@ -71,7 +74,7 @@ oriel_status_t oriel_get(oriel_window_t *window, void *result, size_t size, int 
     size_t offset;
     const char *address = oriel_direct_address(window, target, disp, size, &offset);
     if (ORIEL_LIKELY(address != NULL && result != NULL)) {
-        return copy(result, address, size);
+        return copy(window, result, address, size);
     }
     return start(window, result, size, target, disp, ORIEL_RECORD_GET);
 }

@@ -1,6 +1,7 @@
 /* Takes an access down its path. */
 #include "rma/access.h"
 #include "rma/path.h"
+#include "sync/give_way.h"
 #include "sync/remote_lock.h"
 #include "transport/completion.h"
 
@@ -157,6 +158,7 @@ static oriel_status_t perform_here(oriel_window_t *window, oriel_path_t path,
         status = await_earlier(oriel_window_link_if_any(window, access->rank), path, access);
         oriel_worker_leave(window->port.worker);
     }
+    oriel_window_serve_others(window);
     return status == ORIEL_OK ? perform(window, path, access) : status;
 }
 

@@ -174,7 +174,7 @@ static oriel_verdict_t serve_record(oriel_window_t *window, oriel_inbox_t *inbox
         return oriel_signal_serve(window, record) ? ORIEL_SERVED : ORIEL_MALFORMED;
     }
     if (record->kind == ORIEL_RECORD_NOTIFY) {
-        return window->set->serve_notification(window, inbox->rank, record, reader);
+        return window->set->serve_notification(window, inbox, record, reader);
     }
     if (!oriel_task_read(&task, reader, window->kernels)) {
         return ORIEL_MALFORMED;

@@ -51,7 +51,7 @@ static bool append(oriel_link_t *link, const oriel_small_t *small, ptrdiff_t off
     }
     if (small->result != NULL) {
         record->slot =
-            oriel_operation_expect(oriel_operation_begin(link, NULL, false),
+            oriel_operation_expect(oriel_operation_begin(link, NULL, size, false),
                                    (oriel_destination_t){.base = small->result, .size = size});
     } else {
         oriel_link_owe(link);

@@ -1,6 +1,7 @@
 #include "sync/flush.h"
 
 #include "sync/epoch.h"
+#include "sync/give_way.h"
 #include "sync/remote_lock.h"
 
 #include <oriel/sync.h>
@@ -41,18 +42,12 @@ oriel_status_t oriel_complete_unordered(oriel_window_t *window, int rank)
     return status;
 }
 
-ORIEL_NOINLINE oriel_status_t oriel_window_give_way(oriel_window_t *window)
-{
-    oriel_worker_give_way(window->port.worker);
-    return ORIEL_OK;
-}
-
 static ORIEL_INLINE oriel_status_t finish(oriel_window_t *window, oriel_completion_t completion)
 {
     if (completion == ORIEL_COMPLETE_THERE) {
         oriel_window_fence_memory(window);
     }
-    return oriel_window_breathe(window);
+    return oriel_window_give_way(window);
 }
 
 static ORIEL_NOINLINE oriel_status_t flush_slowly(oriel_window_t *window, int rank,

@@ -1,6 +1,7 @@
 /* Passive-target synchronisation: lock and lock-all. */
 #include "sync/epoch.h"
 #include "sync/flush.h"
+#include "sync/give_way.h"
 #include "sync/remote_lock.h"
 #include "window/target.h"
 
@@ -169,7 +170,7 @@ static oriel_status_t unlock(oriel_window_t *window, int rank)
     oriel_keep_first(&status, oriel_complete_target(window, rank, ORIEL_COMPLETE_THERE));
     end_release(window, rank);
     atomic_store_explicit(&window->targets[rank].lock_claimed, false, memory_order_release);
-    oriel_keep_first(&status, oriel_window_breathe(window));
+    oriel_keep_first(&status, oriel_window_give_way(window));
     return status;
 }
 
@@ -194,7 +195,7 @@ oriel_status_t oriel_unlock(oriel_window_t *window, int target)
         oriel_poke(&direct->lock_claimed, false);
     }
     oriel_spin_unlock(&window->epoch.guard);
-    return ORIEL_LIKELY(simple) ? oriel_window_breathe(window) : unlock_slowly(window, target);
+    return ORIEL_LIKELY(simple) ? oriel_window_give_way(window) : unlock_slowly(window, target);
 }
 
 static oriel_status_t release_all(oriel_window_t *window)
@@ -281,7 +282,7 @@ oriel_status_t oriel_unlock_all(oriel_window_t *window)
     }
     if (status == ORIEL_OK) {
         status = release_all(window);
-        oriel_keep_first(&status, oriel_window_breathe(window));
+        oriel_keep_first(&status, oriel_window_give_way(window));
     }
     return oriel_window_blame(window, __func__, status);
 }

@@ -5,6 +5,9 @@
 
 #include <stdlib.h>
 
+/* A short batch can ask for any amount of data. After this much, the other origins get a turn. */
+#define TURN_BYTES (256 * ORIEL_KIB)
+
 typedef struct batch {
     oriel_batch_header_t header;
     oriel_reader_t reader;
@@ -81,8 +84,16 @@ size_t oriel_inbox_result_max(const oriel_inbox_t *inbox)
            sizeof(oriel_reply_header_t) - sizeof(oriel_result_t);
 }
 
+static bool turn_is_over(const oriel_inbox_t *inbox)
+{
+    return inbox->turn_bytes >= TURN_BYTES;
+}
+
 bool oriel_inbox_reserve(oriel_inbox_t *inbox, size_t size)
 {
+    if (turn_is_over(inbox)) {
+        return false;
+    }
     if (inbox->reply != NULL && inbox->reply->size > sizeof(oriel_reply_header_t) &&
         oriel_packet_room(inbox->reply) < sizeof(oriel_result_t) + size) {
         send_reply(inbox, NULL, 0);
@@ -93,6 +104,7 @@ bool oriel_inbox_reserve(oriel_inbox_t *inbox, size_t size)
 static void add_result_header(oriel_inbox_t *inbox, uint32_t slot, uint32_t size)
 {
     const oriel_result_t result = {slot, size};
+    inbox->turn_bytes += size;
     memcpy(oriel_packet_append(inbox->reply, sizeof(result)), &result, sizeof(result));
 }
 
@@ -105,7 +117,7 @@ void *oriel_inbox_add_result(oriel_inbox_t *inbox, uint32_t slot, uint32_t size)
 bool oriel_inbox_send_attached(oriel_inbox_t *inbox, uint32_t slot, const void *data, uint32_t size)
 {
     send_reply(inbox, NULL, 0);
-    if (!open_reply(inbox)) {
+    if (turn_is_over(inbox) || !open_reply(inbox)) {
         return false;
     }
     add_result_header(inbox, slot, size);
@@ -207,6 +219,7 @@ void oriel_inbox_receive(oriel_worker_t *worker, oriel_reader_t *reader)
     }
 
     inbox->peer->fate.silence = 0;
+    inbox->turn_bytes = 0;
     uint64_t ahead = batch.header.sequence - (inbox->applied + 1);
     if (ahead >= ORIEL_CREDITS || holds(inbox, batch.header.sequence)) {
         oriel_peer_fail(inbox->peer, "it sent a message out of turn");
@@ -218,7 +231,8 @@ void oriel_inbox_receive(oriel_worker_t *worker, oriel_reader_t *reader)
     }
 }
 
-static unsigned retry(oriel_inbox_t *inbox)
+/* Returns whether it got anywhere. */
+static bool take_turn(oriel_inbox_t *inbox)
 {
     /*
      * A peer's first batch is held for this. An endpoint made within the handler would take the TCP
@@ -229,31 +243,47 @@ static unsigned retry(oriel_inbox_t *inbox)
             oriel_worker_resign(inbox->port->worker, "it had no memory for a connection");
         }
         oriel_list_remove(&inbox->stalled_node);
-        return 0;
+        return false;
     }
-    unsigned served = 0;
+    bool advanced = false;
+    inbox->turn_bytes = 0;
     ORIEL_LIST_FOR_EACH (node, &inbox->held) {
-        held_batch_t *held = held_at(node);
-        if (held->batch.header.sequence != inbox->applied + 1 ||
-            oriel_port_is_poisoned(inbox->port)) {
+        batch_t *batch = &held_at(node)->batch;
+        if (batch->header.sequence != inbox->applied + 1 || oriel_port_is_poisoned(inbox->port)) {
             break;
         }
-        if (!serve(inbox, &held->batch)) {
-            return served;
+        size_t left = batch->reader.left;
+        if (turn_is_over(inbox) || !serve(inbox, batch)) {
+            return advanced || batch->reader.left < left;
         }
+        advanced = true;
+        inbox->turn_bytes += left + batch->reader.attachment_size;
         oriel_list_remove(node);
-        free(held);
-        served++;
+        free(held_at(node));
     }
     oriel_list_remove(&inbox->stalled_node);
-    return served;
+    return advanced;
 }
 
+/* Those that got anywhere go to the back, so that what is scarce goes to the others next. */
 unsigned oriel_inboxes_retry(oriel_worker_t *worker)
 {
-    unsigned served = 0;
+    oriel_list_t back;
+    oriel_list_init(&back);
+    unsigned advanced = 0;
     ORIEL_LIST_FOR_EACH (node, &worker->stalled_inboxes) {
-        served += retry(ORIEL_CONTAINER_OF(node, oriel_inbox_t, stalled_node));
+        if (!take_turn(ORIEL_CONTAINER_OF(node, oriel_inbox_t, stalled_node))) {
+            continue;
+        }
+        advanced++;
+        if (oriel_list_is_linked(node)) {
+            oriel_list_remove(node);
+            oriel_list_append(&back, node);
+        }
     }
-    return served;
+    ORIEL_LIST_FOR_EACH (node, &back) {
+        oriel_list_remove(node);
+        oriel_list_append(&worker->stalled_inboxes, node);
+    }
+    return advanced;
 }

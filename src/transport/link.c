@@ -100,11 +100,18 @@ static bool is_gated(const oriel_link_t *link)
     return link->gate > link->applied;
 }
 
+/*
+ * Whatever else goes to that peer waits behind these bytes. They take a 100 Gbit/s link about a
+ * millisecond, which is ample to keep it busy.
+ */
+#define IN_FLIGHT_MAX (16 * ORIEL_MIB)
+
 /* Work that waits for a lock leaves half the slots to work that can go on, and may release one. */
 static bool has_slot(const oriel_link_t *link)
 {
     const oriel_pool_t *slots = &link->port->worker->slots;
-    return slots->available > (is_gated(link) ? (slots->count + 1) / 2 : 0);
+    return link->bytes_in_flight < IN_FLIGHT_MAX &&
+           slots->available > (is_gated(link) ? (slots->count + 1) / 2 : 0);
 }
 
 static bool fits(const oriel_packet_t *batch, size_t size, unsigned needs)

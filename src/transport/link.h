@@ -29,6 +29,7 @@ struct oriel_link {
 
     oriel_list_t operations;
     size_t unordered_operations;
+    size_t bytes_in_flight; /* what those operations move */
 
     uint64_t rdma_writes;
     uint64_t rdma_flushed;

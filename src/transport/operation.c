@@ -3,7 +3,7 @@
 #include "transport/link.h"
 #include "transport/worker.h"
 
-oriel_operation_t *oriel_operation_begin(oriel_link_t *link, oriel_request_t *request,
+oriel_operation_t *oriel_operation_begin(oriel_link_t *link, oriel_request_t *request, size_t size,
                                          bool unordered)
 {
     oriel_port_t *port = link->port;
@@ -11,11 +11,13 @@ oriel_operation_t *oriel_operation_begin(oriel_link_t *link, oriel_request_t *re
     *operation = (oriel_operation_t){.worker = port->worker,
                                      .link = link,
                                      .ticket = port->tickets++,
+                                     .size = size,
                                      .request = request,
                                      .unordered = unordered};
     oriel_list_append(&link->operations, &operation->link_node);
     oriel_list_append(&port->operations, &operation->port_node);
     link->unordered_operations += unordered;
+    link->bytes_in_flight += size;
     oriel_link_mark_dirty(link);
     if (request != NULL) {
         request->pending++;
@@ -60,6 +62,7 @@ static void detach(oriel_operation_t *operation, oriel_status_t status)
         return;
     }
     operation->link->unordered_operations -= operation->unordered;
+    operation->link->bytes_in_flight -= operation->size;
     operation->link = NULL;
     oriel_list_remove(&operation->link_node);
     oriel_list_remove(&operation->port_node);

@@ -22,6 +22,7 @@ typedef struct oriel_operation {
     oriel_worker_t *worker;
     oriel_link_t *link; /* NULL when the slot is free or has been abandoned */
     uint64_t ticket;
+    size_t size; /* of the data that it moves */
     oriel_request_t *request;
     bool awaits_reply; /* else UCX will call back */
     bool unordered;    /* it may touch the target's memory after later batches have been applied */
@@ -31,7 +32,7 @@ typedef struct oriel_operation {
 } oriel_operation_t;
 
 /* Takes a slot, which the caller has reserved. `request` may be NULL. */
-oriel_operation_t *oriel_operation_begin(oriel_link_t *link, oriel_request_t *request,
+oriel_operation_t *oriel_operation_begin(oriel_link_t *link, oriel_request_t *request, size_t size,
                                          bool unordered);
 
 /* Makes it wait for a result, and returns the number by which the target names the slot. */

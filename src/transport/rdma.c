@@ -18,8 +18,8 @@ static void on_finished(void *request, ucs_status_t status, void *operation)
     ucp_request_free(request);
 }
 
-static oriel_status_t begin(oriel_link_t *link, ucp_mem_h handle, oriel_request_t *request,
-                            ucp_request_param_t *params)
+static oriel_status_t begin(oriel_link_t *link, size_t size, ucp_mem_h handle,
+                            oriel_request_t *request, ucp_request_param_t *params)
 {
     oriel_status_t status = oriel_link_reserve_slot(link);
     if (status == ORIEL_OK) {
@@ -27,7 +27,7 @@ static oriel_status_t begin(oriel_link_t *link, ucp_mem_h handle, oriel_request_
             .op_attr_mask = UCP_OP_ATTR_FIELD_CALLBACK | UCP_OP_ATTR_FIELD_USER_DATA |
                             (handle != NULL ? UCP_OP_ATTR_FIELD_MEMH : 0),
             .cb.send = on_finished,
-            .user_data = oriel_operation_begin(link, request, true),
+            .user_data = oriel_operation_begin(link, request, size, true),
             .memh = handle,
         };
     }
@@ -48,7 +48,7 @@ oriel_status_t oriel_rdma_put(oriel_link_t *link, oriel_remote_t to, const void 
                               size_t size, ucp_mem_h handle, oriel_request_t *request)
 {
     ucp_request_param_t params;
-    oriel_status_t status = begin(link, handle, request, &params);
+    oriel_status_t status = begin(link, size, handle, request, &params);
     if (status != ORIEL_OK) {
         return status;
     }
@@ -62,7 +62,7 @@ oriel_status_t oriel_rdma_get(oriel_link_t *link, oriel_remote_t from, void *res
                               ucp_mem_h handle, oriel_request_t *request)
 {
     ucp_request_param_t params;
-    oriel_status_t status = begin(link, handle, request, &params);
+    oriel_status_t status = begin(link, size, handle, request, &params);
     if (status != ORIEL_OK) {
         return status;
     }
@@ -75,7 +75,7 @@ oriel_status_t oriel_rdma_atomic(oriel_link_t *link, oriel_remote_t at,
                                  const oriel_atomic_t *atomic, oriel_request_t *request)
 {
     ucp_request_param_t params;
-    oriel_status_t status = begin(link, NULL, request, &params);
+    oriel_status_t status = begin(link, atomic->size, NULL, request, &params);
     if (status != ORIEL_OK) {
         return status;
     }

@@ -2,13 +2,14 @@
 
 #include "base/clock.h"
 #include "base/error.h"
+#include "base/yield.h"
 #include "transport/request.h"
 #include "transport/worker.h"
 
 enum {
     QUICK_TURNS = 64,   /* most answers come within this many, and nothing should delay them */
     CHORE_TURNS = 16,   /* the host's progress can cost a system call, so most turns skip it */
-    PATIENT_TURNS = 512 /* idle for this long, the wait may be for a thread on this very core */
+    PATIENT_TURNS = 512 /* a spin that lasts longer may be waiting for a rank that has failed */
 };
 
 /* A near rank that has not polled for this long has gone back to computing. */
@@ -127,9 +128,19 @@ static bool count_turn(oriel_wait_t *wait, unsigned events)
 {
     const oriel_worker_t *worker = wait->worker;
     wait->idle_turns = events > 0 ? 0 : wait->idle_turns + 1;
+    wait->idle_since = events > 0 ? 0 : wait->idle_since;
     return (++wait->turns % CHORE_TURNS == 0 && wait->turns >= QUICK_TURNS) ||
            (events == 0 && oriel_peek(&worker->crowded)) || oriel_peek(&worker->callbacks_due) ||
            oriel_peek(&worker->contenders) > 0;
+}
+
+void oriel_worker_share_core(const oriel_worker_t *worker, uint64_t idle_since)
+{
+    if (oriel_peek(&worker->crowded)) {
+        sched_yield();
+    } else {
+        oriel_yield_if_due(idle_since);
+    }
 }
 
 static void do_chores(oriel_wait_t *wait)
@@ -145,8 +156,9 @@ static void do_chores(oriel_wait_t *wait)
     if (wait->idle_turns > CHORE_TURNS) {
         rouse_server(wait);
     }
-    if (wait->idle_turns > (oriel_peek(&worker->crowded) ? 0 : PATIENT_TURNS)) {
-        sched_yield();
+    if (wait->idle_turns > 0) {
+        wait->idle_since = wait->idle_since != 0 ? wait->idle_since : oriel_now();
+        oriel_worker_share_core(worker, wait->idle_since);
     }
 }
 
@@ -212,8 +224,8 @@ void oriel_worker_glance(oriel_worker_t *worker)
         oriel_worker_leave(worker);
     }
     run_host(worker);
-    if (events == 0 && oriel_peek(&worker->crowded)) {
-        sched_yield();
+    if (events == 0) {
+        oriel_worker_share_core(worker, 0);
     }
 }
 
@@ -221,7 +233,7 @@ void oriel_worker_give_way(oriel_worker_t *worker)
 {
     if (!worker->thread.running || worker->host_progress != NULL) {
         oriel_worker_glance(worker);
-    } else if (oriel_peek(&worker->crowded)) {
-        sched_yield();
+    } else {
+        oriel_worker_share_core(worker, 0);
     }
 }

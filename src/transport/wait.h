@@ -21,6 +21,7 @@ typedef struct oriel_wait {
 
     unsigned turns;
     unsigned idle_turns;
+    uint64_t idle_since; /* 0 until it has been idle for some turns */
     uint64_t server_seen_at;
     unsigned server_polls;
     bool server_rung;
@@ -57,6 +58,10 @@ oriel_status_t oriel_wait_check(const oriel_wait_t *wait);
  * away for long: without a progress thread, that means waiting until UCX has sent it.
  */
 oriel_status_t oriel_wait_until_sent(oriel_wait_t *wait, const oriel_peer_t *peer);
+
+/* For a loop that finds nothing to do: yields at once if ranks outnumber cores, and else in time.
+ */
+void oriel_worker_share_core(const oriel_worker_t *worker, uint64_t idle_since);
 
 /* One step for a call that does not wait, but that the user's own loop may spin on. */
 void oriel_worker_glance(oriel_worker_t *worker);

@@ -3,6 +3,7 @@
 #define ORIEL_WINDOW_WINDOW_H
 
 #include "base/error.h"
+#include "base/pace.h"
 #include "datatype/element.h"
 #include "group/allgather.h"
 #include "memory/registry.h"
@@ -90,7 +91,7 @@ typedef struct oriel_window_set {
     oriel_registry_t *registry;
     const oriel_kernels_t *kernels;
     oriel_serve_t serve;
-    oriel_verdict_t (*serve_notification)(oriel_window_t *window, int origin,
+    oriel_verdict_t (*serve_notification)(oriel_window_t *window, oriel_inbox_t *inbox,
                                           const oriel_record_t *record, oriel_reader_t *reader);
     bool careful; /* every access takes the general way, to be counted or to be looked at */
     atomic_bool has_devices; /* some buffer may be in device memory */
@@ -106,9 +107,10 @@ struct oriel_window {
     int size;
     int rank;
     atomic_uchar rights;
-    atomic_uchar quick_calls;
     bool nic_atomics;
     const oriel_kernels_t *kernels;
+    oriel_pace_t sync_pace;
+    oriel_pace_t work_pace;
     oriel_port_t port;
     oriel_epoch_t epoch;
 

@@ -164,7 +164,7 @@ static void await_results(rig_t *rig)
     REQUIRE(oriel_link_open(&rig->window->port, 0, 0, &rig->link) == ORIEL_OK);
     for (uint32_t i = 0; i < RIG_BATCHES_SENT; i++) {
         REQUIRE(oriel_link_try_reserve(rig->link, 0, ORIEL_NEED_SLOT));
-        oriel_operation_t *operation = oriel_operation_begin(rig->link, NULL, false);
+        oriel_operation_t *operation = oriel_operation_begin(rig->link, NULL, 0, false);
         REQUIRE(oriel_operation_expect(operation, destinations[i]) == i);
         oriel_link_send(rig->link, true);
     }

@@ -62,6 +62,7 @@ test_integration_suite_SOURCES = \
 	test/integration/suite.h \
 	test/integration/threads.c \
 	test/integration/transfers.c \
+	test/integration/turns.c \
 	test/integration/waiter.c \
 	test/integration/waiter.h \
 	test/integration/windows.c \
@@ -78,7 +79,8 @@ test_integration_count_costs_SOURCES = \
 	test/integration/costs/counters.c \
 	test/integration/costs/direct.c \
 	test/integration/costs/main.c \
-	test/integration/costs/network.c
+	test/integration/costs/network.c \
+	test/integration/costs/yields.c
 
 dist_check_SCRIPTS += test/integration/profile.sh
 TESTS += test/integration/profile.sh

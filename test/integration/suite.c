@@ -38,6 +38,7 @@ static const topic_t topics[] = {
     {"extras", "mishaps", mishap_cases},
     {"extras", "mismatch", mismatch_cases},
     {"extras", "flood", flood_cases},
+    {"extras", "turns", turn_cases},
     {"diagnosis", "stalls", stall_cases},
     {"diagnosis", "profile", profile_cases},
     {"scripts", "profiled", profiled_cases},
@@ -49,4 +50,5 @@ static const topic_t topics[] = {
 
 int main(int argc, char **argv)
 {
+    return harness_main(argc, argv, topics, COUNT_OF(topics));
 }

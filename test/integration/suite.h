@@ -39,6 +39,7 @@ extern const test_case_t shared_cases[];
 extern const test_case_t stall_cases[];
 extern const test_case_t thread_cases[];
 extern const test_case_t transfer_cases[];
+extern const test_case_t turn_cases[];
 extern const test_case_t window_cases[];
 
 void use_group(oriel_group_t *group, const int *world_ranks, int count);

@@ -15,6 +15,7 @@ typedef struct costs {
     size_t nic_atomics;
     size_t kernel_copies; /* cross-memory calls */
     size_t kernel_bytes;
+    size_t yields;
 } costs_t;
 
 /* What this thread has spent since its last call. */
@@ -27,5 +28,6 @@ extern const test_case_t assist_cost_cases[];
 extern const test_case_t direct_cost_cases[];
 extern const test_case_t message_cost_cases[];
 extern const test_case_t rdma_cost_cases[];
+extern const test_case_t yield_cost_cases[];
 
 #endif

@@ -4,6 +4,7 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <pthread.h>
+#include <sched.h>
 #include <stdatomic.h>
 #include <sys/uio.h>
 #include <ucp/api/ucp.h>
@@ -93,6 +94,13 @@ int pthread_spin_lock(pthread_spinlock_t *lock)
     FIND_REAL(pthread_spin_lock);
     spent.locks++;
     return real(lock);
+}
+
+int sched_yield(void)
+{
+    FIND_REAL(sched_yield);
+    spent.yields++;
+    return real();
 }
 
 static bool admit_copy(const struct iovec *local)

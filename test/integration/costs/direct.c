@@ -1,4 +1,7 @@
-/* The direct path makes no allocation or system call, takes no mutex and leaves UCX alone. */
+/*
+ * The direct path makes no allocation or system call, takes no mutex and leaves UCX alone, except
+ * when its time has come to give way.
+ */
 #include "../calls.h"
 #include "costs.h"
 
@@ -13,7 +16,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-enum { ROUNDS = 2000, NO_LISTENER_YET = -2 };
+enum { ROUNDS = 2000, NO_LISTENER_YET = -2, GIVE_WAY_MICROSECONDS = 50 };
 
 typedef struct experiment {
     window_t *window;
@@ -21,6 +24,7 @@ typedef struct experiment {
     atomic_size_t system_calls; /* So far. */
     size_t operations_system_calls;
     costs_t operations;
+    size_t periods; /* How often it was time to give way meanwhile. */
 } experiment_t;
 
 static void make_every_call(window_t *window, const oriel_datatype_t *strided)
@@ -71,9 +75,12 @@ static void *measure(void *argument)
     atomic_store(&experiment->listener, report_system_calls());
 
     check_counters(experiment);
+    take_costs();
+    double start = clock_seconds();
     for (int round = 0; round < ROUNDS; round++) {
         make_every_call(experiment->window, strided);
     }
+    experiment->periods = 1 + (size_t)((clock_seconds() - start) * 1e6 / GIVE_WAY_MICROSECONDS);
     experiment->operations = take_costs();
     experiment->operations_system_calls = atomic_load(&experiment->system_calls);
 
@@ -100,13 +107,16 @@ static void count_system_calls(experiment_t *experiment, pthread_t thread)
 
 static void check_costs(const experiment_t *experiment, bool may_poll)
 {
-    /* One poll in 200 flushes may bring a few locks and system calls with it. */
-    size_t polls = may_poll ? ROUNDS / 200 : 0;
+    /* Flushes and operations each keep time. A poll may bring a few locks and system calls. */
+    size_t pauses = ROUNDS / 200 + experiment->periods;
+    size_t polls = may_poll ? pauses + experiment->periods : 0;
+    CHECK_AT_MOST(experiment->operations.yields, pauses);
     /* A poll allocates if it finds the note of a rank that has gone on to the next barrier. */
     CHECK_AT_MOST(experiment->operations.allocations, experiment->operations.polls);
     CHECK_AT_MOST(experiment->operations.polls, polls);
     CHECK_AT_MOST(experiment->operations.locks, 4 * polls);
-    CHECK_AT_MOST(experiment->operations_system_calls, 4 * polls);
+    CHECK_AT_MOST(experiment->operations_system_calls,
+                  experiment->operations.yields + 4 * experiment->operations.polls);
 }
 
 /* Returns false if the kernel cannot report system calls. */

@@ -8,7 +8,8 @@ int main(int argc, char **argv)
     static const topic_t topics[] = {{"costs", "direct", direct_cost_cases},
                                      {"costs", "assist", assist_cost_cases},
                                      {"costs", "message", message_cost_cases},
-                                     {"costs", "rdma", rdma_cost_cases}};
+                                     {"costs", "rdma", rdma_cost_cases},
+                                     {"costs", "yields", yield_cost_cases}};
     if (SANITIZED) {
         puts("skipped all: a sanitizer has replaced malloc() already");
         return EXIT_SKIPPED;

@@ -24,8 +24,9 @@ static void it_holds_its_capacity_in_order_lap_after_lap(void **state)
         oriel_control_t *control = make_control(shift);
         uint64_t pushed = 0;
         uint64_t popped = 0;
+        uint64_t ticket = 0;
         for (int lap = 0; lap < 5; lap++) {
-            while (oriel_notices_push(control, RANKS, &(oriel_notice_t){.tag = pushed})) {
+            while (oriel_notices_push(control, RANKS, &(oriel_notice_t){.tag = pushed}, &ticket)) {
                 assert_in_range(++pushed - popped, 1, 1U << shift);
             }
             assert_int_equal(pushed - popped, 1U << shift);
@@ -41,6 +42,21 @@ static void it_holds_its_capacity_in_order_lap_after_lap(void **state)
     }
 }
 
+static void a_sender_that_waits_is_not_passed(void **state)
+{
+    (void)state;
+    oriel_control_t *control = make_control(0);
+    oriel_notice_t notice = {0};
+    uint64_t early = 0;
+    uint64_t late = 0;
+    assert_true(oriel_notices_push(control, RANKS, &notice, &late));
+    assert_false(oriel_notices_push(control, RANKS, &notice, &early));
+    assert_true(oriel_notices_pop(control, RANKS, &notice));
+    assert_false(oriel_notices_push(control, RANKS, &notice, &late));
+    assert_true(oriel_notices_push(control, RANKS, &notice, &early));
+    free(control);
+}
+
 typedef struct party {
     pthread_t thread;
     oriel_control_t *control;
@@ -53,7 +69,8 @@ static void *push_and_pop(void *argument)
     party_t *party = argument;
     for (int i = 0; i < EACH; i++) {
         oriel_notice_t notice = {.source = party->source, .tag = (uint64_t)i};
-        while (!oriel_notices_push(party->control, RANKS, &notice)) {
+        uint64_t ticket = 0;
+        while (!oriel_notices_push(party->control, RANKS, &notice, &ticket)) {
             sched_yield();
         }
         while (!oriel_notices_pop(party->control, RANKS, &notice)) {
@@ -90,6 +107,7 @@ int test_queue(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(it_holds_its_capacity_in_order_lap_after_lap),
+        cmocka_unit_test(a_sender_that_waits_is_not_passed),
         cmocka_unit_test(threads_take_each_notice_once),
     };
     return RUN_SUITE(tests);

@@ -51,7 +51,7 @@ static oriel_batch_header_t send_batch(void)
 static uint32_t await_word(void *word, oriel_request_t *request)
 {
     assert_true(reserves(ORIEL_NEED_SLOT));
-    return oriel_operation_expect(oriel_operation_begin(origin, request, false),
+    return oriel_operation_expect(oriel_operation_begin(origin, request, 0, false),
                                   (oriel_destination_t){.base = word, .size = sizeof(uint64_t)});
 }
 
