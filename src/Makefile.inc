@@ -71,12 +71,16 @@ liboriel_core_la_SOURCES += \
 	src/memory/cuda.h \
 	src/memory/domain.c \
 	src/memory/domain.h \
+	src/memory/fd_server.c \
+	src/memory/fd_server.h \
 	src/memory/heap.c \
 	src/memory/heap.h \
 	src/memory/kind.c \
 	src/memory/kind.h \
 	src/memory/loan.c \
 	src/memory/loan.h \
+	src/memory/peer_arena.c \
+	src/memory/peer_arena.h \
 	src/memory/placement.c \
 	src/memory/placement.h \
 	src/memory/pool.h \

@@ -28,11 +28,16 @@ oriel_status_t oriel_arena_open(oriel_arena_t *arena)
                           strerror(errno));
     }
     fchmod(arena->fd, S_IRUSR | S_IWUSR);
-    return ORIEL_OK;
+    oriel_status_t status = oriel_fd_server_start(&arena->server, arena->fd);
+    if (status != ORIEL_OK) {
+        close(arena->fd);
+    }
+    return status;
 }
 
 void oriel_arena_close(oriel_arena_t *arena)
 {
+    oriel_fd_server_stop(&arena->server);
     close(arena->fd);
 }
 
@@ -124,7 +129,7 @@ void oriel_arena_release(oriel_arena_t *arena, oriel_extent_t *extent)
 }
 
 /* Pages past the end of a file can be mapped, but touching one raises SIGBUS. */
-static oriel_status_t map_within(int fd, size_t offset, size_t size, char **address_p)
+oriel_status_t oriel_arena_map_file(int fd, size_t offset, size_t size, char **address_p)
 {
     struct stat file;
     if (fstat(fd, &file) != 0) {
@@ -137,19 +142,4 @@ static oriel_status_t map_within(int fd, size_t offset, size_t size, char **addr
                           size, offset, end);
     }
     return map(fd, offset, size, address_p);
-}
-
-oriel_status_t oriel_arena_map_remote(oriel_arena_name_t name, size_t offset, size_t size,
-                                      char **address_p)
-{
-    char path[64];
-    snprintf(path, sizeof(path), "/proc/%d/fd/%d", name.pid, name.fd);
-    int fd = open(path, O_RDWR | O_CLOEXEC);
-    if (fd < 0) {
-        return oriel_fail(ORIEL_ERR_SHARED_MEMORY, "cannot open the shared memory at %s: %s", path,
-                          strerror(errno));
-    }
-    oriel_status_t status = map_within(fd, offset, size, address_p);
-    close(fd);
-    return status;
 }

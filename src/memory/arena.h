@@ -1,12 +1,13 @@
 /*
  * All the memory that a context shares lies in one sparse, nameless file, which peers on the node
- * open through /proc. It needs no room in /dev/shm, costs one descriptor however many windows
- * there are, is closed to other users, and vanishes with the last process that maps it.
+ * get from its server. It needs no room in /dev/shm, costs the same few descriptors however many
+ * windows there are, is closed to other users, and vanishes with the last process that has it.
  */
 #ifndef ORIEL_MEMORY_ARENA_H
 #define ORIEL_MEMORY_ARENA_H
 
 #include "base/list.h"
+#include "memory/fd_server.h"
 
 #include <oriel/status.h>
 #include <stddef.h>
@@ -15,6 +16,7 @@
 /* The caller serialises the calls on one arena. */
 typedef struct oriel_arena {
     int fd;
+    oriel_fd_server_t server;
     size_t file_size;
     oriel_list_t extents; /* by offset */
 } oriel_arena_t;
@@ -25,12 +27,6 @@ typedef struct oriel_extent {
     size_t offset;
     size_t size;
 } oriel_extent_t;
-
-/* How another process finds an arena. */
-typedef struct oriel_arena_name {
-    int32_t pid;
-    int32_t fd;
-} oriel_arena_name_t;
 
 oriel_status_t oriel_arena_open(oriel_arena_t *arena);
 void oriel_arena_close(oriel_arena_t *arena);
@@ -48,7 +44,7 @@ oriel_status_t oriel_arena_fill(oriel_arena_t *arena, size_t offset, size_t size
 /* Gives the extent's pages back to the system. The caller has unmapped it. */
 void oriel_arena_release(oriel_arena_t *arena, oriel_extent_t *extent);
 
-oriel_status_t oriel_arena_map_remote(oriel_arena_name_t name, size_t offset, size_t size,
-                                      char **address_p);
+/* Maps a range that a peer has named in the file of its own arena. */
+oriel_status_t oriel_arena_map_file(int fd, size_t offset, size_t size, char **address_p);
 
 #endif

@@ -4,10 +4,20 @@
 #include "base/error.h"
 
 #include <errno.h>
+#include <sys/prctl.h>
 #include <sys/uio.h>
 
 typedef ssize_t (*mover_t)(pid_t, const struct iovec *, unsigned long, const struct iovec *,
                            unsigned long, unsigned long);
+
+/*
+ * A process has one such exception, and UCX and Open MPI make this same one. A narrower one would
+ * replace theirs. The kernel's other checks still hold, and without Yama the call just fails.
+ */
+void oriel_cross_allow(void)
+{
+    prctl(PR_SET_PTRACER, PR_SET_PTRACER_ANY, 0, 0, 0);
+}
 
 static oriel_status_t explain(pid_t pid, uintptr_t remote, size_t size)
 {

@@ -2,6 +2,7 @@
 
 #include "base/bytes.h"
 #include "base/error.h"
+#include "memory/cross.h"
 #include "memory/domain.h"
 
 #include <stdlib.h>
@@ -36,6 +37,9 @@ oriel_status_t oriel_heap_open(oriel_heap_t *heap, const oriel_settings_t *setti
     status = oriel_arena_open(&heap->supply.arena);
     if (status != ORIEL_OK) {
         goto err_destroy_topology;
+    }
+    if (settings->shared_memory) {
+        oriel_cross_allow();
     }
     pthread_mutex_init(&heap->mutex, NULL);
     oriel_list_init(&heap->slabs);

@@ -7,25 +7,26 @@
 
 typedef struct view {
     oriel_list_t node;
-    oriel_arena_name_t arena;
+    const oriel_peer_arena_t *arena;
     size_t offset;
     size_t size;
     char *address;
 } view_t;
 
-static const view_t *find(oriel_list_t *views, oriel_arena_name_t arena, const oriel_share_t *share)
+static const view_t *find(oriel_list_t *views, const oriel_peer_arena_t *arena,
+                          const oriel_share_t *share)
 {
     ORIEL_LIST_FOR_EACH (node, views) {
         const view_t *view = ORIEL_CONTAINER_OF(node, view_t, node);
         if (view->offset == share->segment_offset && view->size == share->segment_size &&
-            view->arena.pid == arena.pid && view->arena.fd == arena.fd) {
+            view->arena == arena) {
             return view;
         }
     }
     return NULL;
 }
 
-oriel_status_t oriel_views_map(oriel_list_t *views, oriel_arena_name_t arena,
+oriel_status_t oriel_views_map(oriel_list_t *views, oriel_peer_arena_t *arena,
                                const oriel_share_t *share, char **address_p)
 {
     const view_t *known = find(views, arena, share);
@@ -39,7 +40,7 @@ oriel_status_t oriel_views_map(oriel_list_t *views, oriel_arena_name_t arena,
         return oriel_fail_no_memory("a view of shared memory");
     }
     *view = (view_t){.arena = arena, .offset = share->segment_offset, .size = share->segment_size};
-    oriel_status_t status = oriel_arena_map_remote(arena, view->offset, view->size, &view->address);
+    oriel_status_t status = oriel_peer_arena_map(arena, view->offset, view->size, &view->address);
     if (status != ORIEL_OK) {
         free(view);
         return status;

@@ -2,7 +2,8 @@
 #ifndef ORIEL_MEMORY_VIEW_H
 #define ORIEL_MEMORY_VIEW_H
 
-#include "memory/arena.h"
+#include "base/list.h"
+#include "memory/peer_arena.h"
 
 #include <stdbool.h>
 
@@ -20,7 +21,7 @@ static inline bool oriel_share_exists(const oriel_share_t *share)
 }
 
 /* Finds the share in a list of views, or maps its segment and adds that. */
-oriel_status_t oriel_views_map(oriel_list_t *views, oriel_arena_name_t arena,
+oriel_status_t oriel_views_map(oriel_list_t *views, oriel_peer_arena_t *arena,
                                const oriel_share_t *share, char **address_p);
 
 void oriel_views_clear(oriel_list_t *views);

@@ -33,7 +33,8 @@ static void find_cpus(uint64_t *words)
 
 /*
  * The kernel is asked, not the launcher: a hosted context has none, a group may span jobs, and
- * containers on one host may be unable to see each other.
+ * containers on one host may be unable to see each other. Of their namespaces only the network's
+ * counts, since shared memory is passed over a socket.
  */
 void oriel_location_find(oriel_location_t *location)
 {
@@ -47,8 +48,7 @@ void oriel_location_find(oriel_location_t *location)
         (oriel_location_t){.machine = oriel_hash(ORIEL_HASH_SEED, machine, strlen(machine))};
     uint64_t node = oriel_hash(location->machine, host, strlen(host));
     node = oriel_hash_number(node, geteuid());
-    node = hash_namespace(node, "/proc/self/ns/pid");
-    location->node = hash_namespace(node, "/proc/self/ns/ipc");
+    location->node = hash_namespace(node, "/proc/self/ns/net");
     find_cpus(location->cpus);
 }
 

@@ -8,8 +8,8 @@
 enum { ORIEL_CPU_WORDS = 8 };
 
 typedef struct oriel_location {
-    uint64_t machine; /* equal where processes compete for CPUs */
-    uint64_t node;    /* equal where they also know each other's process ids and may share memory */
+    uint64_t machine;               /* equal where processes compete for CPUs */
+    uint64_t node;                  /* equal where they may also share memory */
     uint64_t cpus[ORIEL_CPU_WORDS]; /* a bit for each CPU that it may use, folded to fit */
 } oriel_location_t;
 
@@ -21,7 +21,7 @@ typedef struct oriel_census {
 
 void oriel_location_find(oriel_location_t *location);
 
-/* Of a process on this node. One that its parent has not yet waited for has ended too. */
+/* Of a process in this PID namespace. One that its parent has not yet waited for has ended too. */
 bool oriel_process_has_ended(int32_t pid);
 
 /* Counts one more process, and tells whether they now outnumber their CPUs. */

@@ -12,7 +12,7 @@ void oriel_card_write(const oriel_worker_t *worker, oriel_card_t *card)
     *card = (oriel_card_t){
         .id = worker->presence->id,
         .location = worker->location,
-        .arena = {worker->pid, worker->heap->supply.arena.fd},
+        .arena = worker->heap->supply.arena.server.ticket,
         .presence = oriel_block_share(worker->presence_block, worker->presence),
         .presence_address = (uintptr_t)worker->presence,
         .address_size = worker->address_size,
@@ -44,7 +44,7 @@ static oriel_peer_t *create(oriel_worker_t *worker, const oriel_card_t *card, co
     peer->same_node = card->location.node == worker->location.node;
     peer->near =
         peer->same_node && worker->settings->shared_memory && oriel_share_exists(&card->presence);
-    peer->arena = card->arena;
+    oriel_peer_arena_init(&peer->arena, &card->arena);
     peer->presence_share = card->presence;
     peer->presence_address = card->presence_address;
     oriel_list_init(&peer->views);
@@ -63,6 +63,10 @@ oriel_status_t oriel_peer_meet(oriel_worker_t *worker, const oriel_card_t *card,
             return oriel_fail_no_memory("a peer's record");
         }
         oriel_list_append(&worker->peers, &peer->node);
+        /* Now, while it is in the same collective call, and sure to be running. */
+        if (peer->same_node) {
+            oriel_peer_arena_meet(&peer->arena, peer->near);
+        }
         if (card->location.machine == worker->location.machine) {
             oriel_poke(&worker->crowded, oriel_census_add(&worker->census, &card->location));
         }
@@ -74,7 +78,7 @@ oriel_status_t oriel_peer_meet(oriel_worker_t *worker, const oriel_card_t *card,
 static void probe(oriel_peer_t *peer)
 {
     char *address;
-    if (oriel_views_map(&peer->views, peer->arena, &peer->presence_share, &address) != ORIEL_OK) {
+    if (oriel_views_map(&peer->views, &peer->arena, &peer->presence_share, &address) != ORIEL_OK) {
         return;
     }
     oriel_presence_t *presence = (void *)address;
@@ -88,7 +92,7 @@ static void probe(oriel_peer_t *peer)
     pid_t pid = peer->arena.pid;
     uintptr_t scratch = peer->presence_address + offsetof(oriel_presence_t, scratch);
     peer->cross_memory =
-        oriel_cross_read(pid, &id, peer->presence_address, sizeof(id)) == ORIEL_OK &&
+        pid > 0 && oriel_cross_read(pid, &id, peer->presence_address, sizeof(id)) == ORIEL_OK &&
         id == peer->id && oriel_cross_write(pid, scratch, &id, sizeof(id)) == ORIEL_OK;
 }
 
@@ -106,7 +110,8 @@ void oriel_peer_visit(oriel_peer_t *peer)
 oriel_status_t oriel_peer_map(oriel_peer_t *peer, const oriel_share_t *share,
                               oriel_list_t *own_views, char **address_p)
 {
-    return oriel_views_map(share->pooled ? &peer->views : own_views, peer->arena, share, address_p);
+    return oriel_views_map(share->pooled ? &peer->views : own_views, &peer->arena, share,
+                           address_p);
 }
 
 static void keep(void *id)
@@ -125,6 +130,7 @@ void oriel_peers_destroy(oriel_worker_t *worker)
             free(peer->endpoint);
         }
         oriel_views_clear(&peer->views);
+        oriel_peer_arena_close(&peer->arena);
         free(peer);
     }
 }

@@ -14,7 +14,7 @@
 typedef struct oriel_card {
     uint64_t id;
     oriel_location_t location;
-    oriel_arena_name_t arena;
+    oriel_fd_ticket_t arena;
     oriel_share_t presence; /* none if it does not share memory */
     uint64_t presence_address;
     uint64_t address_size;
@@ -69,7 +69,7 @@ typedef struct oriel_peer {
     atomic_bool cross_memory;   /* the kernel lets us copy to and from it */
     oriel_presence_t *presence; /* NULL if its memory cannot be mapped */
     atomic_bool attentive;      /* it was polling when last observed */
-    oriel_arena_name_t arena;
+    oriel_peer_arena_t arena;
     oriel_share_t presence_share;
     uint64_t presence_address;
     oriel_list_t views; /* of its pooled segments */

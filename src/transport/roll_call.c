@@ -50,7 +50,7 @@ static void ask_after_members(oriel_port_t *port)
 
 static void call(oriel_peer_t *peer, uint64_t elapsed)
 {
-    if (peer->same_node && oriel_process_has_ended(peer->arena.pid)) {
+    if (oriel_peer_arena_is_orphaned(&peer->arena)) {
         oriel_peer_die(peer);
     } else if (peer->fate.silence > peer->worker->settings->peer_timeout) {
         oriel_peer_fail(peer, "it has been silent for longer than ORIEL_PEER_TIMEOUT");

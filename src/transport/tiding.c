@@ -7,7 +7,7 @@
 /* UCX complains aloud about connecting to a process that has gone. */
 static bool is_worth_telling(oriel_peer_t *peer)
 {
-    if (peer->endpoint == NULL && peer->same_node && oriel_process_has_ended(peer->arena.pid)) {
+    if (peer->endpoint == NULL && oriel_peer_arena_is_orphaned(&peer->arena)) {
         oriel_peer_die(peer);
     }
     return !peer->fate.dead && !peer->fate.left && !oriel_peer_is_self(peer);

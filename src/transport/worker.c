@@ -11,7 +11,6 @@
 #include "transport/tiding.h"
 
 #include <stdlib.h>
-#include <unistd.h>
 
 enum { POLLS_PER_LOOK_AT_CLOCK = 256, BUSY_POLLS_PER_UCX_POLL = 8 };
 
@@ -44,10 +43,10 @@ static oriel_status_t create_presence(oriel_worker_t *worker)
     if (status != ORIEL_OK) {
         return status;
     }
-    worker->pid = getpid();
     oriel_location_find(&worker->location);
-    uint64_t id = oriel_hash_number(worker->location.node, (uint64_t)worker->pid);
-    id = oriel_hash_number(oriel_hash_number(id, (uintptr_t)worker), oriel_now());
+    /* The name is random. A pid would not do, as ranks in containers may all have the same. */
+    uint64_t id =
+        oriel_hash_number(worker->location.node, worker->heap->supply.arena.server.ticket.name);
     worker->presence = (void *)worker->presence_block->address;
     *worker->presence = (oriel_presence_t){.id = id, .away = true};
     return ORIEL_OK;

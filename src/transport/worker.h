@@ -61,7 +61,6 @@ struct oriel_worker {
     oriel_standing_t (*describe_port)(oriel_port_t *port);
     oriel_block_t *presence_block;
     oriel_location_t location;
-    int32_t pid;
     ucp_address_t *address;
     size_t address_size;
 };

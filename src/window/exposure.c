@@ -68,7 +68,7 @@ static oriel_status_t check_one_node(const oriel_window_t *window)
         if (!window->group->peers[rank]->same_node) {
             return oriel_fail(ORIEL_ERR_SHARED_MEMORY,
                               "a shared window needs all ranks on one node, but ranks %d and %d "
-                              "are not",
+                              "differ in their host, user or network namespace",
                               window->rank, rank);
         }
     }

@@ -55,11 +55,15 @@ static const char *why_not_mapped(const oriel_window_t *window, int rank)
 {
     const oriel_peer_t *peer = window->group->peers[rank];
     if (window->targets[rank].control == NULL) {
-        return "its shared memory cannot be opened through /proc, or mapped";
+        return "its shared memory cannot be obtained or mapped (see `ulimit -n` and `ulimit -v`)";
+    }
+    if (peer->arena.pid == 0) {
+        return "its memory is not mapped, and cross-memory copies cannot reach another PID "
+               "namespace";
     }
     if (!peer->cross_memory) {
         return "its memory is not mapped, and the kernel forbids cross-memory copies (see "
-               "kernel.yama.ptrace_scope and the container's seccomp profile)";
+               "kernel.yama.ptrace_scope, and the container's user namespace and seccomp profile)";
     }
     if (window->flavor == ORIEL_FLAVOR_DYNAMIC) {
         return "attached memory is private to its process";

@@ -10,6 +10,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <sys/socket.h>
 #include <sys/uio.h>
 #include <unistd.h>
 
@@ -23,6 +24,9 @@ STAND_IN(tsearch);
 STAND_IN(mmap);
 STAND_IN(munmap);
 STAND_IN(memfd_create);
+STAND_IN(socket);
+STAND_IN(socketpair);
+STAND_IN(getentropy);
 STAND_IN(open);
 STAND_IN(close);
 STAND_IN(ftruncate);
@@ -110,6 +114,26 @@ int faulty_memfd_create(const char *name, unsigned flags)
     int fd = fault_strikes("memfd_create") ? -1 : memfd_create(name, flags);
     HOLD_UNLESS(fd < 0, "a descriptor", fd);
     return fd;
+}
+
+int faulty_socket(int domain, int type, int protocol)
+{
+    int fd = fault_strikes("socket") ? -1 : socket(domain, type, protocol);
+    HOLD_UNLESS(fd < 0, "a descriptor", fd);
+    return fd;
+}
+
+int faulty_socketpair(int domain, int type, int protocol, int ends[2])
+{
+    int result = fault_strikes("socketpair") ? -1 : socketpair(domain, type, protocol, ends);
+    HOLD_UNLESS(result != 0, "a descriptor", ends[0]);
+    HOLD_UNLESS(result != 0, "a descriptor", ends[1]);
+    return result;
+}
+
+int faulty_getentropy(void *buffer, size_t size)
+{
+    return fault_strikes("getentropy") ? -1 : getentropy(buffer, size);
 }
 
 int faulty_open(const char *path, int flags, ...)

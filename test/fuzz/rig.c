@@ -78,14 +78,18 @@ static void meet_others(rig_t *rig)
     oriel_card_t card;
     oriel_card_write(rig->worker, &card);
     card.id = RIG_NEIGHBOUR;
-    card.arena.fd = memfd_create("neighbour", MFD_CLOEXEC);
-    REQUIRE(ftruncate(card.arena.fd, RIG_ARENA_SIZE) == 0);
-    rig->arena = mmap(NULL, RIG_ARENA_SIZE, PROT_READ | PROT_WRITE, MAP_SHARED, card.arena.fd, 0);
+    int file = memfd_create("neighbour", MFD_CLOEXEC);
+    REQUIRE(ftruncate(file, RIG_ARENA_SIZE) == 0);
+    oriel_fd_server_t server;
+    REQUIRE(oriel_fd_server_start(&server, file) == ORIEL_OK);
+    card.arena = server.ticket;
+    rig->arena = mmap(NULL, RIG_ARENA_SIZE, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
     REQUIRE(rig->arena != MAP_FAILED);
     REQUIRE(oriel_peer_meet(rig->worker, &card, rig->worker->address, &rig->neighbour) == ORIEL_OK);
     card.id = RIG_BYSTANDER;
     oriel_peer_t *bystander;
     REQUIRE(oriel_peer_meet(rig->worker, &card, rig->worker->address, &bystander) == ORIEL_OK);
+    oriel_fd_server_stop(&server);
 }
 
 static int gather(void *arg, const void *mine, size_t size, void *all)

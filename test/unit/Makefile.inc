@@ -15,6 +15,7 @@ test_unit_layers_SOURCES = \
 	test/unit/loopback.h \
 	test/unit/main.c \
 	test/unit/memory/arena.c \
+	test/unit/memory/fd_server.c \
 	test/unit/memory/heap.c \
 	test/unit/memory/pool.c \
 	test/unit/memory/registry.c \

@@ -19,6 +19,7 @@ static const struct {
     {"base/value", test_value},
     {"runtime/location", test_location},
     {"memory/arena", test_arena},
+    {"memory/fd_server", test_fd_server},
     {"memory/heap", test_heap},
     {"memory/pool", test_pool},
     {"memory/registry", test_registry},

@@ -38,6 +38,7 @@ int test_text(void);
 int test_value(void);
 int test_location(void);
 int test_arena(void);
+int test_fd_server(void);
 int test_heap(void);
 int test_pool(void);
 int test_registry(void);

@@ -7,6 +7,7 @@
 #include <sched.h>
 #include <stdatomic.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -31,14 +32,17 @@ void board_create_for_children(void)
     board_map(MAP_ANONYMOUS, -1);
 }
 
+/* A file with a name, since ranks in containers have little else in common. */
 void board_create(void)
 {
-    char mine[64] = "";
+    char mine[256] = "";
     int descriptor = -1;
     if (job.rank == 0) {
-        descriptor = memfd_create("test-board", MFD_CLOEXEC);
+        const char *directory = getenv("TMPDIR");
+        snprintf(mine, sizeof(mine), "%s/oriel-board.XXXXXX",
+                 directory != NULL ? directory : "/tmp");
+        descriptor = mkostemp(mine, O_CLOEXEC);
         CHECK(descriptor >= 0 && ftruncate(descriptor, sizeof(*board)) == 0);
-        snprintf(mine, sizeof(mine), "/proc/%d/fd/%d", getpid(), descriptor);
     }
     char paths[MAX_RANKS][sizeof(mine)];
     allgather(mine, sizeof(mine), paths);
@@ -48,6 +52,7 @@ void board_create(void)
     }
     board_map(0, descriptor);
     barrier();
+    CHECK(job.rank != 0 || unlink(mine) == 0);
     close(descriptor);
 }
 

@@ -129,8 +129,9 @@ bool process_forbid_cross_memory(void)
 
 bool process_can_cross_memory(void)
 {
-    char byte = 0;
-    char copy = 0;
+    /* In another PID namespace, the next rank's pid may be this rank's own. */
+    char byte = (char)job.rank;
+    char copy = MAX_RANKS;
     struct {
         struct iovec memory;
         long pid;
@@ -138,5 +139,5 @@ bool process_can_cross_memory(void)
     allgather(&mine, sizeof(mine), all);
     ssize_t copied = process_vm_readv((pid_t)all[job.next].pid, &(struct iovec){&copy, 1}, 1,
                                       &all[job.next].memory, 1, 0);
-    return on_all_ranks(copied == 1);
+    return on_all_ranks(copied == 1 && copy == job.next);
 }

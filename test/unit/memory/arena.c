@@ -124,20 +124,22 @@ static void a_view_shows_the_owners_bytes_and_is_mapped_once(void **state)
     take(&pieces[1], 1);
     oriel_list_t views;
     oriel_list_init(&views);
-    const oriel_arena_name_t name = {.pid = getpid(), .fd = arena.fd};
+    oriel_peer_arena_t peer;
+    oriel_peer_arena_init(&peer, &arena.server.ticket);
     oriel_share_t share = {.segment_offset = page, .segment_size = page, .offset = 8};
     char *first;
     char *second;
-    assert_ok(oriel_views_map(&views, name, &share, &first));
+    assert_ok(oriel_views_map(&views, &peer, &share, &first));
     share.offset = 40;
-    assert_ok(oriel_views_map(&views, name, &share, &second));
+    assert_ok(oriel_views_map(&views, &peer, &share, &second));
     assert_ptr_equal(second, first + 32);
     *second = 'x';
     assert_int_equal(pieces[1].address[40], 'x');
 
-    assert_refused(
-        oriel_views_map(&views, (oriel_arena_name_t){.pid = getpid(), .fd = -1}, &share, &first),
-        ORIEL_ERR_SHARED_MEMORY, "cannot open the shared memory at /proc/");
+    share.segment_offset = 2 * page;
+    assert_refused(oriel_views_map(&views, &peer, &share, &first), ORIEL_ERR_SHARED_MEMORY,
+                   "which ends at");
+    oriel_peer_arena_close(&peer);
     oriel_views_clear(&views);
     assert_true(oriel_list_is_empty(&views));
     give(&pieces[0]);

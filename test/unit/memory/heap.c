@@ -63,7 +63,8 @@ static void a_block_is_reused_within_its_class_only(void **state)
 static void a_share_leads_a_peer_to_the_block(void **state)
 {
     (void)state;
-    const oriel_arena_name_t name = {.pid = getpid(), .fd = heap->supply.arena.fd};
+    oriel_peer_arena_t arena;
+    oriel_peer_arena_init(&arena, &heap->supply.arena.server.ticket);
     oriel_list_t views;
     oriel_list_init(&views);
     for (size_t size = POOLED_MAX; size <= POOLED_MAX + 1; size++) {
@@ -71,12 +72,13 @@ static void a_share_leads_a_peer_to_the_block(void **state)
         const oriel_share_t share = oriel_block_share(block, block->address + size - 1);
         assert_int_equal(share.pooled, size <= POOLED_MAX);
         char *last;
-        assert_ok(oriel_views_map(&views, name, &share, &last));
+        assert_ok(oriel_views_map(&views, &arena, &share, &last));
         *last = 'x';
         assert_int_equal(block->address[size - 1], 'x');
         oriel_views_clear(&views);
         oriel_heap_free(heap, block);
     }
+    oriel_peer_arena_close(&arena);
     oriel_block_t *block = allocate(1, 1, false);
     const oriel_share_t none = oriel_block_share(block, block->address);
     assert_false(oriel_share_exists(&none));
