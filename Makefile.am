@@ -76,6 +76,7 @@ THREAD_TESTS =
 include test/integration/Makefile.inc
 include test/model/Makefile.inc
 include test/kill/Makefile.inc
+include test/launch/Makefile.inc
 include test/rigs/Makefile.inc
 include test/failure/Makefile.inc
 include test/sanitizers/Makefile.inc

@@ -129,6 +129,8 @@ liboriel_core_la_SOURCES += \
 	src/runtime/deaths.h \
 	src/runtime/job.c \
 	src/runtime/job.h \
+	src/runtime/launcher.c \
+	src/runtime/launcher.h \
 	src/runtime/location.c \
 	src/runtime/location.h \
 	src/sync/active.c \

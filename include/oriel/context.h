@@ -65,14 +65,15 @@ typedef struct oriel_context_params {
  * @brief Open a context. A process may hold several.
  *
  * Collective over the job unless the context is hosted; a failure on one rank is then a failure
- * on all. A program started without a PMIx launcher is a job of one rank.
+ * on all. A program started on its own is a job of one rank. One that a launcher without PMIx has
+ * started as several ranks is refused, since those could not find each other.
  *
  * PMIx has one sequence of exchanges for a process. So all ranks open and close their contexts in
  * one order, and not while another thread makes a window on a world group.
  *
  * @retval ORIEL_ERR_SETTING    A setting is unknown or has a bad value, or the ranks disagree.
  * @retval ORIEL_ERR_TRANSPORT  UCX could not start.
- * @retval ORIEL_ERR_RUNTIME    PMIx failed.
+ * @retval ORIEL_ERR_RUNTIME    PMIx failed, or the launcher does not speak it.
  */
 oriel_status_t oriel_context_open(const oriel_context_params_t *params,
                                   oriel_context_t **context_p);

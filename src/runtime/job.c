@@ -4,6 +4,7 @@
 #include "base/clock.h"
 #include "base/error.h"
 #include "runtime/deaths.h"
+#include "runtime/launcher.h"
 
 #include <inttypes.h>
 #include <pmix.h>
@@ -131,8 +132,9 @@ oriel_status_t oriel_job_join(oriel_job_t *job)
 {
     oriel_status_t status = ORIEL_OK;
     pthread_mutex_lock(&pmix.mutex);
-    if (pmix.connected == 0 && getenv("PMIX_NAMESPACE") != NULL) {
-        status = connect_to_launcher();
+    if (pmix.connected == 0) {
+        status =
+            getenv("PMIX_NAMESPACE") != NULL ? connect_to_launcher() : oriel_launcher_check_alone();
     }
     if (status == ORIEL_OK) {
         job->rank = pmix.connected != 0 ? (int)pmix.self.rank : 0;

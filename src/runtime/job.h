@@ -12,7 +12,7 @@ typedef struct oriel_job {
     bool first; /* no other context of this process was open when this one joined */
 } oriel_job_t;
 
-/* Without a launcher the job has one rank, and PMIx is left alone. */
+/* Without a launcher the job has one rank. A launcher of several that has no PMIx is refused. */
 oriel_status_t oriel_job_join(oriel_job_t *job);
 void oriel_job_leave(void);
 
