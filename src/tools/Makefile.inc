@@ -97,6 +97,8 @@ src_tools_libbench_la_SOURCES = \
 	src/tools/bench/results/saved.h \
 	src/tools/bench/traffic/audit.c \
 	src/tools/bench/traffic/audit.h \
+	src/tools/bench/traffic/crew.c \
+	src/tools/bench/traffic/crew.h \
 	src/tools/bench/traffic/describe.c \
 	src/tools/bench/traffic/describe.h \
 	src/tools/bench/traffic/engine.c \

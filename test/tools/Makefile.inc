@@ -10,18 +10,21 @@ TOOLS_TESTS = \
 	test/tools/measure.sh \
 	test/tools/micro.sh \
 	test/tools/saved_runs.sh \
+	test/tools/slow_link.sh \
 	test/tools/traffic.sh \
 	test/tools/workloads.sh
 TESTS += $(TOOLS_TESTS)
 dist_check_SCRIPTS += $(TOOLS_TESTS) test/tools/common.sh
 
 check_PROGRAMS += test/tools/batch
-test_tools_batch_SOURCES = test/tools/batch.c test/tools/faults.c test/tools/faults.h
+test_tools_batch_SOURCES = test/tools/batch.c test/tools/faults.c test/tools/faults.h \
+	test/tools/stall.c test/tools/stall.h
 test_tools_batch_CPPFLAGS = $(TOOLS_CPPFLAGS)
 test_tools_batch_LDADD = $(BENCH_LIBS)
 test_tools_batch_LDFLAGS = -no-install -Wl,--wrap=oriel_put,--wrap=oriel_get \
 	-Wl,--wrap=oriel_accumulate,--wrap=oriel_get_accumulate,--wrap=oriel_fetch_and_op \
-	-Wl,--wrap=oriel_compare_and_swap,--wrap=oriel_put_typed,--wrap=oriel_put_notify
+	-Wl,--wrap=oriel_compare_and_swap,--wrap=oriel_put_typed,--wrap=oriel_put_notify \
+	-Wl,--wrap=oriel_rget,--wrap=oriel_rget_accumulate
 
 UNIT_TESTS += test/tools/unit
 test_tools_unit_CPPFLAGS = $(TOOLS_CPPFLAGS) $(CMOCKA_CFLAGS)

@@ -1,13 +1,17 @@
 #include "faults.h"
 
+#include "stall.h"
+
 #include <oriel/oriel.h>
 
+#include <stdatomic.h>
 #include <string.h>
+#include <unistd.h>
 
-typedef enum fault { NONE, LOSE, ONCE, SHORT, ASTRAY, SPILL, SILENT, FAULTS } fault_t;
+typedef enum fault { NONE, LOSE, ONCE, SHORT, ASTRAY, SPILL, SILENT, STALL, NAP, FAULTS } fault_t;
 
 static fault_t fault;
-static unsigned operations;
+static atomic_uint operations;
 
 /* The linker's --wrap sends the tool's calls to faulty_NAME; real_NAME is the library's. */
 #define WRAP(name)                                                                                 \
@@ -22,18 +26,30 @@ WRAP(get_accumulate);
 WRAP(fetch_and_op);
 WRAP(compare_and_swap);
 WRAP(put_typed);
+WRAP(rget);
+WRAP(rget_accumulate);
 
 bool fault_select(const char *name)
 {
-    static const char *const names[FAULTS] = {"none",   "lose",  "once",  "short",
-                                              "astray", "spill", "silent"};
+    static const char *const names[FAULTS] = {"none",  "lose",   "once",  "short", "astray",
+                                              "spill", "silent", "stall", "nap"};
     operations = 0;
+    stall_arm();
     for (fault = NONE; fault < FAULTS; fault++) {
         if (strcmp(name, names[fault]) == 0) {
             return true;
         }
     }
     return false;
+}
+
+static void delay(int target)
+{
+    if (fault == STALL) {
+        stall_observe(target);
+    } else if (fault == NAP && ++operations == 3) {
+        sleep(1);
+    }
 }
 
 static bool is_lost(void)
@@ -54,12 +70,14 @@ static ptrdiff_t moved(ptrdiff_t disp)
 oriel_status_t faulty_put(oriel_window_t *window, const void *source, size_t size, int target,
                           ptrdiff_t disp)
 {
+    delay(target);
     return is_lost() ? ORIEL_OK : real_put(window, source, shortened(size), target, moved(disp));
 }
 
 oriel_status_t faulty_put_notify(oriel_window_t *window, const void *source, size_t size,
                                  int target, ptrdiff_t disp, uint64_t tag)
 {
+    delay(target);
     if (fault == SILENT) {
         return real_put(window, source, size, target, disp);
     }
@@ -70,12 +88,17 @@ oriel_status_t faulty_put_notify(oriel_window_t *window, const void *source, siz
 oriel_status_t faulty_get(oriel_window_t *window, void *result, size_t size, int target,
                           ptrdiff_t disp)
 {
+    /* The tool reads one byte to connect, or to learn that a put has arrived. */
+    if (size > 1) {
+        delay(target);
+    }
     return is_lost() ? ORIEL_OK : real_get(window, result, shortened(size), target, moved(disp));
 }
 
 oriel_status_t faulty_accumulate(oriel_window_t *window, const void *source, size_t count,
                                  oriel_element_t element, oriel_op_t op, int target, ptrdiff_t disp)
 {
+    delay(target);
     return is_lost() ? ORIEL_OK
                      : real_accumulate(window, source, shortened(count), element, op, target, disp);
 }
@@ -84,6 +107,7 @@ oriel_status_t faulty_get_accumulate(oriel_window_t *window, const void *source,
                                      size_t count, oriel_element_t element, oriel_op_t op,
                                      int target, ptrdiff_t disp)
 {
+    delay(target);
     return is_lost() ? ORIEL_OK
                      : real_get_accumulate(window, source, result, shortened(count), element, op,
                                            target, disp);
@@ -93,6 +117,7 @@ oriel_status_t faulty_fetch_and_op(oriel_window_t *window, const void *source, v
                                    oriel_element_t element, oriel_op_t op, int target,
                                    ptrdiff_t disp)
 {
+    delay(target);
     return is_lost() ? ORIEL_OK
                      : real_fetch_and_op(window, source, result, element, op, target, disp);
 }
@@ -101,6 +126,7 @@ oriel_status_t faulty_compare_and_swap(oriel_window_t *window, const void *sourc
                                        const void *expected, void *result, oriel_element_t element,
                                        int target, ptrdiff_t disp)
 {
+    delay(target);
     return is_lost()
                ? ORIEL_OK
                : real_compare_and_swap(window, source, expected, result, element, target, disp);
@@ -116,4 +142,32 @@ oriel_status_t faulty_put_typed(oriel_window_t *window, const void *source, size
     return is_lost() ? ORIEL_OK
                      : real_put_typed(window, source, source_count, source_type, target, disp,
                                       target_count, target_type);
+}
+
+oriel_status_t faulty_rget(oriel_window_t *window, void *result, size_t result_count,
+                           const oriel_datatype_t *result_type, int target, ptrdiff_t disp,
+                           size_t target_count, const oriel_datatype_t *target_type,
+                           oriel_request_t **request_p)
+{
+    if (target_count > 1) {
+        delay(target);
+    }
+    return real_rget(window, result, result_count, result_type, target, disp, target_count,
+                     target_type, request_p);
+}
+
+oriel_status_t faulty_rget_accumulate(oriel_window_t *window, const void *source,
+                                      size_t source_count, const oriel_datatype_t *source_type,
+                                      void *result, size_t result_count,
+                                      const oriel_datatype_t *result_type, int target,
+                                      ptrdiff_t disp, size_t target_count,
+                                      const oriel_datatype_t *target_type, oriel_op_t op,
+                                      oriel_request_t **request_p)
+{
+    if (op != ORIEL_OP_NO_OP) {
+        delay(target);
+    }
+    return real_rget_accumulate(window, source, source_count, source_type, result, result_count,
+                                result_type, target, disp, target_count, target_type, op,
+                                request_p);
 }

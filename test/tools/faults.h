@@ -12,6 +12,8 @@
  * astray  Puts and gets land 8 bytes further on.
  * spill   A strided put also writes the byte at offset 8.
  * silent  A notified put moves its data and tells nothing.
+ * stall   Rank 1 stops for a while, as stall.h describes.
+ * nap     The third operation takes a second.
  *
  * Returns false for any other name.
  */

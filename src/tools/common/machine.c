@@ -2,6 +2,7 @@
 
 #include <limits.h>
 #include <math.h>
+#include <sched.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -45,6 +46,13 @@ void machine_list_cpus(char *text, size_t size)
     if (!read_labelled("/proc/self/status", "Cpus_allowed_list:", text, size)) {
         snprintf(text, size, "unknown");
     }
+}
+
+size_t machine_count_cpus(void)
+{
+    /* The call fails on a host with more CPUs than the set holds. */
+    cpu_set_t cpus;
+    return sched_getaffinity(0, sizeof(cpus), &cpus) == 0 ? (size_t)CPU_COUNT(&cpus) : CPU_SETSIZE;
 }
 
 /* A batch system sets its limit on some ancestor of the job's own group. */

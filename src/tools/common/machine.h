@@ -13,8 +13,9 @@ static inline uint64_t now_ns(void)
     return (uint64_t)time.tv_sec * 1000000000U + (uint64_t)time.tv_nsec;
 }
 
-/* The CPUs that this process may run on, such as "0-3,8". */
+/* The CPUs that this process may run on, such as "0-3,8", and how many they are. */
 void machine_list_cpus(char *text, size_t size);
+size_t machine_count_cpus(void);
 
 /* What can be allocated without swapping, within the limits of this process's control groups. */
 double machine_free_bytes(void);

@@ -76,15 +76,19 @@ static double time_workers(const arena_t *arena, uint64_t iterations, histogram_
 
     uint64_t start = UINT64_MAX;
     uint64_t end = 0;
+    double mean = 0;
     for (size_t i = 0; i < count; i++) {
         start = workers[i].start < start ? workers[i].start : start;
         end = workers[i].end > end ? workers[i].end : end;
+        mean += (double)(workers[i].end - workers[i].start) / (double)count;
         if (histogram != NULL) {
             histogram_merge(histogram, &workers[i].histogram);
         }
     }
     free(workers);
-    return (double)(end - start);
+
+    /* A rate is that of all threads together, but a latency is each thread's own. */
+    return test_is_batched(arena->options->test) ? (double)(end - start) : mean;
 }
 
 static double time_rank(const arena_t *arena, uint64_t iterations, histogram_t *histogram)

@@ -1,21 +1,21 @@
 #include "tools/bench/traffic/engine.h"
 
+#include "tools/bench/traffic/crew.h"
 #include "tools/common/machine.h"
 #include "tools/common/thread.h"
 
 #include <math.h>
-#include <sched.h>
 #include <semaphore.h>
 #include <stdlib.h>
 
-/* The senders of one pattern. */
-typedef struct crew {
+/* What a crew is to run. */
+typedef struct duty {
     pthread_t thread;
     const fabric_t *fabric;
     sender_t *first;
-    sender_t *end;
+    size_t count;
     bool polls;
-} crew_t;
+} duty_t;
 
 typedef struct ticker {
     pthread_t thread;
@@ -44,35 +44,10 @@ void engine_release(engine_t *engine)
     free(engine->senders);
 }
 
-/* All lanes start their operations before any waits, so that they overlap. */
-static bool take_turn(const crew_t *crew)
+static void *run_crew(void *argument)
 {
-    bool issued = false;
-    bool goes_on = false;
-    for (sender_t *sender = crew->first; sender < crew->end; sender++) {
-        issued = sender_issue(sender) || issued;
-        goes_on = goes_on || !sender->is_finished;
-    }
-    if (crew->polls || !issued) {
-        fabric_progress(crew->fabric);
-    }
-    receiver_poll(&crew->fabric->receiver);
-    for (sender_t *sender = crew->first; sender < crew->end; sender++) {
-        sender_complete(sender);
-    }
-    for (sender_t *sender = crew->first; sender < crew->end; sender++) {
-        sender_verify(sender);
-    }
-    if (!issued) {
-        sched_yield();
-    }
-    return goes_on;
-}
-
-static void *run_crew(void *crew)
-{
-    while (take_turn(crew)) {
-    }
+    const duty_t *duty = argument;
+    crew_run(duty->fabric, duty->first, duty->count, duty->polls);
     return NULL;
 }
 
@@ -94,16 +69,22 @@ static bool needs_polling(const fabric_t *fabric)
     return false;
 }
 
-static size_t form_crews(const engine_t *engine, crew_t *crews)
+static size_t form_crews(const engine_t *engine, duty_t *crews)
 {
     bool polls = needs_polling(engine->fabric);
     size_t count = 0;
     for (size_t i = 0; i < engine->sender_count; i++) {
         sender_t *sender = &engine->senders[i];
         if (i == 0 || sender->lane->pattern != sender[-1].lane->pattern) {
-            crews[count++] = (crew_t){.fabric = engine->fabric, .first = sender, .polls = polls};
+            crews[count++] = (duty_t){.fabric = engine->fabric, .first = sender, .polls = polls};
         }
-        crews[count - 1].end = sender + 1;
+        crews[count - 1].count++;
+    }
+
+    /* Threads that share a CPU would report each other's time slices as latency. */
+    if (count > machine_count_cpus()) {
+        crews[0].count = engine->sender_count;
+        return 1;
     }
     return count;
 }
@@ -142,7 +123,7 @@ static void *run_ticker(void *argument)
     return NULL;
 }
 
-static void run_crews(crew_t *crews, size_t count)
+static void run_crews(duty_t *crews, size_t count)
 {
     for (size_t i = 1; i < count; i++) {
         crews[i].thread = thread_start(run_crew, &crews[i]);
@@ -157,7 +138,7 @@ static void run_crews(crew_t *crews, size_t count)
 
 void engine_run(engine_t *engine, const report_t *report)
 {
-    crew_t crews[MAX_PATTERNS];
+    duty_t crews[MAX_PATTERNS];
     size_t crew_count = form_crews(engine, crews);
     fabric_meet(engine->fabric);
     engine->start_ns = now_ns();

@@ -1,4 +1,4 @@
-/* Runs this rank's senders, with a thread for each pattern. */
+/* Runs this rank's senders, with a crew for each pattern if there are CPUs enough. */
 #ifndef BENCH_ENGINE_H
 #define BENCH_ENGINE_H
 

@@ -35,12 +35,14 @@ static void serve_all(void *argument)
         fabric_progress(fabric);
     }
     receiver_poll(&fabric->receiver);
+    fabric->on_wait();
 }
 
-const oriel_context_params_t *fabric_init(fabric_t *fabric, const memory_policy_t *policy)
+const oriel_context_params_t *fabric_init(fabric_t *fabric, const memory_policy_t *policy,
+                                          void (*on_wait)(void))
 {
     size_t count = 0;
-    *fabric = (fabric_t){0};
+    *fabric = (fabric_t){.on_wait = on_wait};
     if (policy->staging != STAGING_UNSET) {
         fabric->settings[count++] = (oriel_setting_t){"staging", staging_names[policy->staging]};
     }
@@ -144,11 +146,12 @@ static size_t zone_range(const fabric_t *fabric, const zone_t *zone, block_kind_
     return size;
 }
 
-static void zone_link(fabric_t *fabric, const zone_t *zone)
+static void zone_link(fabric_t *fabric, const zone_t *zone, oriel_context_t *context)
 {
     for (const lane_t *lane = zone->first; lane < zone->end; lane++) {
         link_t *link = &fabric->links[lane - fabric->plan->lanes];
         *link = (link_t){.keys = &fabric->keys[fabric->key_count],
+                         .context = context,
                          .origin = zone->member_of[lane->origin],
                          .target = zone->member_of[lane->target]};
         for (block_kind_t block = BLOCK_EXPOSED; block < BLOCK_KINDS; block++) {
@@ -196,7 +199,7 @@ static oriel_window_t *zone_expose(fabric_t *fabric, const zone_t *zone, oriel_g
 static void zone_register(fabric_t *fabric, const zone_t *zone, oriel_context_t *context,
                           oriel_group_t *group)
 {
-    zone_link(fabric, zone);
+    zone_link(fabric, zone, context);
     char *origin = NULL;
     size_t origin_size = zone_range(fabric, zone, BLOCK_ORIGIN, &origin);
     for (uint64_t i = 0; i < fabric->plan->workload->memory.registrations; i++) {

@@ -16,6 +16,7 @@ typedef struct keys {
 /* Where a lane is in the windows of its zone. */
 typedef struct link {
     const keys_t *keys; /* NULL if this rank is at neither end */
+    oriel_context_t *context;
     int origin;
     int target;
     ptrdiff_t disps[BLOCK_KINDS];
@@ -31,13 +32,16 @@ typedef struct fabric {
     keys_t *keys;
     link_t *links; /* by lane */
     receiver_t receiver;
+    void (*on_wait)(void);
 
     oriel_setting_t settings[2];
     oriel_context_params_t params;
 } fabric_t;
 
-/* The parameters for the job's own context, whose waits then serve all the others. */
-const oriel_context_params_t *fabric_init(fabric_t *fabric, const memory_policy_t *policy);
+/* The parameters for the job's own context, whose waits then serve all the others. Every wait in
+ * any of them also keeps calling on_wait. */
+const oriel_context_params_t *fabric_init(fabric_t *fabric, const memory_policy_t *policy,
+                                          void (*on_wait)(void));
 
 /* Collective. On failure nothing is left to close. */
 bool fabric_open(fabric_t *fabric, const job_t *job, const plan_t *plan, problem_t *problem);

@@ -103,14 +103,15 @@ static const mix_entry_t *pick_entry(const sender_t *sender)
     return entry;
 }
 
-static void start_next(sender_t *sender, uint64_t now)
+/* The caller starts it. */
+static transfer_t *prepare_next(sender_t *sender, uint64_t now)
 {
     const lane_t *lane = sender->lane;
     size_t slot = sender->issued % lane->slots;
     const mix_entry_t *entry = pick_entry(sender);
     block_kind_t block = block_reached_by(entry->operation);
     size_t there = slot * lane->slices[block].slot_size;
-    transfer_t *transfer = &sender->pending[sender->pending_count++];
+    transfer_t *transfer = &sender->pending[sender->issued % lane->pattern->depth];
     *transfer = (transfer_t){
         .entry = entry,
         .start_ns = now,
@@ -130,12 +131,38 @@ static void start_next(sender_t *sender, uint64_t now)
         transfer->start_ns = sender->start_ns + (uint64_t)sender->due_ns;
         sender->due_ns += next_gap_ns(sender);
     }
-    transfer_start(transfer);
     sender->issued++;
     if (block == BLOCK_RECEIVE) {
         sender->notices++;
         sender->notice_sum += notice_print(sender->link->origin, transfer->disp, entry->size);
     }
+    return transfer;
+}
+
+static void verify(sender_t *sender, const transfer_t *transfer, uint64_t number)
+{
+    const lane_t *lane = sender->lane;
+    mismatch_t mismatch;
+    if (sender->shadow != NULL && sender->mismatch.exit_status == EXIT_SUCCESS &&
+        !transfer_verify(transfer, &mismatch)) {
+        problem_fail(&sender->mismatch,
+                     "the check of flow %s from rank %d to rank %d failed: after operation "
+                     "%" PRIu64 " (%s of %" PRIu64 " bytes), at offset %zu %s holds 0x%02x, not "
+                     "0x%02x",
+                     lane->name, lane->origin, lane->target, number,
+                     operation_names[transfer->entry->operation], transfer->entry->size,
+                     mismatch.offset, mismatch.place, mismatch.found, mismatch.expected);
+    }
+}
+
+/* Frees the place of the oldest operation. */
+static void retire(sender_t *sender, const transfer_t *transfer)
+{
+    uint64_t number = sender->completed;
+    sender->bytes += transfer->entry->size;
+    sender->end_ns = transfer->end_ns > sender->end_ns ? transfer->end_ns : sender->end_ns;
+    verify(sender, transfer, number);
+    atomic_store_explicit(&sender->completed, number + 1, memory_order_relaxed);
 }
 
 static bool has_ended(const sender_t *sender, uint64_t now)
@@ -198,6 +225,21 @@ static uint64_t moves_heard(const sender_t *sender)
     return sender->receiver->receipts[(ptrdiff_t)sender->number + opposite].count;
 }
 
+static void make_move(sender_t *sender, uint64_t now)
+{
+    transfer_t *move = prepare_next(sender, now);
+    if (moves_by_notice(sender)) {
+        /* The answer proves delivery. */
+        transfer_start(move);
+        require(oriel_flush_local(move->window, move->target));
+        move->end_ns = now_ns();
+    } else {
+        transfer_complete(move);
+        ring_doorbell(sender, sender->issued);
+    }
+    retire(sender, move);
+}
+
 /* Only the lane that served decides when the game is over. */
 static bool play_pingpong(sender_t *sender)
 {
@@ -207,109 +249,80 @@ static bool play_pingpong(sender_t *sender)
         return false;
     }
     uint64_t now = now_ns();
-    if (sender->awaits_answer) {
+    if (sender->issued > 0 && heard != GAME_OVER) {
         histogram_add(&sender->latencies, (now - sender->pending[0].start_ns) / 2);
         sender->end_ns = now;
     }
     sender->is_finished = is_return ? heard == GAME_OVER : has_ended(sender, now);
-    sender->awaits_answer = !sender->is_finished;
     if (!sender->is_finished) {
-        start_next(sender, now);
+        make_move(sender, now);
     } else if (!is_return) {
         ring_doorbell(sender, GAME_OVER);
     }
     return true;
 }
 
-static bool ends_burst(const sender_t *sender)
+static bool is_between_bursts(const sender_t *sender)
 {
     uint64_t burst = sender->lane->pattern->burst;
-    return burst > 0 && sender->pending_count > 0 && sender->issued % burst == 0;
+    return burst > 0 && sender->issued % burst == 0;
 }
 
-bool sender_issue(sender_t *sender)
+static void collect(sender_t *sender)
 {
     const pattern_t *pattern = sender->lane->pattern;
-    sender->pending_count = 0;
-    if (sender->is_finished || now_ns() < sender->start_ns) {
+    while (sender->completed < sender->issued) {
+        const transfer_t *oldest = &sender->pending[sender->completed % pattern->depth];
+        if (oldest->end_ns == 0) {
+            return;
+        }
+        histogram_add(&sender->latencies, oldest->end_ns - oldest->start_ns);
+        retire(sender, oldest);
+        if (sender->completed == sender->issued && is_between_bursts(sender)) {
+            sender->due_ns = (double)(sender->end_ns - sender->start_ns + pattern->rest_ns);
+        }
+    }
+}
+
+static bool may_start(const sender_t *sender, uint64_t now)
+{
+    uint64_t room = is_between_bursts(sender) ? 1 : sender->lane->pattern->depth;
+    return sender->issued - sender->completed < room &&
+           (double)(now - sender->start_ns) >= sender->due_ns;
+}
+
+/* On these paths the caller does the work itself, so nothing is gained by leaving it in flight. */
+static bool is_synchronous(oriel_path_t path)
+{
+    return path == ORIEL_PATH_DIRECT || path == ORIEL_PATH_CROSS_MEMORY;
+}
+
+bool sender_step(sender_t *sender)
+{
+    collect(sender);
+    uint64_t now = now_ns();
+    if (sender->is_finished || now < sender->start_ns) {
         return false;
     }
-    if (pattern->kind == PATTERN_PINGPONG) {
+    if (sender->lane->pattern->kind == PATTERN_PINGPONG) {
         return play_pingpong(sender);
     }
-    while (sender->pending_count < pattern->depth && !ends_burst(sender)) {
-        uint64_t now = now_ns();
-        if (has_ended(sender, now)) {
-            finish(sender, now);
-            break;
-        }
-        if ((double)(now - sender->start_ns) < sender->due_ns) {
-            break;
-        }
-        start_next(sender, now);
+    if (has_ended(sender, now)) {
+        finish(sender, now);
+        return false;
     }
-    return sender->pending_count > 0;
+    if (!may_start(sender, now)) {
+        return false;
+    }
+    if (is_synchronous(sender->route.path)) {
+        transfer_complete(prepare_next(sender, now));
+    } else {
+        transfer_launch(prepare_next(sender, now));
+    }
+    return true;
 }
 
-static void flush_pending(const sender_t *sender)
+bool sender_is_done(const sender_t *sender)
 {
-    /* The answer proves delivery. Only the check, which reads the data back, needs more. */
-    if (moves_by_notice(sender) && sender->shadow == NULL) {
-        require(oriel_flush_local(sender->pending->window, sender->link->target));
-        return;
-    }
-
-    /* With one block, the windows repeat once each registration has had its turn. */
-    bool has_both = lane_data_size(sender->lane, BLOCK_EXPOSED) > 0 &&
-                    lane_data_size(sender->lane, BLOCK_RECEIVE) > 0;
-    for (size_t i = 0; i < sender->pending_count && (has_both || i < sender->key_count); i++) {
-        require(oriel_flush(sender->pending[i].window, sender->link->target));
-    }
-}
-
-void sender_complete(sender_t *sender)
-{
-    const pattern_t *pattern = sender->lane->pattern;
-    size_t count = sender->pending_count;
-    if (count == 0) {
-        return;
-    }
-    flush_pending(sender);
-
-    sender->end_ns = now_ns();
-    for (const transfer_t *done = sender->pending; done < sender->pending + count; done++) {
-        sender->bytes += done->entry->size;
-        if (!sender->awaits_answer) {
-            histogram_add(&sender->latencies, sender->end_ns - done->start_ns);
-        }
-    }
-    atomic_store_explicit(&sender->completed, sender->issued, memory_order_relaxed);
-    if (sender->awaits_answer && !moves_by_notice(sender)) {
-        ring_doorbell(sender, sender->issued);
-    }
-    if (ends_burst(sender)) {
-        sender->due_ns = (double)(sender->end_ns - sender->start_ns + pattern->rest_ns);
-    }
-}
-
-void sender_verify(sender_t *sender)
-{
-    if (sender->shadow == NULL) {
-        return;
-    }
-    for (size_t i = 0; i < sender->pending_count && sender->mismatch.exit_status == 0; i++) {
-        const transfer_t *transfer = &sender->pending[i];
-        const lane_t *lane = sender->lane;
-        mismatch_t mismatch;
-        if (!transfer_verify(transfer, &mismatch)) {
-            problem_fail(
-                &sender->mismatch,
-                "the check of flow %s from rank %d to rank %d failed: after operation "
-                "%" PRIu64 " (%s of %" PRIu64 " bytes), at offset %zu %s holds 0x%02x, not "
-                "0x%02x",
-                lane->name, lane->origin, lane->target, sender->issued - sender->pending_count + i,
-                operation_names[transfer->entry->operation], transfer->entry->size, mismatch.offset,
-                mismatch.place, mismatch.found, mismatch.expected);
-        }
-    }
+    return sender->is_finished && sender->completed == sender->issued;
 }

@@ -20,14 +20,12 @@ typedef struct sender {
 
     uint64_t start_ns;
     uint64_t deadline_ns;
-    double due_ns; /* of the next operation, from the start */
-    double gap_ns; /* the mean of an open loop; 0 in a closed one */
-    bool is_finished;
-    bool awaits_answer;
+    double due_ns;    /* of the next operation, from the start */
+    double gap_ns;    /* the mean of an open loop; 0 in a closed one */
+    bool is_finished; /* it starts no more */
 
     uint64_t issued;
-    size_t pending_count;
-    transfer_t *pending;
+    transfer_t *pending; /* a ring as long as the depth, from completed up to issued */
 
     _Atomic uint64_t completed; /* the progress bar reads it */
     uint64_t bytes;
@@ -46,9 +44,9 @@ void sender_release(sender_t *sender);
 /* The pattern's delay counts from run_start_ns. */
 void sender_schedule(sender_t *sender, uint64_t run_start_ns);
 
-/* A turn has three steps. Issue starts what is due, and says whether there was anything. */
-bool sender_issue(sender_t *sender);
-void sender_complete(sender_t *sender);
-void sender_verify(sender_t *sender);
+/* Account for what is complete, and start one operation if it is due. Says whether it did. */
+bool sender_step(sender_t *sender);
+
+bool sender_is_done(const sender_t *sender);
 
 #endif

@@ -24,6 +24,7 @@ typedef struct outcome {
     uint64_t missed;
     double start;
     double end;
+    uint64_t samples; /* of latency */
     double mean;
     double tails[LENGTH_OF(tails)];
     bool failed;
@@ -44,6 +45,7 @@ static outcome_t *outcome_of(const outcomes_t *outcomes, const lane_t *lane)
 
 static void set_latencies(outcome_t *outcome, const histogram_t *latencies)
 {
+    outcome->samples = latencies->count;
     outcome->mean = latencies->sum / (double)(latencies->count > 0 ? latencies->count : 1);
     for (size_t i = 0; i < LENGTH_OF(tails); i++) {
         outcome->tails[i] = histogram_percentile(latencies, tails[i].percent);
@@ -173,7 +175,7 @@ static void add_row(report_t *report, const workload_t *workload, json_t *row,
     json_object_set_new(row, "seconds", json_real(seconds));
     json_object_set_new(row, "operations_per_s", json_real((double)outcome->operations / seconds));
     json_object_set_new(row, "bandwidth_mb_s", json_real((double)outcome->bytes / seconds / 1e6));
-    if (outcome->operations > 0) {
+    if (outcome->samples > 0) {
         json_object_set_new(row, "latency_us", json_real(outcome->mean / 1e3));
         for (size_t i = 0; i < LENGTH_OF(tails); i++) {
             json_object_set_new(row, tails[i].key, json_real(outcome->tails[i] / 1e3));

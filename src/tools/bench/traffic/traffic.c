@@ -1,5 +1,6 @@
 #include "tools/bench/traffic/traffic.h"
 
+#include "tools/bench/traffic/crew.h"
 #include "tools/bench/traffic/describe.h"
 #include "tools/bench/traffic/settle.h"
 #include "tools/bench/traffic/summary.h"
@@ -156,7 +157,7 @@ int traffic_main(words_t words)
 
     job_t job;
     fabric_t fabric;
-    job_open(&job, fabric_init(&fabric, &request.workload.memory));
+    job_open(&job, fabric_init(&fabric, &request.workload.memory, crew_attend_wait));
     if (job_agree(&job, &problem)) {
         plan_and_run(&job, &fabric, &request, &problem);
     }

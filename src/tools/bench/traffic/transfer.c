@@ -1,6 +1,7 @@
 #include "tools/bench/traffic/transfer.h"
 
 #include "tools/bench/noise.h"
+#include "tools/common/machine.h"
 
 #include <string.h>
 
@@ -70,6 +71,65 @@ void transfer_start(const transfer_t *transfer)
     require(start(transfer));
 }
 
+static void note_end(void *argument, oriel_status_t status)
+{
+    transfer_t *transfer = argument;
+    require(status);
+    atomic_store_explicit(&transfer->end_ns, now_ns(), memory_order_release);
+}
+
+void transfer_complete(transfer_t *transfer)
+{
+    transfer_start(transfer);
+    note_end(transfer, oriel_flush(transfer->window, transfer->target));
+}
+
+/*
+ * Only a flush tells that a write has reached its target, but a flush waits, and for later
+ * operations too. A read of the write's last bytes comes back as soon, and has a request. It
+ * follows the write because it takes the same path: a get for a put, and an atomic for the rest.
+ */
+static oriel_status_t request_receipt(transfer_t *t, oriel_request_t **request_p)
+{
+    operation_t operation = t->entry->operation;
+    bool is_put = operation_is_put(operation);
+    const oriel_datatype_t *type = oriel_datatype_of(is_put ? ORIEL_UINT8 : ORIEL_UINT64);
+    ptrdiff_t last = t->disp + (ptrdiff_t)t->entry->size - (is_put ? 1 : WORD);
+    if (operation == OP_PUT) {
+        return oriel_rget(t->window, &t->receipt, 1, type, t->target, last, 1, type, request_p);
+    }
+    return oriel_rget_accumulate(t->window, NULL, 0, NULL, &t->receipt, 1, type, t->target, last, 1,
+                                 type, ORIEL_OP_NO_OP, request_p);
+}
+
+static oriel_status_t start_with_request(transfer_t *t, oriel_request_t **request_p)
+{
+    size_t size = t->entry->size;
+    char *result = t->slot + result_offset(t->entry);
+    const oriel_datatype_t *bytes = oriel_datatype_of(ORIEL_BYTE);
+    const oriel_datatype_t *words = oriel_datatype_of(ORIEL_UINT64);
+    switch (t->entry->operation) {
+    case OP_GET:
+        return oriel_rget(t->window, result, size, bytes, t->target, t->disp, size, bytes,
+                          request_p);
+    case OP_GET_ACC:
+    case OP_FOP:
+        return oriel_rget_accumulate(t->window, t->slot, size / WORD, words, result, size / WORD,
+                                     words, t->target, t->disp, size / WORD, words, ORIEL_OP_SUM,
+                                     request_p);
+    default:
+        transfer_start(t);
+        return request_receipt(t, request_p);
+    }
+}
+
+void transfer_launch(transfer_t *transfer)
+{
+    oriel_request_t *request = NULL;
+    require(start_with_request(transfer, &request));
+    require(oriel_request_on_finish(request, note_end, transfer));
+}
+
 static void update_shadow(const transfer_t *transfer)
 {
     const mix_entry_t *entry = transfer->entry;
@@ -100,6 +160,7 @@ static bool matches_shadow(const transfer_t *transfer, const char *found, const 
 bool transfer_verify(const transfer_t *transfer, mismatch_t *mismatch)
 {
     const mix_entry_t *entry = transfer->entry;
+    require(oriel_flush(transfer->window, transfer->target));
     if (operation_fetches(entry->operation) &&
         !matches_shadow(transfer, transfer->slot + result_offset(entry), "the result", mismatch)) {
         return false;
