@@ -39,6 +39,15 @@ has() {
     done
 }
 
+# has_three_digits TABLE COLUMN...: in every row, these have three significant digits or more.
+has_three_digits() {
+    local column
+    for column in "${@:2}"; do
+        awk -v at="$column" '!/^#/ { rows++; sub(/^[0.]*/, "", $at); bad += gsub(/[0-9]/, "", $at) < 3 }
+            END { exit bad || !rows }' "$1" || fail "column $column lacks digits in: $(cat "$1")"
+    done
+}
+
 # holds FILE CONDITION: the condition, in jq's language, is true of every JSON value in the file.
 holds() {
     jq --exit-status --slurp "length > 0 and all($2)" "$1" >/dev/null ||

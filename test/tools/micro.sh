@@ -16,7 +16,8 @@ for launcher in $("$LAUNCH" --list); do
 1                         0.00              passed
 2                         0.00              passed
 4                         0.00              passed" \
-        "$(sed -E '1d; s/[ 0-9]{6}[0-9]\.[0-9]{2}/      0.00/' out)"
+        "$(sed -E '1d; s/^(.{10})[ 0-9.]{20}/\1                0.00/' out)"
+    has_three_digits out 2
 done
 
 ORIEL_SHARED_MEMORY=0 UCX_TLS=tcp,self launch 2 "$bench" get_bw -m 8:8 -i 2 -d host H H >out
@@ -60,3 +61,8 @@ has out '^name,size,iterations,bandwidth_mb_s,validation,p99.9_mb_s,baseline_mb_
     '^MPI_CHAR,8,100,[0-9.]+,passed(,[0-9.]+){3}$' \
     '^# Buffers: registered without blocking, NUMA placement 0$' '^# Size +Create \(us\) +Free \(us\)$'
 [[ ! -s err ]] || fail "standard error is no terminal, yet got: $(cat err)"
+
+batch 2 <<<"0 none get_latency -m 8:8 --tail --baseline"
+has_three_digits out 2 3 4 5 6 7 8 9
+batch 2 <<<"0 none traffic --flows 0:1 --rate 50 --operations 2"
+has_three_digits out 7 8 9 10 11 12 13

@@ -27,6 +27,8 @@ expect 0 0.800 "$bench" compare slower.json old.json --threshold 0
 expect 0 'Metric: p99_us' "$bench" compare old.json slower.json --metric p99_us --threshold 0
 expect 1 '0.500  worse' "$bench" compare bw.json narrower.json --threshold 10
 expect 0 2.000 "$bench" compare narrower.json bw.json --threshold 10
+jq '.rows[0].latency_us = 0.00123' old.json >faster.json
+expect 0 ' 0.00123   0.00123' "$bench" compare old.json faster.json
 expect 1 '1 are missing' "$bench" compare old.json shorter.json --threshold 10
 expect 1 'cut short' "$bench" compare old.json cut.json --threshold 10
 

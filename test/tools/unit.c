@@ -6,6 +6,7 @@
 
 #include <setjmp.h>
 #include <stdarg.h>
+#include <stdio.h>
 #include <string.h>
 
 #include <cmocka.h>
@@ -38,6 +39,22 @@ static void a_time_needs_its_unit(void **state)
     assert_true(quantity_read_whole("1.1 ms", &dimension_nanoseconds, &ns, &problem));
     assert_int_equal(ns, 1100000);
     assert_false(quantity_read_whole("5", &dimension_nanoseconds, &ns, &problem));
+}
+
+static void figures_show_three_digits(void **state)
+{
+    static const struct {
+        double figure;
+        const char *text;
+    } cases[] = {{0, "0.00"},       {0.006984, "0.00698"}, {0.01, "0.0100"},   {0.1234, "0.123"},
+                 {0.9996, "1.000"}, {1.234, "1.23"},       {1234.5, "1234.50"}};
+    (void)state;
+    for (size_t i = 0; i < LENGTH_OF(cases); i++) {
+        char text[32];
+        snprintf(text, sizeof(text), "%.*f", quantity_decimals(cases[i].figure, 2),
+                 cases[i].figure);
+        assert_string_equal(text, cases[i].text);
+    }
 }
 
 static void percentiles_are_within_one_percent(void **state)
@@ -154,6 +171,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(sizes_are_read_as_people_write_them),
         cmocka_unit_test(a_time_needs_its_unit),
+        cmocka_unit_test(figures_show_three_digits),
         cmocka_unit_test(percentiles_are_within_one_percent),
         cmocka_unit_test(any_time_has_a_bin),
         cmocka_unit_test(noise_is_the_same_from_any_offset),

@@ -96,3 +96,8 @@ short_text_t quantity_format_bytes(double bytes)
     snprintf(result.text, sizeof(result.text), "%.4g %s", bytes, names[power]);
     return result;
 }
+
+int quantity_decimals(double figure, int least)
+{
+    return isnormal(figure) ? (int)fmax(least, 2 - floor(log10(fabs(figure)))) : least;
+}

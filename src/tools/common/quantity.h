@@ -37,4 +37,7 @@ typedef struct short_text {
 /* Such as "512 B" or "1.5 MiB". */
 short_text_t quantity_format_bytes(double bytes);
 
+/* The decimals, least or more, with which a figure shows three significant digits. */
+int quantity_decimals(double figure, int least);
+
 #endif

@@ -84,7 +84,7 @@ static void compare_row(comparison_t *comparison, const json_t *old_row, const j
     double ratio = new == old ? 1 : new / old;
     double slowdown = higher_is_better(comparison->metric) ? 1 / ratio : ratio;
     bool is_worse = slowdown > 1 + comparison->threshold / 100 + 1e-12;
-    printf(" %17.8g %9.3f%s\n", new, ratio, is_worse ? "  worse" : "");
+    printf(" %17.8g %9.*f%s\n", new, quantity_decimals(ratio, 3), ratio, is_worse ? "  worse" : "");
     comparison->compared++;
     comparison->worse += is_worse;
 }

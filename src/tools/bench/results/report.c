@@ -3,6 +3,7 @@
 #include "tools/bench/results/output.h"
 #include "tools/bench/results/progress.h"
 #include "tools/bench/results/record.h"
+#include "tools/common/quantity.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -141,7 +142,9 @@ static void format_cell(const column_t *column, const json_t *row, char *text, s
 {
     const json_t *value = json_object_get(row, column->key);
     if (json_is_number(value)) {
-        snprintf(text, size, "%.*f", column->decimals, json_number_value(value));
+        double number = json_number_value(value);
+        int decimals = json_is_real(value) ? quantity_decimals(number, column->decimals) : 0;
+        snprintf(text, size, "%.*f", decimals, number);
     } else {
         snprintf(text, size, "%s", json_is_string(value) ? json_string_value(value) : "-");
     }

@@ -24,8 +24,8 @@ extern const field_t report_fields[];
 typedef struct column {
     char key[32];
     char title[32];
-    int width; /* in the table: negative aligns left, and 0 leaves the column out */
-    int decimals;
+    int width;    /* in the table: negative aligns left, and 0 leaves the column out */
+    int decimals; /* at least; a small figure gets more */
 } column_t;
 
 typedef struct report {

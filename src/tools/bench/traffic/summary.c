@@ -95,7 +95,7 @@ static void add_columns(report_t *report, const workload_t *workload)
     report_add_column(report, "bytes", "", 0, 0);
     report_add_column(report, "seconds", "", 0, 0);
     report_add_column(report, "operations_per_s", "Ops/s", 11, 0);
-    report_add_column(report, "bandwidth_mb_s", "MB/s", 10, 2);
+    report_add_column(report, "bandwidth_mb_s", "MB/s", 11, 2);
     report_add_column(report, "latency_us", "Mean (us)", 11, 2);
     for (size_t i = 0; i < LENGTH_OF(tails); i++) {
         report_add_column(report, tails[i].key, tails[i].title, 11, 2);
