@@ -35,6 +35,8 @@ src_tools_libcommon_la_SOURCES = \
 	src/tools/common/problem.h \
 	src/tools/common/quantity.c \
 	src/tools/common/quantity.h \
+	src/tools/common/text.c \
+	src/tools/common/text.h \
 	src/tools/common/thread.h
 
 # The baseline gets the best code that the compiler has.

@@ -9,6 +9,7 @@ TOOLS_TESTS = \
 	test/tools/manual.sh \
 	test/tools/measure.sh \
 	test/tools/micro.sh \
+	test/tools/names.sh \
 	test/tools/saved_runs.sh \
 	test/tools/slow_link.sh \
 	test/tools/traffic.sh \

@@ -90,4 +90,4 @@ senseless "rank 1 is listed twice" --pattern ring --ranks 0-2,1
 senseless "to itself" --flows 1:1
 senseless "fop moves 8 bytes" --pattern ring --mix fop:16
 senseless "bits or bytes" --pattern ring --rate 10Gb/s
-senseless "is not a word" --pattern ring --name '=cmd()'
+senseless "is not a word" --pattern ring --numa 'node 1'

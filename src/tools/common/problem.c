@@ -1,6 +1,7 @@
 #include "tools/common/problem.h"
 
-#include <ctype.h>
+#include "tools/common/text.h"
+
 #include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -14,11 +15,7 @@ __attribute__((format(printf, 3, 0))) static void record(problem_t *problem, int
     vsnprintf(problem->text, sizeof(problem->text), format, arguments);
 
     /* The sentence quotes the user's input, and must stay one line. */
-    for (char *letter = problem->text; *letter != '\0'; letter++) {
-        if (iscntrl((unsigned char)*letter)) {
-            *letter = ' ';
-        }
-    }
+    text_clean(problem->text);
 }
 
 bool problem_refuse(problem_t *problem, const char *format, ...)
@@ -48,7 +45,8 @@ bool problem_locate(problem_t *problem, const char *format, ...)
     va_end(arguments);
 
     size_t used = strlen(problem->text);
-    snprintf(problem->text + used, sizeof(problem->text) - used, ": %.400s", cause.text);
+    snprintf(problem->text + used, sizeof(problem->text) - used, ": %.800s", cause.text);
+    text_clean(problem->text);
     return false;
 }
 

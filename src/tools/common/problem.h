@@ -15,7 +15,7 @@ enum { EXIT_BAD_INPUT = 2 };
 /* Plain data, so that ranks can exchange it. All zeros means that nothing is wrong. */
 typedef struct problem {
     int exit_status;
-    char text[508];
+    char text[1020];
 } problem_t;
 
 /* The next three return false, which is what their callers then return. */

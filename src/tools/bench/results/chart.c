@@ -1,12 +1,16 @@
 #include "tools/bench/results/chart.h"
 
 #include "tools/common/quantity.h"
+#include "tools/common/text.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum { MAX_CURVES = 64, MAX_POINTS = 64, PANEL_WIDTH = 960, PANEL_HEIGHT = 380 };
+
+/* In the legend: the room for a line's sample and margins, and for each column of its title. */
+enum { SAMPLE_WIDTH = 200, LETTER_WIDTH = 9 };
 
 /* Percentiles are placed by their number of nines, and the maximum at a place of its own. */
 enum { PLACE_OF_MAX = 5 };
@@ -17,7 +21,7 @@ typedef struct point {
 } point_t;
 
 typedef struct curve {
-    char title[256];
+    char title[1024];
     size_t colour;
     bool is_baseline;
     size_t count;
@@ -73,9 +77,10 @@ static void add_curve(panel_t *panel, const series_t *series, curve_t *curve, co
     const saved_t *run = series->run;
     if (curve->count > 0 && panel->count < MAX_CURVES) {
         size_t length = strlen(run->path);
-        snprintf(curve->title, sizeof(curve->title), "%s: %.32s %.32s%s",
-                 run->path + (length > 40 ? length - 40 : 0), run->test,
+        snprintf(curve->title, sizeof(curve->title), "%s: %s %s%s",
+                 run->path + text_boundary(run->path, length > 40 ? length - 40 : 0), run->test,
                  row_name(row_at(series, series->first)), note);
+        text_clean(curve->title);
         curve->colour = series->colour;
         panel->curves[panel->count++] = *curve;
     }
@@ -166,19 +171,23 @@ static void fill_panel(panel_t *panel, const saved_t *runs, size_t run_count)
     }
 }
 
-/* Within single quotes gnuplot substitutes nothing, and only the quote itself is special. */
+/*
+ * Within single quotes gnuplot substitutes nothing, and only the quote itself is special. But it
+ * copies "&#x" and "]]>" into the SVG as they are, so those characters go as references.
+ */
 static void write_text(FILE *script, const char *text)
 {
-    json_t *as_utf8 = json_string(text);
     fputs("' ", script);
-    for (const unsigned char *at = (const unsigned char *)text; *at != '\0'; at++) {
-        if (*at == '\'') {
-            fputc('\'', script);
+    for (; *text != '\0'; text++) {
+        if (*text == '\'') {
+            fputs("''", script);
+        } else if (*text == '&' || *text == '>') {
+            fprintf(script, "&#x%x;", (unsigned)*text);
+        } else {
+            fputc(*text, script);
         }
-        fputc(*at < ' ' || (*at > '~' && as_utf8 == NULL) ? '?' : *at, script);
     }
     fputs(" '", script);
-    json_decref(as_utf8);
 }
 
 static void write_size_axis(FILE *script, const panel_t *panel)
@@ -228,6 +237,18 @@ static void write_panel(FILE *script, const panel_t *panel)
     }
 }
 
+static int picture_width(const panel_t *panels, size_t count)
+{
+    int width = PANEL_WIDTH;
+    for (const panel_t *panel = panels; panel < panels + count; panel++) {
+        for (size_t i = 0; i < panel->count; i++) {
+            int needed = SAMPLE_WIDTH + LETTER_WIDTH * text_width(panel->curves[i].title);
+            width = needed > width ? needed : width;
+        }
+    }
+    return width;
+}
+
 bool chart_write_script(FILE *script, const saved_t *runs, size_t run_count)
 {
     panel_t *panels = allocate_or_die(LENGTH_OF(panel_kinds), sizeof(*panels));
@@ -249,7 +270,7 @@ bool chart_write_script(FILE *script, const saved_t *runs, size_t run_count)
             "set logscale y\nset format y '%%.10g'\n"
             "set grid xtics ytics mytics lt 1 lc rgb '#d0d0d0', lt 1 lc rgb '#f0f0f0'\n"
             "set lmargin 12\nset key below vertical maxcols 1 height 1 Left reverse\n",
-            PANEL_WIDTH, count * (PANEL_HEIGHT + 18 * most_curves), count);
+            picture_width(panels, count), count * (PANEL_HEIGHT + 18 * most_curves), count);
     for (size_t i = 0; i < count; i++) {
         write_panel(script, &panels[i]);
     }

@@ -2,6 +2,7 @@
 
 #include "tools/bench/results/saved.h"
 #include "tools/common/quantity.h"
+#include "tools/common/text.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -12,6 +13,7 @@ typedef struct comparison {
     double threshold; /* in percent; NAN if nothing is to fail */
     saved_t old;
     saved_t new;
+    int key_width;
     size_t compared;
     size_t missing;
     size_t worse;
@@ -51,31 +53,31 @@ static bool higher_is_better(const char *metric)
            strcmp(metric, "operations") == 0 || strcmp(metric, "bytes") == 0;
 }
 
-/* Rows are matched by name and size. */
-typedef struct row_key {
-    char text[128];
-} row_key_t;
-
-static row_key_t key_of(const json_t *row)
+/* Rows are matched by name and size. Returns an object that has each under that key, in order. */
+static json_t *index_rows(const saved_t *saved)
 {
-    row_key_t key;
-    double size = row_number(row, "size");
-    if (isnan(size)) {
-        snprintf(key.text, sizeof(key.text), "%.60s", row_name(row));
-    } else {
-        snprintf(key.text, sizeof(key.text), "%.60s:%.15g", row_name(row), size);
+    json_t *index = json_object();
+    for (size_t i = 0; i < json_array_size(saved->rows); i++) {
+        json_t *row = json_array_get(saved->rows, i);
+        double size = row_number(row, "size");
+        json_t *key = isnan(size) ? json_string(row_name(row))
+                                  : json_sprintf("%s:%.15g", row_name(row), size);
+        json_object_set(index, json_string_value(key), row);
+        json_decref(key);
     }
-    return key;
+    return index;
 }
 
-static void compare_row(comparison_t *comparison, const json_t *old_row, const json_t *new_row)
+static void compare_row(comparison_t *comparison, const char *key, const json_t *old_row,
+                        const json_t *new_row)
 {
     double old = row_number(old_row, comparison->metric);
     double new = row_number(new_row, comparison->metric);
     if (isnan(old)) {
         return;
     }
-    printf("%-24s %17.8g", key_of(old_row).text, old);
+    text_print(stdout, -comparison->key_width, key);
+    printf(" %17.8g", old);
     if (isnan(new)) {
         printf(" %17s %9s  missing\n", "-", "-");
         comparison->missing++;
@@ -87,6 +89,34 @@ static void compare_row(comparison_t *comparison, const json_t *old_row, const j
     printf(" %17.8g %9.*f%s\n", new, quantity_decimals(ratio, 3), ratio, is_worse ? "  worse" : "");
     comparison->compared++;
     comparison->worse += is_worse;
+}
+
+static void compare_rows(comparison_t *comparison)
+{
+    json_t *old_rows = index_rows(&comparison->old);
+    json_t *new_rows = index_rows(&comparison->new);
+    for (void *at = json_object_iter(old_rows); at != NULL;
+         at = json_object_iter_next(old_rows, at)) {
+        int width = text_width(json_object_iter_key(at));
+        comparison->key_width = width > comparison->key_width ? width : comparison->key_width;
+    }
+    printf("%-*s %17s %17s %9s\n", comparison->key_width, "# Row", "Old", "New", "New/Old");
+    for (void *at = json_object_iter(old_rows); at != NULL;
+         at = json_object_iter_next(old_rows, at)) {
+        const char *key = json_object_iter_key(at);
+        compare_row(comparison, key, json_object_iter_value(at), json_object_get(new_rows, key));
+    }
+    json_decref(new_rows);
+    json_decref(old_rows);
+}
+
+static void print_source(const char *label, const saved_t *saved)
+{
+    printf("# %s: ", label);
+    text_print(stdout, 0, saved->path);
+    fputs(" (", stdout);
+    text_print(stdout, 0, saved->test);
+    puts(")");
 }
 
 static bool has_metric(const saved_t *saved, const char *metric, problem_t *problem)
@@ -128,20 +158,10 @@ static bool compare_runs(comparison_t *comparison, problem_t *problem)
     if (!has_metric(old, metric, problem) || !has_metric(new, metric, problem)) {
         return false;
     }
-    json_t *new_rows = json_object();
-    for (size_t i = 0; i < json_array_size(new->rows); i++) {
-        json_t *row = json_array_get(new->rows, i);
-        json_object_set_nocheck(new_rows, key_of(row).text, row);
-    }
-
-    printf("# Old: %s (%s)\n# New: %s (%s)\n", old->path, old->test, new->path, new->test);
+    print_source("Old", old);
+    print_source("New", new);
     printf("# Metric: %s; %s is better\n", metric, higher_is_better(metric) ? "higher" : "lower");
-    printf("%-24s %17s %17s %9s\n", "# Row", "Old", "New", "New/Old");
-    for (size_t i = 0; i < json_array_size(old->rows); i++) {
-        const json_t *row = json_array_get(old->rows, i);
-        compare_row(comparison, row, json_object_get(new_rows, key_of(row).text));
-    }
-    json_decref(new_rows);
+    compare_rows(comparison);
     if (fflush(stdout) != 0) {
         return problem_fail(problem, "cannot write the comparison");
     }
@@ -150,7 +170,7 @@ static bool compare_runs(comparison_t *comparison, problem_t *problem)
 
 int compare_main(words_t words)
 {
-    comparison_t comparison = {.threshold = NAN};
+    comparison_t comparison = {.threshold = NAN, .key_width = 24};
     problem_t problem = {0};
     flag_group_t group = {compare_fields, .object = &comparison};
     if (!flags_read(&words, &group, 1, &problem)) {

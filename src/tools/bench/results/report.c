@@ -4,6 +4,7 @@
 #include "tools/bench/results/progress.h"
 #include "tools/bench/results/record.h"
 #include "tools/common/quantity.h"
+#include "tools/common/text.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -132,22 +133,24 @@ void report_comment(report_t *report, const char *format, ...)
 static void print_cell(FILE *stream, const column_t *column, bool is_first, const char *text)
 {
     if (is_first) {
-        fprintf(stream, "%*s", column->width, text);
+        text_print(stream, column->width, text);
     } else {
-        fprintf(stream, " %*s", column->width + (column->width > 0 ? -1 : 1), text);
+        fputc(' ', stream);
+        text_print(stream, column->width + (column->width > 0 ? -1 : 1), text);
     }
 }
 
-static void format_cell(const column_t *column, const json_t *row, char *text, size_t size)
+/* A number is written to the buffer. */
+static const char *format_cell(const column_t *column, const json_t *row, char *buffer, size_t size)
 {
     const json_t *value = json_object_get(row, column->key);
-    if (json_is_number(value)) {
-        double number = json_number_value(value);
-        int decimals = json_is_real(value) ? quantity_decimals(number, column->decimals) : 0;
-        snprintf(text, size, "%.*f", decimals, number);
-    } else {
-        snprintf(text, size, "%s", json_is_string(value) ? json_string_value(value) : "-");
+    if (!json_is_number(value)) {
+        return json_is_string(value) ? json_string_value(value) : "-";
     }
+    double number = json_number_value(value);
+    snprintf(buffer, size, "%.*f",
+             json_is_real(value) ? quantity_decimals(number, column->decimals) : 0, number);
+    return buffer;
 }
 
 /* With no row, the titles. */
@@ -160,12 +163,9 @@ static void print_table_line(FILE *stream, const report_t *report, const json_t 
             continue;
         }
         char text[128];
-        if (row != NULL) {
-            format_cell(column, row, text, sizeof(text));
-        } else {
-            snprintf(text, sizeof(text), "%s%s", is_first ? "# " : "", column->title);
-        }
-        print_cell(stream, column, is_first, text);
+        snprintf(text, sizeof(text), "%s%s", is_first ? "# " : "", column->title);
+        print_cell(stream, column, is_first,
+                   row != NULL ? format_cell(column, row, text, sizeof(text)) : text);
         is_first = false;
     }
     fputc('\n', stream);
@@ -182,18 +182,20 @@ void report_titles(report_t *report)
 
 static void print_csv_text(FILE *stream, const char *text)
 {
-    if (strpbrk(text, ",\"\r\n") == NULL) {
-        fputs(text, stream);
-        return;
+    const char *quote = strpbrk(text, ",\"\r\n") != NULL ? "\"" : "";
+    fputs(quote, stream);
+
+    /* A spreadsheet would run it as a formula, quoted or not. */
+    if (strspn(text + strspn(text, " "), "=+-@") > 0) {
+        fputc('\'', stream);
     }
-    fputc('"', stream);
     for (; *text != '\0'; text++) {
         if (*text == '"') {
             fputc('"', stream);
         }
         fputc(*text, stream);
     }
-    fputc('"', stream);
+    fputs(quote, stream);
 }
 
 static void print_csv_line(FILE *stream, const report_t *report, const json_t *row)

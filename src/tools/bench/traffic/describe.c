@@ -2,6 +2,7 @@
 
 #include "tools/bench/results/record.h"
 #include "tools/common/quantity.h"
+#include "tools/common/text.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -136,6 +137,16 @@ static void comment_on_share(report_t *report, size_t rank, const share_t *share
         quantity_format_bytes((double)share->bookkeeping).text, share->contexts, share->windows);
 }
 
+void describe_add_name_column(report_t *report, const plan_t *plan, int least_width)
+{
+    int width = least_width;
+    for (size_t i = 0; i < plan->lane_count; i++) {
+        int needed = text_width(plan->lanes[i].name);
+        width = needed > width ? needed : width;
+    }
+    report_add_column(report, "name", "Flow", -width, 0);
+}
+
 void describe_dry_run(report_t *report, const job_t *job, const plan_t *plan)
 {
     static const struct {
@@ -152,7 +163,7 @@ void describe_dry_run(report_t *report, const job_t *job, const plan_t *plan)
                    {"exposed_bytes", "Bytes", 12},
                    {"receive_offset", "Receive at", 12},
                    {"receive_bytes", "Bytes", 12}};
-    report_add_column(report, "name", "Flow", -20, 0);
+    describe_add_name_column(report, plan, 20);
     for (size_t i = 0; i < LENGTH_OF(columns); i++) {
         report_add_column(report, columns[i].key, columns[i].title, columns[i].width, 0);
     }

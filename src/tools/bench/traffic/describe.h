@@ -14,4 +14,7 @@ void describe_in_comments(report_t *report, const job_t *job, const plan_t *plan
 /* The whole report of --dry-run: each rank's memory, and a row for each lane. */
 void describe_dry_run(report_t *report, const job_t *job, const plan_t *plan);
 
+/* The first column of a table, as wide as the longest name of a flow needs. */
+void describe_add_name_column(report_t *report, const plan_t *plan, int least_width);
+
 #endif

@@ -1,12 +1,13 @@
 #include "tools/bench/traffic/fabric.h"
 
 #include "tools/bench/noise.h"
+#include "tools/common/text.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_QUEUE = 1 << 20 };
+enum { MAX_QUEUE = 1 << 20, WINDOW_NAME_SIZE = 64 };
 
 /* The lanes that share registrations, and the ranks at their ends. */
 typedef struct zone {
@@ -179,12 +180,16 @@ static oriel_window_t *zone_expose(fabric_t *fabric, const zone_t *zone, oriel_g
     size_t notices = block == BLOCK_RECEIVE ? zone_notices(fabric, zone) : 0;
     char text[24];
     snprintf(text, sizeof(text), "%zu", notices);
+
+    /* Oriel would cut a longer name by its bytes, perhaps within a character. */
+    char name[WINDOW_NAME_SIZE] = "";
+    memcpy(name, zone->first->name, text_boundary(zone->first->name, sizeof(name) - 1));
     oriel_setting_t hint = {"oriel_notices", text};
     oriel_window_params_t params = {.field_mask =
                                         ORIEL_WINDOW_FIELD_NAME | ORIEL_WINDOW_FIELD_HINTS,
                                     .hints = &hint,
                                     .hint_count = notices > 0,
-                                    .name = zone->first->name};
+                                    .name = name};
     char *start = NULL;
     size_t size = zone_range(fabric, zone, block, &start);
     oriel_window_t *window = NULL;

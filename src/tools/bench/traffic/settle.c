@@ -54,10 +54,23 @@ static bool settle_mix(pattern_t *pattern, problem_t *problem)
     return true;
 }
 
+/* Whether a flow of the pattern could have this name, as "ring.3" and "ring.3.back" are. */
+static bool could_name_flow(const char *name, const pattern_t *pattern)
+{
+    size_t length = strlen(pattern->name);
+    if (strncmp(name, pattern->name, length) != 0 || name[length] != '.') {
+        return false;
+    }
+    size_t digits = strspn(name + length + 1, "0123456789");
+    const char *rest = name + length + 1 + digits;
+    return digits > 0 && (*rest == '\0' || strcmp(rest, ".back") == 0);
+}
+
 static bool is_name_taken(const workload_t *workload, const pattern_t *pattern)
 {
     for (const pattern_t *other = workload->patterns; other < pattern; other++) {
-        if (strcmp(other->name, pattern->name) == 0) {
+        if (strcmp(other->name, pattern->name) == 0 || could_name_flow(pattern->name, other) ||
+            could_name_flow(other->name, pattern)) {
             return true;
         }
     }

@@ -79,13 +79,14 @@ static outcomes_t gather_outcomes(const engine_t *engine)
     return outcomes;
 }
 
-static void add_columns(report_t *report, const workload_t *workload)
+static void add_columns(report_t *report, const plan_t *plan)
 {
+    const workload_t *workload = plan->workload;
     bool is_open = false;
     for (size_t i = 0; i < workload->pattern_count; i++) {
         is_open = is_open || workload->patterns[i].rate.per_second > 0;
     }
-    report_add_column(report, "name", "Flow", -18, 0);
+    describe_add_name_column(report, plan, 18);
     report_add_column(report, "origin", "From", 5, 0);
     report_add_column(report, "target", "To", 5, 0);
     report_add_column(report, "path", "Path", 13, 0);
@@ -127,7 +128,7 @@ void summary_begin(report_t *report, const engine_t *engine)
     json_t *run = describe_as_json(plan);
     json_object_set_new(run, "metric", json_string("operations_per_s"));
     json_object_set_new(run, "pairs", pairs);
-    add_columns(report, plan->workload);
+    add_columns(report, plan);
     report_begin(report, job, run);
     describe_in_comments(report, job, plan);
     for (void *at = json_object_iter(transports); at != NULL;

@@ -1,6 +1,7 @@
 #include "tools/bench/traffic/workload.h"
 
 #include "tools/common/quantity.h"
+#include "tools/common/text.h"
 
 #include <ctype.h>
 #include <stdio.h>
@@ -160,7 +161,24 @@ static bool read_kind(const field_t *field, const char *text, void *value, probl
     return field_choice(field, text, value, problem);
 }
 
-/* A word that needs no quoting in a table, in CSV or in a shell. */
+static bool read_name(const field_t *field, const char *text, void *value, problem_t *problem)
+{
+    size_t length = strlen(text);
+    (void)field;
+    if (!text_is_one_line(text)) {
+        return problem_refuse(problem, "'%.60s' is not one line of UTF-8 text", text);
+    }
+    if (text[strspn(text, " ")] == '\0') {
+        return problem_refuse(problem, "the name is blank");
+    }
+    if (length >= PATTERN_NAME_SIZE) {
+        return problem_refuse(problem, "the name has %zu bytes, and the limit is %d bytes", length,
+                              PATTERN_NAME_SIZE - 1);
+    }
+    memcpy(value, text, length + 1);
+    return true;
+}
+
 static bool read_word(const field_t *field, const char *text, void *value, problem_t *problem)
 {
     size_t length = 0;
@@ -169,9 +187,9 @@ static bool read_word(const field_t *field, const char *text, void *value, probl
            (length > 0 && (text[length] == '-' || text[length] == '_'))) {
         length++;
     }
-    if (length == 0 || length >= PATTERN_NAME_SIZE || text[length] != '\0') {
+    if (length == 0 || length >= WORD_SIZE || text[length] != '\0') {
         return problem_refuse(problem, "'%.60s' is not a word of up to %d letters, digits, - and _",
-                              text, PATTERN_NAME_SIZE - 1);
+                              text, WORD_SIZE - 1);
     }
     memcpy(value, text, length + 1);
     return true;
@@ -231,7 +249,7 @@ const field_t memory_fields[] = {
 const field_t pattern_fields[] = {
     {"pattern", 0, "KIND", "pingpong, pairs, ring, incast, all-to-all, random or flows", read_kind,
      PATTERN(kind), .choices = pattern_names},
-    {"name", 0, "WORD", "what the results call it", read_word, PATTERN(name)},
+    {"name", 0, "TEXT", "what the results call it", read_name, PATTERN(name)},
     {"ranks", 0, "LIST", "who takes part, such as 4,0-2 (all); incast goes to the first",
      read_ranks, PATTERN(ranks)},
     {"flows", 0, "FROM:TO,...", "explicit flows", read_flows, PATTERN(flows)},

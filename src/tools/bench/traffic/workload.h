@@ -11,7 +11,8 @@ enum {
     MAX_RANK_RANGES = 256,
     MAX_FLOWS = 16384,
     MAX_RANKS = 1 << 20,
-    PATTERN_NAME_SIZE = 32
+    PATTERN_NAME_SIZE = 256,
+    WORD_SIZE = 32
 };
 
 typedef enum pattern_kind {
@@ -89,7 +90,7 @@ typedef struct memory_policy {
     registration_t registration;
     uint64_t registrations;
     staging_t staging;
-    char numa[PATTERN_NAME_SIZE];
+    char numa[WORD_SIZE];
 } memory_policy_t;
 
 typedef struct workload {

@@ -1,0 +1,24 @@
+/* Users' text, which is UTF-8 whatever their locale is. */
+#ifndef TOOLS_TEXT_H
+#define TOOLS_TEXT_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdio.h>
+
+/* Whether it is valid and has no control character. */
+bool text_is_one_line(const char *text);
+
+/* Make it so: a control character becomes blanks, and a byte that is not valid becomes '?'. */
+void text_clean(char *text);
+
+/* The columns that it takes on a terminal. */
+int text_width(const char *text);
+
+/* Print it cleaned and padded to width columns, as printf's "%*s" would. */
+void text_print(FILE *stream, int width, const char *text);
+
+/* The first offset, at or before this one, where a character starts or the text ends. */
+size_t text_boundary(const char *text, size_t offset);
+
+#endif
