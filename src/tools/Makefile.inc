@@ -85,6 +85,8 @@ src_tools_libbench_la_SOURCES = \
 	src/tools/bench/results/chart.h \
 	src/tools/bench/results/compare.c \
 	src/tools/bench/results/compare.h \
+	src/tools/bench/results/facts.c \
+	src/tools/bench/results/facts.h \
 	src/tools/bench/results/output.c \
 	src/tools/bench/results/output.h \
 	src/tools/bench/results/plot.c \

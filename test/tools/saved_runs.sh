@@ -32,12 +32,52 @@ expect 0 ' 0.00123   0.00123' "$bench" compare old.json faster.json
 expect 1 '1 are missing' "$bench" compare old.json shorter.json --threshold 10
 expect 1 'cut short' "$bench" compare old.json cut.json --threshold 10
 
+jq '.rows[].speedup = 2' old.json >twice.json
+jq '.rows[].speedup = 1' old.json >even.json
+expect 1 '0.500  worse' "$bench" compare twice.json even.json --metric speedup --threshold 10
+
+# vary RUN FILTER: a run of release 0.1 is a.json, and what the filter makes of it is b.json.
+vary() {
+    cp -f "$top_srcdir/test/abi/0.1/results/$1.json" a.json
+    jq "$2" a.json >b.json
+}
+
+# differs RUN FILTER LINE...: compare names these differences and no others.
+differs() {
+    vary "$1" "$2"
+    "$bench" compare a.json b.json --threshold 0 >out
+    same "what '$2' changes" "$(printf '%s\n' "${@:3}")" "$(sed -n 's/^# Differs in //p' out)"
+}
+differs latency '.date = "later" | .options.added = 1 | .settings.added = "1"'
+differs latency '.options.window = "create" | .pairs[0] += {path: "message", transport: "tcp/lo"}' \
+    'window: allocate -> create' 'path 0>1: direct -> message over tcp/lo'
+differs latency '.options.hints.no_locks = "true" | .ranks[1].host = "far"' \
+    'hints: {} -> {"no_locks":"true"}' 'host of rank 1: localhost -> far'
+differs latency '.versions.ucx = "1.18.0" | .settings.progress = "off" | .environment = {UCX_TLS: "tcp"}' \
+    'version of ucx: 1.13.1 -> 1.18.0' 'setting progress: thread -> off' \
+    'variable UCX_NET_DEVICES: lo -> none' 'variable UCX_TLS: none -> tcp'
+differs traffic '.options.patterns[1].depth = 3' 'depth of pattern halves: 2 -> 3'
+vary latency '.settings[] = "other"'
+expect 0 '# Differs in 6 more settings' "$bench" compare a.json b.json
+
+# unlike RUN FILTER TEXT: compare refuses, unless it is forced.
+unlike() {
+    vary "$1" "$2"
+    refused "a ratio would mean nothing; they differ in $3" compare a.json b.json
+    expect 0 "# Differs in $3" "$bench" compare a.json b.json --force
+}
+unlike latency '.test = "win_create"' 'test: put_latency -> win_create'
+unlike creation '.ranks += [{rank: 2}]' 'ranks: 2 -> 3'
+unlike traffic '.options.patterns[1].mix[0].size = 8' 'mix of pattern halves: '
+unlike traffic 'del(.options.patterns[1])' 'pattern halves: pairs -> none'
+unlike traffic '.rows[2] += {origin: 1, target: 0}' 'flow halves.0: 0>1 -> 1>0'
+
 printf '{\n"rows": [,' >broken.json
 echo '[]' >other.json
 refused "broken.json:2:" compare old.json broken.json
 refused "other.json does not hold results" compare other.json old.json
 refused "format version 2" compare old.json future.json
-refused "no row of bw.json has a figure called latency_us" compare old.json bw.json
+refused "no row of bw.json has a figure called latency_us" compare old.json bw.json --force
 refused "needs 2 files" compare old.json
 refused "needs -o FILE.svg" plot old.json -o old.json
 refused "cannot read absent.json" plot absent.json -o out.svg
@@ -50,3 +90,9 @@ cp slower.json "$name"
 xmllint --nonet --xpath '//*[local-name() = "text"]//text()' out.svg >texts
 has texts '^Latency$' '^Bandwidth$' '^Tail latency$' 'old.json: put_latency MPI_CHAR, 8 B' \
     "&lt;b&gt;&amp;'.touch ran.\"@x_1.json"
+
+# The legend tells runs of one test apart.
+vary latency '.options.window = "create" | .pairs[].path = "message"'
+"$bench" plot a.json b.json bw.json -o out.svg
+has out.svg 'a.json: put_latency \(window allocate, path direct\) MPI_CHAR' \
+    'b.json: put_latency \(window create, path message\) MPI_CHAR' 'bw.json: put_bw MPI_CHAR'

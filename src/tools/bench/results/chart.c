@@ -1,5 +1,6 @@
 #include "tools/bench/results/chart.h"
 
+#include "tools/bench/results/facts.h"
 #include "tools/common/quantity.h"
 #include "tools/common/text.h"
 
@@ -50,6 +51,7 @@ typedef struct panel {
 /* The rows of a run that have one name, which adjoin. */
 typedef struct series {
     const saved_t *run;
+    const char *distinction; /* of the run from the others */
     size_t first;
     size_t end;
     size_t colour;
@@ -77,9 +79,9 @@ static void add_curve(panel_t *panel, const series_t *series, curve_t *curve, co
     const saved_t *run = series->run;
     if (curve->count > 0 && panel->count < MAX_CURVES) {
         size_t length = strlen(run->path);
-        snprintf(curve->title, sizeof(curve->title), "%s: %s %s%s",
+        snprintf(curve->title, sizeof(curve->title), "%s: %s%s %s%s",
                  run->path + text_boundary(run->path, length > 40 ? length - 40 : 0), run->test,
-                 row_name(row_at(series, series->first)), note);
+                 series->distinction, row_name(row_at(series, series->first)), note);
         text_clean(curve->title);
         curve->colour = series->colour;
         panel->curves[panel->count++] = *curve;
@@ -159,7 +161,14 @@ static void fill_panel(panel_t *panel, const saved_t *runs, size_t run_count)
 {
     size_t colour = 0;
     for (size_t i = 0; i < run_count; i++) {
-        for (series_t series = {.run = &runs[i]}; next_series(&series);) {
+        char facts[256];
+        char distinction[sizeof(facts) + 4] = "";
+        facts_set_apart(&runs[i], runs, run_count, facts, sizeof(facts));
+        if (*facts != '\0') {
+            snprintf(distinction, sizeof(distinction), " (%s)", facts);
+        }
+        for (series_t series = {.run = &runs[i], .distinction = distinction};
+             next_series(&series);) {
             series.colour = colour++;
             if (panel->kind->key == NULL) {
                 add_tail(panel, &series);

@@ -1,6 +1,6 @@
 #include "tools/bench/results/compare.h"
 
-#include "tools/bench/results/saved.h"
+#include "tools/bench/results/facts.h"
 #include "tools/common/quantity.h"
 #include "tools/common/text.h"
 
@@ -11,6 +11,7 @@
 typedef struct comparison {
     const char *metric;
     double threshold; /* in percent; NAN if nothing is to fail */
+    bool is_forced;
     saved_t old;
     saved_t new;
     int key_width;
@@ -30,12 +31,15 @@ static const field_t compare_fields[] = {
      read_threshold, .offset = offsetof(comparison_t, threshold)},
     {"metric", 0, "KEY", "compare this figure, such as p99_us, in place of the test's own",
      field_text, .offset = offsetof(comparison_t, metric)},
+    {"force", 0, NULL, "compare runs of different tests, numbers of ranks or workloads too",
+     field_switch, .offset = offsetof(comparison_t, is_forced)},
     {0}};
 
 void compare_print_help(void)
 {
     puts("usage: oriel-bench compare OLD.json NEW.json [FLAGS]\n\n"
-         "Prints each row's figure in both runs, and the ratio of NEW to OLD.");
+         "Names what differs between the runs, and prints each row's figure in both, with the\n"
+         "ratio of NEW to OLD.");
     flags_print_help("Flags", compare_fields);
     puts("\nExamples:\n"
          "  oriel-bench compare before.json after.json\n"
@@ -50,7 +54,8 @@ static bool ends_with(const char *text, const char *end)
 static bool higher_is_better(const char *metric)
 {
     return ends_with(metric, "_mb_s") || ends_with(metric, "_per_s") ||
-           strcmp(metric, "operations") == 0 || strcmp(metric, "bytes") == 0;
+           strcmp(metric, "operations") == 0 || strcmp(metric, "bytes") == 0 ||
+           strcmp(metric, "speedup") == 0;
 }
 
 /* Rows are matched by name and size. Returns an object that has each under that key, in order. */
@@ -116,7 +121,31 @@ static void print_source(const char *label, const saved_t *saved)
     text_print(stdout, 0, saved->path);
     fputs(" (", stdout);
     text_print(stdout, 0, saved->test);
-    puts(")");
+    puts(saved->is_complete ? ")" : "; cut short or failed its check)");
+}
+
+/* Takes over the phrases. */
+static void print_differences(json_t *phrases)
+{
+    for (size_t i = 0; i < json_array_size(phrases); i++) {
+        fputs("# Differs in ", stdout);
+        text_print(stdout, 0, json_string_value(json_array_get(phrases, i)));
+        putchar('\n');
+    }
+    json_decref(phrases);
+}
+
+static bool check_same_work(const saved_t *old, const saved_t *new, problem_t *problem)
+{
+    json_t *phrases = facts_compare_work(old, new);
+    bool is_same =
+        json_array_size(phrases) == 0 ||
+        problem_refuse(problem,
+                       "%s and %s did different work, so a ratio would mean nothing; "
+                       "they differ in %.400s; --force compares them all the same",
+                       old->path, new->path, json_string_value(json_array_get(phrases, 0)));
+    json_decref(phrases);
+    return is_same;
 }
 
 static bool has_metric(const saved_t *saved, const char *metric, problem_t *problem)
@@ -155,11 +184,14 @@ static bool compare_runs(comparison_t *comparison, problem_t *problem)
     const saved_t *new = &comparison->new;
     const char *metric = comparison->metric != NULL ? comparison->metric : old->metric;
     comparison->metric = metric;
-    if (!has_metric(old, metric, problem) || !has_metric(new, metric, problem)) {
+    if ((!comparison->is_forced && !check_same_work(old, new, problem)) ||
+        !has_metric(old, metric, problem) || !has_metric(new, metric, problem)) {
         return false;
     }
     print_source("Old", old);
     print_source("New", new);
+    print_differences(facts_compare_work(old, new));
+    print_differences(facts_compare_conditions(old, new));
     printf("# Metric: %s; %s is better\n", metric, higher_is_better(metric) ? "higher" : "lower");
     compare_rows(comparison);
     if (fflush(stdout) != 0) {

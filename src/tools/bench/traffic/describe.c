@@ -22,6 +22,9 @@ static json_t *record_pattern(const pattern_t *pattern)
                   pattern_names[pattern->kind], "two_way", pattern->two_way, "mix", mix,
                   pattern->rate.counts_bytes ? "bytes_per_s" : "operations_per_s",
                   pattern->rate.per_second, "arrivals", arrival_names[pattern->arrivals]);
+    /* Both are always there, so that two runs can be compared key by key. */
+    json_object_set_new(record, pattern->rate.counts_bytes ? "operations_per_s" : "bytes_per_s",
+                        json_real(0));
     json_object_set_new(record, "depth", record_count(pattern->depth));
     json_object_set_new(record, "burst", record_count(pattern->burst));
     json_object_set_new(record, "rest_ns", record_count(pattern->rest_ns));
@@ -60,6 +63,7 @@ json_t *describe_as_json(const plan_t *plan)
                   workload->check, "context", scope_names[policy->context], "registration",
                   registration_names[policy->registration], "registrations",
                   record_count(policy->registrations), "patterns", patterns);
+    json_object_set_new(options, "slots", record_count(policy->slots));
     return json_pack("{s:s, s:o, s:o}", "test", "traffic", "options", options, "memory", shares);
 }
 
