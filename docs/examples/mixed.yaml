@@ -3,7 +3,7 @@
 seed: 7
 
 patterns:
-  - name: bulk
+  - name: bulk writes
     pattern: ring
     size: 256 KiB
     depth: 4

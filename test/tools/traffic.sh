@@ -39,7 +39,7 @@ same "the bytes that one seed gives" "$(<bytes)" "$(jq -c '[.rows[].bytes]' out)
 batch 4 <<END
 0 none traffic --workload $top_srcdir/docs/examples/mixed.yaml -c --format json
 END
-holds out '.complete and [.rows[-4:][].name] == ["bulk", "lookups", "probe", "total"]'
+holds out '.complete and [.rows[-4:][].name] == ["bulk writes", "lookups", "probe", "total"]'
 
 # In the ring, each rank fills the other's queue of notices before it looks at its own.
 batch 2 <<END
