@@ -5,6 +5,7 @@ source "${top_srcdir:?}/test/tools/common.sh"
 needs jq
 
 long=$(printf 'ö%.0s' {1..100})
+# shellcheck disable=SC2016 # No shell may expand these.
 names=('halo exchange' größe 格子 "a,\"b\" 'c' %s\\n" '<i>&]]>&#xZ&amp; `touch ran` @x_1^2' '=1+1' "${long}a" "${long}b")
 list=$(jq -cn '$ARGS.positional' --args "${names[@]}")
 jq '{patterns: map({name: ., flows: "0>1", operations: 3})}' <<<"$list" >named.yaml

@@ -17,10 +17,12 @@ over_tcp() {
 is_apart='.rows as [$slow, $healthy] | $slow.max_us >= 50000 and $healthy.p50_us < $slow.max_us'
 
 # Eight were in flight when the target had stopped, and none may count as done when it has left.
-for op in put get acc get_acc fop cas notify; do
-    echo "$stall --op $op"
-done | over_tcp
-holds out "($is_apart) and .rows[0].latency_us * 32 >= 8 * 50000"
+for path in message rdma; do
+    for op in put get acc get_acc fop cas notify; do
+        echo "$stall --op $op"
+    done | ORIEL_PATH=$path over_tcp
+    holds out "($is_apart) and (.rows[0] | .path == \"$path\" and .latency_us * 32 >= 8 * 50000)"
+done
 
 # In these the call that starts an operation waits too: for room, and for a full queue of notices.
 over_tcp <<END
