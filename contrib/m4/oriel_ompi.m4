@@ -60,14 +60,17 @@ oriel_saved_CPPFLAGS=$CPPFLAGS oriel_saved_LIBS=$LIBS
 CPPFLAGS="-D_GNU_SOURCE -I$srcdir/src/ompi $OMPI_CFLAGS $PMIX_CFLAGS $HWLOC_CFLAGS $CPPFLAGS"
 LIBS="$OMPI_LIBS $LIBS"
 AC_MSG_CHECKING([for the release of Open MPI's headers])
-AC_COMPUTE_INT([oriel_release], [OMPI_MAJOR_VERSION * 100 + OMPI_MINOR_VERSION],
+AC_COMPUTE_INT([oriel_release],
+    [OMPI_MAJOR_VERSION * 10000 + OMPI_MINOR_VERSION * 100 + OMPI_RELEASE_VERSION],
     [[#include <mpi.h>]], [oriel_release=0])
-OMPI_SERIES=$((oriel_release / 100)).$((oriel_release % 100))
-AC_MSG_RESULT([$OMPI_SERIES])
-AS_CASE([$OMPI_SERIES],
-    [4.1], [OMPI_LAUNCHER=$OMPI_ORTERUN],
-    [5.0], [OMPI_LAUNCHER=$OMPI_PRTERUN],
-    [0.0], [oriel_problem="Open MPI's mpi.h was not found (on Debian, install libopenmpi-dev)"],
+OMPI_SERIES=$((oriel_release / 10000)).$((oriel_release / 100 % 100))
+oriel_release=$OMPI_SERIES.$((oriel_release % 100))
+AC_MSG_RESULT([$oriel_release])
+AS_CASE([$oriel_release],
+    [4.1.0|4.1.1], [oriel_problem="it needs Open MPI 4.1.2 or later, not $oriel_release"],
+    [4.1.*], [OMPI_LAUNCHER=$OMPI_ORTERUN],
+    [5.0.*], [OMPI_LAUNCHER=$OMPI_PRTERUN],
+    [0.0.0], [oriel_problem="Open MPI's mpi.h was not found (on Debian, install libopenmpi-dev)"],
     [oriel_problem="it needs Open MPI 4.1 or 5.0, not $OMPI_SERIES"])
 AS_IF([test -z "$oriel_problem"], [
     AC_MSG_CHECKING([for Open MPI's development headers])

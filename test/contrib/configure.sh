@@ -36,3 +36,12 @@ expect 1 "UCX is not below $scratch" configure none --with-ucx="$scratch"
 mkdir -p old/include
 printf '#define PMIX_NUMERIC_VERSION 0x00040100\nint PMIx_Init(void);\n' >old/include/pmix.h
 expect 1 "PMIx (below $scratch/old) is too old" configure none --with-pmix="$scratch/old"
+
+# Stands in for an Open MPI that is too old: its compiler wrapper, and the version in its header.
+rm old/include/pmix.h
+mkdir old/bin
+printf '#!/bin/sh\necho %q\n' "$scratch/old/include" >old/bin/mpicc
+chmod +x old/bin/mpicc
+printf '#define OMPI_%s_VERSION %d\n' MAJOR 4 MINOR 1 RELEASE 1 >old/include/mpi.h
+sed -i '/^ac_cv_path_OMPI_/d' config.cache
+expect 1 'needs Open MPI 4.1.2 or later, not 4.1.1' configure none --with-ompi="$scratch/old"
