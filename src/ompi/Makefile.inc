@@ -10,6 +10,8 @@ src_ompi_mca_osc_oriel_la_SOURCES = \
 	src/ompi/component.c \
 	src/ompi/context.c \
 	src/ompi/context.h \
+	src/ompi/fit.c \
+	src/ompi/fit.h \
 	src/ompi/host.h \
 	src/ompi/host_threads.h \
 	src/ompi/info.c \
@@ -36,10 +38,10 @@ src_ompi_mca_osc_oriel_la_SOURCES = \
 
 # Open MPI takes every file named mca_* in the component's directory for a component, objects too.
 src_ompi_mca_osc_oriel_la_SHORTNAME = osc
-src_ompi_mca_osc_oriel_la_CPPFLAGS = $(PUBLIC_CPPFLAGS) $(OMPI_CFLAGS) $(PMIX_CFLAGS) \
-	$(HWLOC_CFLAGS)
+src_ompi_mca_osc_oriel_la_CPPFLAGS = $(PUBLIC_CPPFLAGS) $(OMPI_CFLAGS) $(UCX_CFLAGS) \
+	$(PMIX_CFLAGS) $(HWLOC_CFLAGS)
 src_ompi_mca_osc_oriel_la_CFLAGS = $(AM_CFLAGS) -fvisibility=hidden
-src_ompi_mca_osc_oriel_la_LIBADD = liboriel_core.la $(OMPI_LIBS)
+src_ompi_mca_osc_oriel_la_LIBADD = liboriel_core.la $(UCX_LIBS) -lucm $(OMPI_LIBS)
 
 # UCX does not survive being unloaded, so nor is the component.
 src_ompi_mca_osc_oriel_la_LDFLAGS = -module -avoid-version -shared -Wl,-z,nodelete \

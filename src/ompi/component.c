@@ -1,15 +1,12 @@
 /* The component as Open MPI's osc framework sees it. */
 #include "context.h"
+#include "fit.h"
 #include "host.h"
 #include "info.h"
 #include "params.h"
 #include "report.h"
 #include "type_cache.h"
 #include "window.h"
-
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 
 /* Above each of Open MPI's own components. */
 enum { DEFAULT_PRIORITY = 110 };
@@ -18,31 +15,10 @@ __attribute__((visibility("default"))) extern ompi_osc_base_component_t mca_osc_
 
 static int priority;
 
-/* Both releases call their osc interface 3.0.0, but their structures differ. */
-static bool fits_host(void)
-{
-    char wanted[32];
-    char host[MPI_MAX_LIBRARY_VERSION_STRING] = "";
-    int length = 0;
-    (void)snprintf(wanted, sizeof(wanted), " v%d.%d.", OMPI_MAJOR_VERSION, OMPI_MINOR_VERSION);
-    (void)PMPI_Get_library_version(host, &length);
-    host[strcspn(host, ",")] = '\0';
-    if (strstr(host, wanted) != NULL) {
-        return true;
-    }
-
-    const char *local_rank = getenv("OMPI_COMM_WORLD_LOCAL_RANK");
-    if (local_rank == NULL || strcmp(local_rank, "0") == 0) {
-        osc_warn("not used: this component was built for Open MPI %d.%d, but was loaded by %s",
-                 OMPI_MAJOR_VERSION, OMPI_MINOR_VERSION, host);
-    }
-    return false;
-}
-
 /* The first call that Open MPI makes. */
 static int component_register(void)
 {
-    if (!fits_host()) {
+    if (!osc_host_fits()) {
         return OMPI_ERR_NOT_AVAILABLE;
     }
     const mca_base_component_t *component = &mca_osc_oriel_component.osc_version;

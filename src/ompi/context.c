@@ -1,3 +1,5 @@
+/* The layout of a communicator changes within a series of Open MPI, so only MPI's calls touch one.
+ */
 #include "context.h"
 
 #include "params.h"
@@ -37,12 +39,10 @@ static void progress_host(void *arg)
 /* Open MPI's collectives wait in opal_progress(), which drives Oriel. */
 static int allgather(void *arg, const void *mine, size_t size, void *all)
 {
-    ompi_communicator_t *comm = arg;
     if (size > INT_MAX) {
         return MPI_ERR_COUNT;
     }
-    return comm->c_coll->coll_allgather(mine, (int)size, MPI_BYTE, all, (int)size, MPI_BYTE, comm,
-                                        comm->c_coll->coll_allgather_module);
+    return PMPI_Allgather(mine, (int)size, MPI_BYTE, all, (int)size, MPI_BYTE, arg);
 }
 
 static int release_holder(MPI_Comm comm, int keyval, void *value, void *arg)
@@ -66,7 +66,7 @@ static void fail(outcome_t *outcome, int error_class, const char *sentence)
 }
 
 /* Finds or adds the attribute of @p comm; NULL if memory has run out. */
-static group_holder_t *holder_of(ompi_communicator_t *comm)
+static group_holder_t *holder_of(MPI_Comm comm)
 {
     if (group_keyval == MPI_KEYVAL_INVALID &&
         PMPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, release_holder, &group_keyval, NULL) !=
@@ -75,12 +75,11 @@ static group_holder_t *holder_of(ompi_communicator_t *comm)
     }
     void *value = NULL;
     int found = 0;
-    if (ompi_attr_get_c(comm->c_keyhash, group_keyval, &value, &found) == OMPI_SUCCESS && found) {
+    if (PMPI_Comm_get_attr(comm, group_keyval, &value, &found) == MPI_SUCCESS && found) {
         return value;
     }
     group_holder_t *holder = calloc(1, sizeof(*holder));
-    if (holder != NULL && ompi_attr_set_c(COMM_ATTR, comm, &comm->c_keyhash, group_keyval, holder,
-                                          false) != OMPI_SUCCESS) {
+    if (holder != NULL && PMPI_Comm_set_attr(comm, group_keyval, holder) != MPI_SUCCESS) {
         free(holder);
         return NULL;
     }
@@ -110,46 +109,46 @@ static void open_context(outcome_t *outcome)
 }
 
 /* Gives every rank the outcome of the lowest one that failed, and returns its error class. */
-static int agree(ompi_communicator_t *comm, outcome_t *outcome)
+static int agree(MPI_Comm comm, outcome_t *outcome)
 {
-    mca_coll_base_comm_coll_t *coll = comm->c_coll;
-    int mine = outcome->error_class == MPI_SUCCESS ? INT_MAX : ompi_comm_rank(comm);
+    int mine = INT_MAX;
     int first = INT_MAX;
-    int result =
-        coll->coll_allreduce(&mine, &first, 1, MPI_INT, MPI_MIN, comm, coll->coll_allreduce_module);
-    if (result == OMPI_SUCCESS && first != INT_MAX) {
-        result = coll->coll_bcast(outcome, sizeof(*outcome), MPI_BYTE, first, comm,
-                                  coll->coll_bcast_module);
+    if (outcome->error_class != MPI_SUCCESS) {
+        (void)PMPI_Comm_rank(comm, &mine);
     }
-    if (result != OMPI_SUCCESS) {
-        return osc_report(comm->error_handler, MPI_ERR_OTHER,
-                          "a collective call on the window's communicator failed with code %d",
-                          result);
+    int result = PMPI_Allreduce(&mine, &first, 1, MPI_INT, MPI_MIN, comm);
+    if (result == MPI_SUCCESS && first != INT_MAX) {
+        result = PMPI_Bcast(outcome, sizeof(*outcome), MPI_BYTE, first, comm);
+    }
+    if (result != MPI_SUCCESS) {
+        return osc_report_on_comm(
+            comm, MPI_ERR_OTHER,
+            "a collective call on the window's communicator failed with code %d", result);
     }
     if (first != INT_MAX) {
-        return osc_report(comm->error_handler, outcome->error_class, "rank %d cannot start: %s",
-                          first, outcome->sentence);
+        return osc_report_on_comm(comm, outcome->error_class, "rank %d cannot start: %s", first,
+                                  outcome->sentence);
     }
     return MPI_SUCCESS;
 }
 
-static int create_group(ompi_communicator_t *comm, oriel_group_t **group_p)
+static int create_group(MPI_Comm comm, oriel_group_t **group_p)
 {
     oriel_group_params_t params = {
         .field_mask = ORIEL_GROUP_FIELD_RANK | ORIEL_GROUP_FIELD_ALLGATHER,
-        .rank = ompi_comm_rank(comm),
-        .size = ompi_comm_size(comm),
         .allgather = allgather,
         .allgather_arg = comm,
     };
+    (void)PMPI_Comm_rank(comm, &params.rank);
+    (void)PMPI_Comm_size(comm, &params.size);
     oriel_status_t status = oriel_group_create_hosted(context, &params, group_p);
     if (status != ORIEL_OK) {
-        return osc_report(comm->error_handler, osc_error_class(status), "%s", oriel_last_error());
+        return osc_report_on_comm(comm, osc_error_class(status), "%s", oriel_last_error());
     }
     return MPI_SUCCESS;
 }
 
-int osc_context_group(ompi_communicator_t *comm, oriel_group_t **group_p)
+int osc_context_group(MPI_Comm comm, oriel_group_t **group_p)
 {
     outcome_t outcome = {.error_class = MPI_SUCCESS};
     pthread_mutex_lock(&open_lock);
@@ -185,6 +184,7 @@ void osc_context_close(void)
         context = NULL;
     }
     if (group_keyval != MPI_KEYVAL_INVALID) {
+        /* It is too late for MPI's own call. */
         (void)ompi_attr_free_keyval(COMM_ATTR, &group_keyval, false);
     }
 }

@@ -32,6 +32,9 @@
 #if OMPI_MAJOR_VERSION >= 5
 
 #pragma weak ompi_instance_count
+#pragma weak ompi_mpi_errors_abort
+
+enum { HOST_FIRST_RELEASE = 0 };
 
 /* The strings in the signature of an info subscriber. */
 typedef const char host_info_char_t;
@@ -52,7 +55,15 @@ static inline bool host_is_finalizing(void)
     return ompi_instance_count == 0;
 }
 
+static inline bool host_is_fatal(MPI_Errhandler handler)
+{
+    return handler == MPI_ERRORS_ARE_FATAL || handler == MPI_ERRORS_ABORT;
+}
+
 #else
+
+/* Earlier ones lack the basic types for long, which the datatype conversion uses. */
+enum { HOST_FIRST_RELEASE = 2 };
 
 typedef char host_info_char_t;
 
@@ -70,6 +81,11 @@ static inline const char *host_info_value(const opal_info_entry_t *entry)
 static inline bool host_is_finalizing(void)
 {
     return ompi_mpi_state >= OMPI_MPI_STATE_FINALIZE_PAST_COMM_SELF_DESTRUCT;
+}
+
+static inline bool host_is_fatal(MPI_Errhandler handler)
+{
+    return handler == MPI_ERRORS_ARE_FATAL;
 }
 
 #endif

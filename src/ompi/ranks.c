@@ -14,7 +14,8 @@ static void forget(osc_rank_list_t *list)
 
 static int translate(osc_rank_list_t *list, const ompi_win_t *win, ompi_group_t *group)
 {
-    int count = ompi_group_size(group);
+    int count = 0;
+    (void)PMPI_Group_size(group, &count);
     if ((size_t)count > list->capacity) {
         int *ranks = realloc(list->ranks, (size_t)count * sizeof(*ranks));
         if (ranks == NULL) {
@@ -28,7 +29,7 @@ static int translate(osc_rank_list_t *list, const ompi_win_t *win, ompi_group_t 
         int *rank = &list->ranks[member];
         *rank = member;
         if (group != win->w_group &&
-            (ompi_group_translate_ranks(group, 1, &member, win->w_group, rank) != OMPI_SUCCESS ||
+            (PMPI_Group_translate_ranks(group, 1, &member, win->w_group, rank) != MPI_SUCCESS ||
              *rank == MPI_UNDEFINED)) {
             return osc_report(win->error_handler, MPI_ERR_GROUP,
                               "member %d of the group is not a member of the window", member);

@@ -60,15 +60,33 @@ void osc_warn(const char *format, ...)
     va_end(arguments);
 }
 
+static bool is_printed_under(MPI_Errhandler handler)
+{
+    return host_is_fatal(handler) || ompi_osc_base_framework.framework_verbose > 0;
+}
+
 int osc_report(ompi_errhandler_t *handler, int error_class, const char *format, ...)
 {
-    bool fatal = ompi_errhandler_is_intrinsic(handler) && handler != MPI_ERRORS_RETURN;
-    if (fatal || ompi_osc_base_framework.framework_verbose > 0) {
+    if (is_printed_under(handler)) {
         va_list arguments;
         va_start(arguments, format);
         print_line(format, arguments);
         va_end(arguments);
     }
+    return error_class;
+}
+
+int osc_report_on_comm(MPI_Comm comm, int error_class, const char *format, ...)
+{
+    MPI_Errhandler handler = MPI_ERRHANDLER_NULL;
+    (void)PMPI_Comm_get_errhandler(comm, &handler);
+    if (is_printed_under(handler)) {
+        va_list arguments;
+        va_start(arguments, format);
+        print_line(format, arguments);
+        va_end(arguments);
+    }
+    (void)PMPI_Errhandler_free(&handler);
     return error_class;
 }
 

@@ -14,6 +14,10 @@ int osc_error_class(oriel_status_t status);
 __attribute__((cold, format(printf, 3, 4))) int
 osc_report(ompi_errhandler_t *handler, int error_class, const char *format, ...);
 
+/* The same, for the handler of @p comm. */
+__attribute__((cold, format(printf, 3, 4))) int osc_report_on_comm(MPI_Comm comm, int error_class,
+                                                                   const char *format, ...);
+
 /* Reports this thread's latest Oriel failure, on @p win, and returns the class of @p status. */
 __attribute__((cold)) int osc_report_status(const ompi_win_t *win, oriel_status_t status);
 

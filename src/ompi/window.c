@@ -127,12 +127,12 @@ int osc_window_select(ompi_win_t *win, void **base, size_t size, int disp_unit,
     if (module == NULL) {
         /* The others are making the window. Joining with no place for it fails them too. */
         (void)create_window(group, flavor, base, size, &params, NULL);
-        return osc_report(comm->error_handler, MPI_ERR_NO_MEM, "there is no memory for a window");
+        return osc_report_on_comm(comm, MPI_ERR_NO_MEM, "there is no memory for a window");
     }
     oriel_status_t status = create_window(group, flavor, base, size, &params, &module->window);
     if (status != ORIEL_OK) {
         free(module);
-        return osc_report(comm->error_handler, osc_error_class(status), "%s", oriel_last_error());
+        return osc_report_on_comm(comm, osc_error_class(status), "%s", oriel_last_error());
     }
 
     install_module(win, module);

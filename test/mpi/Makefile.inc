@@ -11,19 +11,22 @@ MPI_TESTS = \
 	test/mpi/messages.sh \
 	test/mpi/diagnosis.sh \
 	test/mpi/loading.sh \
+	test/mpi/layouts.sh \
 	test/mpi/other-release.sh
 TESTS += $(MPI_TESTS)
 dist_check_SCRIPTS += $(MPI_TESTS) test/mpi/common.sh
 EXTRA_DIST += contrib/check-apps contrib/check-ompi5 test/mpi/.clang-tidy test/mpi/apps
 
+MPI_CHECKS = test/mpi/cases test/mpi/jobs test/mpi/misfit
+
 if HAVE_OMPI
-check_LTLIBRARIES += test/mpi/libharness.la
-check_PROGRAMS += test/mpi/cases test/mpi/installed test/mpi/jobs
+check_LTLIBRARIES += test/mpi/libharness.la test/mpi/shifted/mca_osc_oriel.la
+check_PROGRAMS += $(MPI_CHECKS) test/mpi/installed
 AM_TESTS_ENVIRONMENT += export OMPI_SERIES='$(OMPI_SERIES)' OMPI_LAUNCHER='$(OMPI_LAUNCHER)' \
 	OMPI_INFO='$(OMPI_INFO)';
 endif
 
-test_mpi_libharness_la_SOURCES = test/mpi/harness.c test/mpi/harness.h
+test_mpi_libharness_la_SOURCES = test/mpi/harness.c test/mpi/harness.h test/mpi/internals.h
 test_mpi_libharness_la_CPPFLAGS = -D_GNU_SOURCE $(OMPI_CFLAGS)
 
 test_mpi_cases_SOURCES = \
@@ -47,6 +50,18 @@ test_mpi_installed_LDADD = $(OMPI_LIBS)
 test_mpi_jobs_CPPFLAGS = $(test_mpi_libharness_la_CPPFLAGS)
 test_mpi_jobs_LDADD = test/mpi/libharness.la $(OMPI_LIBS)
 
+test_mpi_misfit_CPPFLAGS = $(test_mpi_libharness_la_CPPFLAGS) $(PMIX_CFLAGS) $(HWLOC_CFLAGS)
+test_mpi_misfit_LDADD = $(test_mpi_jobs_LDADD) -ldl
+
+# The component again, built for another layout of communicators than the host has.
+test_mpi_shifted_mca_osc_oriel_la_SOURCES = $(src_ompi_mca_osc_oriel_la_SOURCES) test/mpi/shifted.h
+test_mpi_shifted_mca_osc_oriel_la_SHORTNAME = shifted
+test_mpi_shifted_mca_osc_oriel_la_CPPFLAGS = $(src_ompi_mca_osc_oriel_la_CPPFLAGS) \
+	-include $(srcdir)/test/mpi/shifted.h
+test_mpi_shifted_mca_osc_oriel_la_CFLAGS = $(src_ompi_mca_osc_oriel_la_CFLAGS) -O0 -g0
+test_mpi_shifted_mca_osc_oriel_la_LIBADD = $(src_ompi_mca_osc_oriel_la_LIBADD)
+test_mpi_shifted_mca_osc_oriel_la_LDFLAGS = $(src_ompi_mca_osc_oriel_la_LDFLAGS) -rpath /nowhere
+
 .PHONY: check-mpi
 check-mpi:
-	$(MAKE) $(AM_MAKEFLAGS) check TESTS='$(MPI_TESTS)' check_PROGRAMS='test/mpi/cases test/mpi/jobs'
+	$(MAKE) $(AM_MAKEFLAGS) check TESTS='$(MPI_TESTS)' check_PROGRAMS='$(MPI_CHECKS)'
