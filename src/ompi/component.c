@@ -6,6 +6,7 @@
 #include "params.h"
 #include "report.h"
 #include "type_cache.h"
+#include "unmaps.h"
 #include "window.h"
 
 /* Above each of Open MPI's own components. */
@@ -29,12 +30,17 @@ static int component_register(void)
     return index < 0 ? index : osc_params_register(component);
 }
 
-/* Nothing starts before the first window. */
+/* Oriel starts with the first window. Unmaps cannot wait for that: the program may use UCX itself,
+ * and patching the C library is safest before it has started threads. */
 static int component_init(bool progress_threads, bool mpi_threads)
 {
     (void)progress_threads;
     (void)mpi_threads;
-    return OMPI_SUCCESS;
+    int result = osc_unmaps_open();
+    if (result != OMPI_SUCCESS) {
+        osc_warn("not used: there is no memory to listen for unmaps");
+    }
+    return result;
 }
 
 static int component_query(ompi_win_t *win, void **base, size_t size, int disp_unit,
@@ -55,6 +61,7 @@ static int component_finalize(void)
     osc_context_close();
     osc_type_cache_clear();
     osc_info_finalize();
+    osc_unmaps_close();
     return OMPI_SUCCESS;
 }
 

@@ -24,6 +24,9 @@
 #include <ompi/runtime/mpiruntime.h>
 #include <ompi/win/win.h>
 #include <opal/datatype/opal_datatype_internal.h>
+#include <opal/mca/memory/base/base.h>
+#include <opal/memoryhooks/memory.h>
+#include <opal/memoryhooks/memory_internal.h>
 #include <opal/runtime/opal_progress.h>
 #include <opal/util/info_subscriber.h>
 
@@ -60,6 +63,12 @@ static inline bool host_is_fatal(MPI_Errhandler handler)
     return handler == MPI_ERRORS_ARE_FATAL || handler == MPI_ERRORS_ABORT;
 }
 
+/* Whether a later session can have the memory hooks again, once they have been closed. */
+static inline bool host_can_patch_again(int release)
+{
+    return release >= 7;
+}
+
 #else
 
 /* Earlier ones lack the basic types for long, which the datatype conversion uses. */
@@ -86,6 +95,13 @@ static inline bool host_is_finalizing(void)
 static inline bool host_is_fatal(MPI_Errhandler handler)
 {
     return handler == MPI_ERRORS_ARE_FATAL;
+}
+
+/* There are no sessions. */
+static inline bool host_can_patch_again(int release)
+{
+    (void)release;
+    return true;
 }
 
 #endif

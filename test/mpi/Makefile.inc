@@ -11,13 +11,14 @@ MPI_TESTS = \
 	test/mpi/messages.sh \
 	test/mpi/diagnosis.sh \
 	test/mpi/loading.sh \
+	test/mpi/unmaps.sh \
 	test/mpi/layouts.sh \
 	test/mpi/other-release.sh
 TESTS += $(MPI_TESTS)
 dist_check_SCRIPTS += $(MPI_TESTS) test/mpi/common.sh
 EXTRA_DIST += contrib/check-apps contrib/check-ompi5 test/mpi/.clang-tidy test/mpi/apps
 
-MPI_CHECKS = test/mpi/cases test/mpi/jobs test/mpi/misfit
+MPI_CHECKS = test/mpi/cases test/mpi/jobs test/mpi/misfit test/mpi/unmaps
 
 if HAVE_OMPI
 check_LTLIBRARIES += test/mpi/libharness.la test/mpi/shifted/mca_osc_oriel.la
@@ -52,6 +53,9 @@ test_mpi_jobs_LDADD = test/mpi/libharness.la $(OMPI_LIBS)
 
 test_mpi_misfit_CPPFLAGS = $(test_mpi_libharness_la_CPPFLAGS) $(PMIX_CFLAGS) $(HWLOC_CFLAGS)
 test_mpi_misfit_LDADD = $(test_mpi_jobs_LDADD) -ldl
+
+test_mpi_unmaps_CPPFLAGS = $(test_mpi_libharness_la_CPPFLAGS) $(UCX_CFLAGS)
+test_mpi_unmaps_LDADD = $(test_mpi_jobs_LDADD) -ldl
 
 # The component again, built for another layout of communicators than the host has.
 test_mpi_shifted_mca_osc_oriel_la_SOURCES = $(src_ompi_mca_osc_oriel_la_SOURCES) test/mpi/shifted.h

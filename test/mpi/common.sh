@@ -33,6 +33,11 @@ passes() {
     [[ -z $output ]] || fail "${*:2} printed on $1 ranks: $output"
 }
 
+use_pml_ucx() {
+    export OMPI_MCA_pml=ucx OMPI_MCA_opal_common_ucx_tls=any OMPI_MCA_opal_common_ucx_devices=any
+    [[ $("$OMPI_INFO" --parsable) == *mca:pml:ucx:* ]] || skip "this Open MPI has no pml ucx"
+}
+
 # on_rank RANK VARIABLE=VALUE: makes $scratch/on-rank, a prefix that sets the variable there only.
 on_rank() {
     cat >"$scratch/on-rank" <<EOF

@@ -3,9 +3,7 @@
 # shellcheck source=test/mpi/common.sh
 source "${top_srcdir:?}/test/mpi/common.sh"
 
-export OMPI_MCA_pml=ucx OMPI_MCA_opal_common_ucx_tls=any OMPI_MCA_opal_common_ucx_devices=any
-[[ $("$OMPI_INFO" --parsable) == *mca:pml:ucx:* ]] || skip "this Open MPI has no pml ucx"
-
+use_pml_ucx
 passes 2 "$cases" multiple
 passes 2 ORIEL_SHARED_MEMORY=0 ORIEL_PROGRESS=off "$cases" single \
     target_waits_in_mpi receiver_waits_in_oriel mixed_with_messages communicators

@@ -42,3 +42,9 @@ test_rigs_partition_CPPFLAGS = $(PUBLIC_CPPFLAGS)
 test_rigs_partition_LDADD = $(test_integration_suite_LDADD)
 test_rigs_partition_LDFLAGS = -no-install
 test_rigs_partition_SOURCES = test/rigs/cut.c test/rigs/cut.h test/rigs/partition.c
+
+if HAVE_OMPI
+check_PROGRAMS += test/rigs/reuse
+endif
+test_rigs_reuse_CPPFLAGS = $(test_mpi_libharness_la_CPPFLAGS)
+test_rigs_reuse_LDADD = $(test_mpi_jobs_LDADD) -ldl
