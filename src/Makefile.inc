@@ -157,6 +157,8 @@ liboriel_core_la_SOURCES += \
 	src/transport/endpoint.h \
 	src/transport/failure.c \
 	src/transport/failure.h \
+	src/transport/flush_request.c \
+	src/transport/flush_request.h \
 	src/transport/footprint.h \
 	src/transport/inbox.c \
 	src/transport/inbox.h \

@@ -58,6 +58,17 @@ oriel_status_t oriel_rget_accumulate(oriel_window_t *window, const void *source,
                                      oriel_request_t **request_p);
 
 /**
+ * @brief oriel_flush() with a request, which is NULL if it finished within the call.
+ *
+ * The request finishes when the operations on @p target that were started before this call are
+ * complete there and here. An access that the target refused is still reported by the next flush or
+ * unlock.
+ *
+ * @retval ORIEL_ERR_SYNC  No lock or lock-all epoch is open on @p target.
+ */
+oriel_status_t oriel_rflush(oriel_window_t *window, int target, oriel_request_t **request_p);
+
+/**
  * @brief Drive progress once and tell whether @p request has finished; if so, it is freed.
  *
  * @param done_p  Set to 1 or 0, also when the operation failed.

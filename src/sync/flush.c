@@ -3,7 +3,9 @@
 #include "sync/epoch.h"
 #include "sync/give_way.h"
 #include "sync/remote_lock.h"
+#include "transport/flush_request.h"
 
+#include <oriel/request.h>
 #include <oriel/sync.h>
 
 oriel_status_t oriel_complete_target(oriel_window_t *window, int rank,
@@ -114,6 +116,36 @@ oriel_status_t oriel_flush_all(oriel_window_t *window)
 oriel_status_t oriel_flush_local_all(oriel_window_t *window)
 {
     return flush_all(window, ORIEL_COMPLETE_HERE, __func__);
+}
+
+static oriel_status_t request_flush(oriel_window_t *window, int rank, oriel_request_t **request_p)
+{
+    oriel_status_t status =
+        request_p != NULL ? oriel_window_check_sound(window, rank) : oriel_fail_null("request_p");
+    if (status == ORIEL_OK) {
+        status = oriel_epoch_check_passive(window, rank);
+    }
+    if (status == ORIEL_OK) {
+        status = oriel_remote_lock_hasten(window, rank);
+    }
+    if (status != ORIEL_OK) {
+        return status;
+    }
+    oriel_window_fence_memory(window);
+    if (!oriel_window_is_dirty(window, rank)) {
+        *request_p = NULL;
+        return oriel_window_give_way(window);
+    }
+    oriel_worker_enter(window->port.worker);
+    status = oriel_link_request_flush(oriel_window_link_if_any(window, rank), request_p);
+    oriel_worker_leave(window->port.worker);
+    return status;
+}
+
+oriel_status_t oriel_rflush(oriel_window_t *window, int target, oriel_request_t **request_p)
+{
+    oriel_call_begin(__func__);
+    return oriel_window_blame(window, __func__, request_flush(window, target, request_p));
 }
 
 oriel_status_t oriel_sync(oriel_window_t *window)

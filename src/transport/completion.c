@@ -5,22 +5,15 @@
 
 #include <inttypes.h>
 
-/* A snapshot, so that other threads cannot keep a flush waiting by starting more. */
-typedef struct goal {
-    uint64_t applied;
-    uint64_t tickets;
-    uint64_t rdma_writes;
-} goal_t;
-
-static goal_t goal_of(const oriel_link_t *link, oriel_completion_t completion)
+static oriel_goal_t goal_of(const oriel_link_t *link, oriel_completion_t completion)
 {
     if (completion == ORIEL_COMPLETE_HERE) {
-        return (goal_t){.tickets = link->port->tickets};
+        return (oriel_goal_t){.tickets = link->port->tickets};
     }
-    return (goal_t){link->owed, link->port->tickets, link->rdma_writes};
+    return (oriel_goal_t){link->owed, link->port->tickets, link->rdma_writes};
 }
 
-static bool is_reached(const oriel_link_t *link, const goal_t *goal)
+bool oriel_link_has_reached(const oriel_link_t *link, const oriel_goal_t *goal)
 {
     oriel_list_t *oldest = link->operations.next;
     return link->applied >= goal->applied && link->rdma_flushed >= goal->rdma_writes &&
@@ -43,14 +36,13 @@ static void advance_rdma_flush(oriel_link_t *link)
     }
 
     if (status == UCS_OK) {
-        link->rdma_flushed = link->rdma_flushing;
+        link->rdma_flushed = oriel_max(link->rdma_flushed, link->rdma_flushing);
     } else if (status != UCS_INPROGRESS) {
         oriel_peer_fail(link->peer, ucs_status_string(status));
     }
 }
 
-/* Starts whatever the goal still needs, without waiting. */
-static void advance(oriel_link_t *link, const goal_t *goal)
+void oriel_link_advance(oriel_link_t *link, const oriel_goal_t *goal)
 {
     bool needs_ack = goal->applied > link->ack_due && goal->applied > link->applied;
     if (needs_ack && link->batch == NULL) {
@@ -75,13 +67,25 @@ static oriel_status_t report_refusal(oriel_link_t *link)
                       link->rank, link->refusal.size, (uint64_t)link->refusal.offset);
 }
 
-static void clean_if_idle(oriel_link_t *link)
+/* A local flush ends the reads, but leaves the link dirty if it has writes. */
+static void shrink_footprint(oriel_link_t *link)
 {
-    const goal_t everything = goal_of(link, ORIEL_COMPLETE_THERE);
-    if (oriel_peek(&link->dirty) && is_reached(link, &everything)) {
+    if (oriel_list_is_empty(&link->operations)) {
+        oriel_footprint_keep(
+            &link->footprint,
+            (link->applied < link->owed ? 1U << ORIEL_WAY_BATCH_WRITE : 0) |
+                (link->rdma_flushed < link->rdma_writes ? 1U << ORIEL_WAY_UCX_WRITE : 0));
+    }
+}
+
+void oriel_link_clean_if_idle(oriel_link_t *link)
+{
+    shrink_footprint(link);
+    const oriel_goal_t everything = goal_of(link, ORIEL_COMPLETE_THERE);
+    if (oriel_peek(&link->dirty) && !link->refusal_unreported &&
+        oriel_link_has_reached(link, &everything)) {
         oriel_port_t *port = link->port;
         link->calls = 0;
-        oriel_footprint_clear(&link->footprint);
         oriel_list_remove(&link->dirty_node);
         /* Whoever sees these without the lock may read the results. */
         atomic_store_explicit(&link->dirty, false, memory_order_release);
@@ -91,11 +95,12 @@ static void clean_if_idle(oriel_link_t *link)
 }
 
 /* Waits for a goal that needs no reply, on a port that may be poisoned. */
-static void drain(oriel_link_t *link, goal_t goal)
+static void drain(oriel_link_t *link, oriel_goal_t goal)
 {
     oriel_wait_t wait = oriel_port_wait_for_survivor(link->port, ORIEL_CAUSE_FLUSH, link->rank);
-    for (advance(link, &goal); !oriel_peer_is_cut_off(link->peer) && !is_reached(link, &goal);
-         advance(link, &goal)) {
+    for (oriel_link_advance(link, &goal);
+         !oriel_peer_is_cut_off(link->peer) && !oriel_link_has_reached(link, &goal);
+         oriel_link_advance(link, &goal)) {
         oriel_wait_step_locked(&wait);
         goal.rdma_writes = link->peer->fate.failure == NULL ? goal.rdma_writes : 0;
     }
@@ -103,7 +108,7 @@ static void drain(oriel_link_t *link, goal_t goal)
 
 oriel_status_t oriel_link_fail(oriel_link_t *link)
 {
-    drain(link, (goal_t){.tickets = link->port->tickets});
+    drain(link, (oriel_goal_t){.tickets = link->port->tickets});
     /* Whoever is cut off may still have operations, which this ends. */
     oriel_failures_settle(link->port->worker);
     return oriel_port_check(link->port);
@@ -120,12 +125,13 @@ static oriel_status_t fail_links(oriel_port_t *port)
 
 oriel_status_t oriel_link_complete(oriel_link_t *link, oriel_completion_t completion)
 {
-    const goal_t goal = goal_of(link, completion);
+    const oriel_goal_t goal = goal_of(link, completion);
     uint64_t begun = link->port->clock++;
     oriel_wait_t wait = oriel_link_wait(link, ORIEL_CAUSE_FLUSH);
     oriel_status_t status = ORIEL_OK;
-    for (advance(link, &goal); status == ORIEL_OK && !is_reached(link, &goal);
-         advance(link, &goal)) {
+    for (oriel_link_advance(link, &goal);
+         status == ORIEL_OK && !oriel_link_has_reached(link, &goal);
+         oriel_link_advance(link, &goal)) {
         status = oriel_wait_step_locked(&wait);
     }
     /* A failure ends operations too, by abandoning them. */
@@ -136,7 +142,7 @@ oriel_status_t oriel_link_complete(oriel_link_t *link, oriel_completion_t comple
         link->dirty_since = begun;
     }
     status = report_refusal(link);
-    clean_if_idle(link);
+    oriel_link_clean_if_idle(link);
     return status;
 }
 
@@ -197,8 +203,8 @@ oriel_status_t oriel_port_complete(oriel_port_t *port, oriel_completion_t comple
 {
     /* All the round trips start before the first is waited for. */
     ORIEL_LIST_FOR_EACH (node, &port->dirty_links) {
-        const goal_t goal = goal_of(dirty_link(node), completion);
-        advance(dirty_link(node), &goal);
+        const oriel_goal_t goal = goal_of(dirty_link(node), completion);
+        oriel_link_advance(dirty_link(node), &goal);
     }
     oriel_status_t status =
         completion == ORIEL_COMPLETE_THERE ? complete_there(port) : complete_here(port);
@@ -210,7 +216,7 @@ void oriel_port_drain(oriel_port_t *port)
     for (int rank = 0; rank < port->size; rank++) {
         oriel_link_t *link = port->channels[rank].link;
         if (link != NULL) {
-            drain(link, (goal_t){.tickets = port->tickets, .rdma_writes = link->rdma_writes});
+            drain(link, (oriel_goal_t){.tickets = port->tickets, .rdma_writes = link->rdma_writes});
         }
     }
 }

@@ -9,6 +9,21 @@ typedef enum oriel_completion {
     ORIEL_COMPLETE_THERE /* and the target has applied everything */
 } oriel_completion_t;
 
+/* What a flush waits for. It is a snapshot, so that other threads cannot add to it. */
+typedef struct oriel_goal {
+    uint64_t applied;
+    uint64_t tickets;
+    uint64_t rdma_writes;
+} oriel_goal_t;
+
+bool oriel_link_has_reached(const oriel_link_t *link, const oriel_goal_t *goal);
+
+/* Starts whatever the goal still needs, without waiting. */
+void oriel_link_advance(oriel_link_t *link, const oriel_goal_t *goal);
+
+/* Marks the link as clean if it has nothing left to complete or to report. */
+void oriel_link_clean_if_idle(oriel_link_t *link);
+
 /*
  * Both wait only for what was started before the call, and report a refused access once. Even if
  * they fail, the buffers of those operations are free when they return.

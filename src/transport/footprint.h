@@ -58,9 +58,10 @@ static inline void oriel_footprint_add(oriel_footprint_t *footprint, oriel_way_t
     oriel_ranges_add(&footprint->outstanding[way], range);
 }
 
-static inline void oriel_footprint_clear(oriel_footprint_t *footprint)
+/* Forgets all but the `ways` given as bits. */
+static inline void oriel_footprint_keep(oriel_footprint_t *footprint, unsigned ways)
 {
-    footprint->ways = 0;
+    footprint->ways &= ways;
 }
 
 #endif

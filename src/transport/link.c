@@ -24,6 +24,8 @@ oriel_status_t oriel_link_open(oriel_port_t *port, int rank, uint64_t remote_por
         oriel_list_init(&link->open_node);
         oriel_list_init(&link->operations);
         oriel_list_init(&link->dirty_node);
+        oriel_list_init(&link->flush_requests);
+        oriel_list_init(&link->flushing_node);
         port->channels[rank].link = link;
     }
     *link_p = link;

@@ -36,6 +36,9 @@ struct oriel_link {
     uint64_t rdma_flushing; /* what rdma_flushed will be once rdma_flush has finished */
     void *rdma_flush;
 
+    oriel_list_t flush_requests;
+    oriel_list_t flushing_node; /* in the worker, while it has any */
+
     atomic_bool dirty;
     size_t calls; /* the user's, since it was last clean */
     oriel_list_t dirty_node;

@@ -27,7 +27,8 @@ typedef struct oriel_operation {
     bool awaits_reply; /* else UCX will call back */
     bool unordered;    /* it may touch the target's memory after later batches have been applied */
     oriel_destination_t destination;
-    uint64_t operand; /* an atomic's two buffers */
+    uint64_t rdma_writes; /* how many of the link's it completes, if it is a flush */
+    uint64_t operand;     /* an atomic's two buffers */
     uint64_t fetched;
 } oriel_operation_t;
 

@@ -1,6 +1,7 @@
 #include "transport/port.h"
 
 #include "base/error.h"
+#include "transport/flush_request.h"
 #include "transport/inbox.h"
 #include "transport/link.h"
 #include "transport/worker.h"
@@ -64,6 +65,7 @@ oriel_status_t oriel_port_open(oriel_port_t *port, oriel_worker_t *worker, int r
 void oriel_port_close(oriel_port_t *port)
 {
     for (int rank = 0; rank < port->size; rank++) {
+        oriel_flush_requests_end(port->channels[rank].link);
         oriel_link_destroy(port->channels[rank].link);
         oriel_inbox_destroy(port->channels[rank].inbox);
     }

@@ -8,6 +8,8 @@ static void finish(oriel_operation_t *operation, ucs_status_t status)
         oriel_peer_fail(operation->link->peer, ucs_status_string(status));
     } else if (operation->link != NULL && operation->destination.base != NULL) {
         oriel_operation_deliver(operation, &operation->fetched);
+    } else if (operation->link != NULL && operation->rdma_writes > operation->link->rdma_flushed) {
+        operation->link->rdma_flushed = operation->rdma_writes;
     }
     oriel_operation_finish(operation, status == UCS_OK ? ORIEL_OK : ORIEL_ERR_PEER_FAILED);
 }
@@ -69,6 +71,17 @@ oriel_status_t oriel_rdma_get(oriel_link_t *link, oriel_remote_t from, void *res
     return track(
         link, ucp_get_nbx(link->peer->endpoint->ucp, result, size, from.address, from.key, &params),
         &params);
+}
+
+oriel_status_t oriel_rdma_flush(oriel_link_t *link)
+{
+    ucp_request_param_t params;
+    oriel_status_t status = begin(link, 0, NULL, NULL, &params);
+    if (status != ORIEL_OK) {
+        return status;
+    }
+    ((oriel_operation_t *)params.user_data)->rdma_writes = link->rdma_writes;
+    return track(link, ucp_ep_flush_nbx(link->peer->endpoint->ucp, &params), &params);
 }
 
 oriel_status_t oriel_rdma_atomic(oriel_link_t *link, oriel_remote_t at,

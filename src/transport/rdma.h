@@ -16,6 +16,9 @@ oriel_status_t oriel_rdma_put(oriel_link_t *link, oriel_remote_t to, const void 
 oriel_status_t oriel_rdma_get(oriel_link_t *link, oriel_remote_t from, void *result, size_t size,
                               ucp_mem_h handle, oriel_request_t *request);
 
+/* An operation that finishes when the link's earlier puts are complete at the target. */
+oriel_status_t oriel_rdma_flush(oriel_link_t *link);
+
 typedef struct oriel_atomic {
     ucp_atomic_op_t op;
     size_t size;          /* 4 or 8 */

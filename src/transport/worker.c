@@ -5,6 +5,7 @@
 #include "memory/domain.h"
 #include "memory/ucx_segments.h"
 #include "transport/endpoint.h"
+#include "transport/flush_request.h"
 #include "transport/inbox.h"
 #include "transport/link.h"
 #include "transport/note.h"
@@ -73,6 +74,7 @@ oriel_status_t oriel_worker_open(oriel_worker_t *worker)
 {
     pthread_mutex_init(&worker->mutex, NULL);
     oriel_list_init(&worker->open_links);
+    oriel_list_init(&worker->flushing_links);
     oriel_list_init(&worker->stalled_inboxes);
     oriel_list_init(&worker->open_requests);
     oriel_list_init(&worker->finished_requests);
@@ -185,6 +187,9 @@ unsigned oriel_worker_serve(oriel_worker_t *worker)
         oriel_inquiries_answer(worker);
         oriel_tidings_answer(worker);
         oriel_failures_settle(worker);
+    }
+    if (ORIEL_UNLIKELY(!oriel_list_is_empty(&worker->flushing_links))) {
+        events += oriel_flush_requests_advance(worker);
     }
     return events;
 }

@@ -27,6 +27,7 @@ struct oriel_worker {
     oriel_mailboxes_t mailboxes;
 
     oriel_list_t open_links; /* with a batch that has not been sent */
+    oriel_list_t flushing_links;
     oriel_list_t stalled_inboxes;
     oriel_list_t open_requests;
     oriel_list_t finished_requests;

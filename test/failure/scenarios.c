@@ -92,6 +92,18 @@ static oriel_status_t request_behind_lock(window_t *window)
     return status == ORIEL_OK ? oriel_request_wait(request) : status;
 }
 
+static oriel_status_t flush_by_request(window_t *window)
+{
+    oriel_status_t status = oriel_lock_all(window->handle, 0);
+    while (status == ORIEL_OK) {
+        oriel_request_t *request = NULL;
+        status = oriel_put(window->handle, buffer, sizeof(one), VICTIM, at(window, VICTIM, 0));
+        status = status == ORIEL_OK ? oriel_rflush(window->handle, VICTIM, &request) : status;
+        status = status == ORIEL_OK ? oriel_request_wait(request) : status;
+    }
+    return status;
+}
+
 static void stay(int signal)
 {
     (void)signal;
@@ -154,6 +166,7 @@ const scenario_t *scenario_find(const char *name)
         {"creation", ALLOCATE, NULL, NULL, creation},
         {"flush", ALLOCATE, NULL, NULL, flush},
         {"large-flush", CREATE, NULL, NULL, large_flush},
+        {"flush-request", CREATE, NULL, NULL, flush_by_request},
         {"lock", ALLOCATE, lock_rank_0, NULL, queue_for_rank_0},
         {"request", CREATE, lock_rank_0, NULL, request_behind_lock},
         {"stripe", ALLOCATE, NULL, fault_in_an_accumulate, accumulate_at_rank_0},

@@ -157,6 +157,37 @@ static void callbacks_run_once_on_the_callers_thread(void)
     }
 }
 
+/* No other flush comes before the barrier, which the ranks pass behind Oriel's back. */
+static void a_finished_flush_request_means_delivery(void)
+{
+    enum { PARTS = 6 };
+    const size_t part = 20 * KIB;
+    window_t *window = window_open(PARTS * part);
+    unsigned char *source = pattern_buffer(window->size, 5);
+    oriel_request_t *requests[PARTS];
+    CHECK_REFUSED(oriel_rflush(window->handle, job.next, requests), ORIEL_ERR_SYNC);
+    epoch_begin(window, job.next);
+    CHECK_REFUSED(oriel_rflush(window->handle, job.size, requests), ORIEL_ERR_RANK);
+    CHECK_REFUSED(oriel_rflush(window->handle, job.next, NULL), ORIEL_ERR_NULL);
+    for (size_t i = 0; i < PARTS; i++) {
+        ptrdiff_t disp = at(window, job.next, i * part);
+        CHECK_OK(i % 2 == 0 ? oriel_put(window->handle, source + i * part, part, job.next, disp)
+                            : oriel_accumulate(window->handle, source + i * part, part, ORIEL_BYTE,
+                                               ORIEL_OP_REPLACE, job.next, disp));
+        CHECK_OK(oriel_rflush(window->handle, job.next, &requests[i]));
+    }
+    CHECK_OK(oriel_request_wait(requests[PARTS - 1]));
+    board_barrier(job.context);
+    CHECK_OK(oriel_sync(window->handle));
+    CHECK_PATTERN(window->base, window->size, 5);
+    epoch_end(window);
+    window_close(window);
+    for (size_t i = 0; i < PARTS - 1; i++) {
+        CHECK_OK(oriel_request_wait(requests[i]));
+    }
+    free(source);
+}
+
 static void null_is_a_finished_request(void)
 {
     watch_t watch = {.thread = pthread_self()};
@@ -194,6 +225,7 @@ const test_case_t request_cases[] = {
     {CASE(testing_alone_finishes_a_request), .flavors = ALL_FLAVORS, .syncs = PASSIVE_SYNCS},
     {CASE(a_request_outlives_its_epoch_and_its_window), .flavors = ALL_FLAVORS},
     {CASE(callbacks_run_once_on_the_callers_thread), .flavors = ALL_FLAVORS},
+    {CASE(a_finished_flush_request_means_delivery), .flavors = ALL_FLAVORS, .syncs = PASSIVE_SYNCS},
     {CASE(null_is_a_finished_request)},
     {CASE(a_request_reports_unattached_memory), .flavors = DYNAMIC},
     {0},

@@ -137,6 +137,26 @@ static void the_bytes_in_flight_are_bounded(void)
     unlock_and_close(window);
 }
 
+static void a_flush_request_waits_for_the_target_and_its_caller_does_not(void)
+{
+    const int64_t word = 7;
+    window_t *window = open_zeros();
+    oriel_request_t *request = NULL;
+    board_barrier(NULL);
+    if (job.rank == 1) {
+        int done = 0;
+        put_word(window, &word, TARGET, 0);
+        CHECK_OK(oriel_rflush(window->handle, TARGET, &request));
+        CHECK_OK(oriel_request_test(request, &done));
+        CHECK_EQ(done, 0);
+    }
+    board_barrier(NULL);
+    CHECK_OK(oriel_request_wait(request));
+    board_barrier(job.context);
+    CHECK(job.rank != TARGET || own_word(window, 0) == word);
+    unlock_and_close(window);
+}
+
 static void add_to_self(window_t *window, size_t words)
 {
     static const int64_t zeros[8 * KIB];
@@ -197,6 +217,8 @@ const test_case_t turn_cases[] = {
     {CASE(senders_to_a_full_queue_take_turns), .flavors = ALLOCATE, .min_ranks = 3},
     {CASE(a_fetch_does_not_wait_for_a_stream_of_gets), .flavors = CREATE, .min_ranks = 2},
     {CASE(the_bytes_in_flight_are_bounded), .flavors = CREATE, .min_ranks = 2},
+    {CASE(a_flush_request_waits_for_the_target_and_its_caller_does_not), .flavors = CREATE,
+     .min_ranks = 2},
     {CASE(a_target_busy_with_itself_serves_in_time), .flavors = CREATE, .min_ranks = 2},
     {0},
 };

@@ -84,24 +84,7 @@ void transfer_complete(transfer_t *transfer)
     note_end(transfer, oriel_flush(transfer->window, transfer->target));
 }
 
-/*
- * Only a flush tells that a write has reached its target, but a flush waits, and for later
- * operations too. A read of the write's last bytes comes back as soon, and has a request. It
- * follows the write because it takes the same path: a get for a put, and an atomic for the rest.
- */
-static oriel_status_t request_receipt(transfer_t *t, oriel_request_t **request_p)
-{
-    operation_t operation = t->entry->operation;
-    bool is_put = operation_is_put(operation);
-    const oriel_datatype_t *type = oriel_datatype_of(is_put ? ORIEL_UINT8 : ORIEL_UINT64);
-    ptrdiff_t last = t->disp + (ptrdiff_t)t->entry->size - (is_put ? 1 : WORD);
-    if (operation == OP_PUT) {
-        return oriel_rget(t->window, &t->receipt, 1, type, t->target, last, 1, type, request_p);
-    }
-    return oriel_rget_accumulate(t->window, NULL, 0, NULL, &t->receipt, 1, type, t->target, last, 1,
-                                 type, ORIEL_OP_NO_OP, request_p);
-}
-
+/* A fetch is complete when its result is here. The others need a flush, or have no request. */
 static oriel_status_t start_with_request(transfer_t *t, oriel_request_t **request_p)
 {
     size_t size = t->entry->size;
@@ -119,7 +102,7 @@ static oriel_status_t start_with_request(transfer_t *t, oriel_request_t **reques
                                      request_p);
     default:
         transfer_start(t);
-        return request_receipt(t, request_p);
+        return oriel_rflush(t->window, t->target, request_p);
     }
 }
 

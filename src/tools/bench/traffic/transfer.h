@@ -12,7 +12,6 @@ typedef struct transfer {
     const mix_entry_t *entry;
     uint64_t start_ns;
     _Atomic uint64_t end_ns; /* 0 until it is complete at both ends; any thread may set it */
-    uint64_t receipt;        /* where the read that follows a write lands */
     oriel_window_t *window;
     int target;
     ptrdiff_t disp;
