@@ -137,7 +137,9 @@ struct oriel_window {
     oriel_memory_t *device_entry; /* in the registry, so that its memory is known as a buffer too */
     oriel_list_t views;           /* of peers' segments that are not pooled */
     pthread_mutex_t attach_mutex;
-    char *offers; /* what each rank published */
+    char *offers;    /* what each rank published */
+    char *long_keys; /* all ranks' keys, if one does not fit in an offer; else NULL */
+    size_t long_key_size;
 
     oriel_target_t targets[];
 };
