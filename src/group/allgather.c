@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/error.h"
+#include "base/text.h"
 #include "runtime/deaths.h"
 #include "transport/note.h"
 
@@ -195,30 +196,67 @@ oriel_status_t oriel_group_gather(oriel_group_t *group, const void *mine, size_t
     return status;
 }
 
-static oriel_status_t gather_records(oriel_group_t *group, size_t size)
+static oriel_status_t gather_for_exchange(oriel_group_t *group, const void *mine, size_t size,
+                                          void *all)
 {
-    const void *mine = oriel_group_own_record(group);
     if (group->pmix_exchanges_left > 0) {
         group->pmix_exchanges_left--;
-        return oriel_group_gather_early(group, mine, size, group->scratch);
+        return oriel_group_gather_early(group, mine, size, all);
     }
-    return oriel_group_gather(group, mine, size, group->scratch);
+    return oriel_group_gather(group, mine, size, all);
+}
+
+static oriel_status_t gather_records(oriel_group_t *group, size_t size)
+{
+    return gather_for_exchange(group, oriel_group_own_record(group), size, group->scratch);
+}
+
+/* A sentence travels in pieces. Another follows only if every rank can go on. */
+typedef struct excerpt {
+    char text[ORIEL_RECORD_MAX - 1];
+    char goes_on;
+} excerpt_t;
+
+static bool all_go_on(const excerpt_t *excerpts, int count)
+{
+    while (count > 0 && excerpts[count - 1].goes_on != 0) {
+        count--;
+    }
+    return count == 0;
+}
+
+static oriel_status_t hear_sentence(oriel_group_t *group, int culprit, const char *own,
+                                    oriel_text_t *heard)
+{
+    excerpt_t *mine = oriel_group_own_record(group);
+    const excerpt_t *all = (const void *)group->scratch;
+    oriel_status_t status;
+    do {
+        size_t length = strnlen(own, sizeof(mine->text));
+        *mine = (excerpt_t){.goes_on = (char)(culprit != group->rank || own[length] != '\0')};
+        memcpy(mine->text, own, length);
+        own += length;
+        status = gather_records(group, sizeof(*mine));
+        if (status == ORIEL_OK) {
+            oriel_text_add(heard, "%.*s", (int)sizeof(mine->text), all[culprit].text);
+        }
+    } while (status == ORIEL_OK && all_go_on(all, group->size));
+    return status;
 }
 
 /* The rank that fails is not always the first to print, so all learn the cause. */
 static oriel_status_t share_failure(oriel_group_t *group, int culprit, oriel_status_t status,
                                     const oriel_saved_error_t *own)
 {
-    snprintf(oriel_group_own_record(group), ORIEL_RECORD_MAX, "%.*s", ORIEL_RECORD_MAX - 1,
-             own->sentence);
-    bool told = gather_records(group, ORIEL_RECORD_MAX) == ORIEL_OK;
+    char sentence[ORIEL_ERROR_MAX];
+    oriel_text_t heard = oriel_text_in(sentence, sizeof(sentence));
+    bool told = hear_sentence(group, culprit, own->sentence, &heard) == ORIEL_OK;
     if (culprit == group->rank) {
         oriel_error_restore(own);
         return status;
     }
-    return oriel_fail(status, "rank %d failed: %.*s", culprit, ORIEL_RECORD_MAX - 1,
-                      told ? group->scratch + (size_t)culprit * ORIEL_RECORD_MAX
-                           : oriel_status_name(status));
+    return oriel_fail(status, "rank %d failed: %s", culprit,
+                      told ? sentence : oriel_status_name(status));
 }
 
 static const oriel_vote_t *vote_of(const oriel_group_t *group, int rank, size_t size)
@@ -253,6 +291,27 @@ oriel_status_t oriel_group_exchange(oriel_group_t *group, oriel_status_t status,
     return status;
 }
 
+oriel_status_t oriel_group_exchange_long(oriel_group_t *group, const void *mine, size_t size,
+                                         size_t stride, char **all_p)
+{
+    char *all = calloc((size_t)group->size + 1, stride);
+    oriel_status_t status = all != NULL ? ORIEL_OK : oriel_fail_no_memory("a group's exchanges");
+    status = oriel_group_exchange(group, status, sizeof(oriel_vote_t));
+    if (status == ORIEL_OK && all != NULL) {
+        char *padded = all + (size_t)group->size * stride;
+        if (size > 0) {
+            memcpy(padded, mine, size);
+        }
+        status = gather_for_exchange(group, padded, stride, all);
+    }
+    if (status != ORIEL_OK) {
+        free(all);
+        return status;
+    }
+    *all_p = all;
+    return ORIEL_OK;
+}
+
 static oriel_status_t await_others(void *unused)
 {
     (void)unused;
@@ -280,7 +339,10 @@ void oriel_group_decline(const oriel_bootstrap_t *bootstrap, int ranks, oriel_st
     const oriel_vote_t record[ORIEL_RECORD_MAX / sizeof(oriel_vote_t)] = {
         {.status = (int32_t)status}};
     contribute(bootstrap, record, size, all);
-    contribute(bootstrap, own.sentence, ORIEL_RECORD_MAX, all);
+    /* This rank may not hear the others, so it ends the sentence after one piece. */
+    excerpt_t excerpt = {.goes_on = 0};
+    memcpy(excerpt.text, own.sentence, sizeof(excerpt.text));
+    contribute(bootstrap, &excerpt, sizeof(excerpt), all);
     oriel_error_restore(&own);
     free(heap);
 }

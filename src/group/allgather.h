@@ -23,6 +23,13 @@ typedef struct oriel_vote {
  */
 oriel_status_t oriel_group_exchange(oriel_group_t *group, oriel_status_t status, size_t size);
 
+/*
+ * Gathers what no record has room for. Each rank gives up to `stride` bytes, and finds the others'
+ * that far apart in `*all_p`, which it frees. If one has no memory for them, all fail.
+ */
+oriel_status_t oriel_group_exchange_long(oriel_group_t *group, const void *mine, size_t size,
+                                         size_t stride, char **all_p);
+
 /* Brings a failure to a group's first exchange, for a rank that has no memory for the group. */
 void oriel_group_decline(const oriel_bootstrap_t *bootstrap, int ranks, oriel_status_t status,
                          size_t size);

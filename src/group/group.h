@@ -27,7 +27,7 @@ struct oriel_group {
     uint64_t id; /* the same on all members; the topic of their notes */
     oriel_bootstrap_t bootstrap;
     size_t pmix_exchanges_left;
-    size_t key_max; /* the longest key of any member */
+    size_t key_max; /* the room for a key in a record: enough for any member's shared memory */
     char *scratch;  /* a record and a key for each rank, so that an exchange allocates nothing */
     oriel_peer_t *peers[];
 };

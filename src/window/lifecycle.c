@@ -243,5 +243,6 @@ void oriel_window_destroy(oriel_window_t *window)
     oriel_heap_free(worker->heap, window->control_block);
     pthread_mutex_destroy(&window->attach_mutex);
     oriel_group_release(window->group);
+    free(window->long_keys);
     free(window);
 }

@@ -3,6 +3,7 @@
 #include "window/kinds.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 
 static void write_offer(oriel_window_t *window, const oriel_exposure_t *exposure,
                         oriel_offer_t *offer)
@@ -21,16 +22,14 @@ static void write_offer(oriel_window_t *window, const oriel_exposure_t *exposure
                              .shared_size =
                                  exposure->shared_size > 0 ? exposure->shared_size : self->size};
 
-    /* Without its key, this rank is still reached by messages. */
     const oriel_region_t *region = exposure->region;
-    bool key_fits = region == NULL || region->key_size <= window->group->key_max;
-    if (region != NULL && region->key != NULL && key_fits) {
-        offer->key_size = (uint16_t)region->key_size;
+    offer->key_size = region != NULL ? (uint32_t)region->key_size : 0;
+    if (offer->key_size > 0 && offer->key_size <= window->group->key_max) {
         memcpy(offer->key, region->key, region->key_size);
     }
 
-    bool nic_atomics = hints->nic_atomics && key_fits && !self->on_device &&
-                       window->flavor != ORIEL_FLAVOR_DYNAMIC;
+    bool nic_atomics =
+        hints->nic_atomics && !self->on_device && window->flavor != ORIEL_FLAVOR_DYNAMIC;
     offer->flags = (uint8_t)((hints->same_size ? ORIEL_OFFER_SAME_SIZE : 0) |
                              (hints->same_disp_unit ? ORIEL_OFFER_SAME_DISP_UNIT : 0) |
                              (hints->alloc_shared_noncontig ? ORIEL_OFFER_NONCONTIGUOUS : 0) |
@@ -97,6 +96,24 @@ static oriel_status_t take_offers(oriel_window_t *window)
     return status;
 }
 
+/* A key grows with the drivers that know the memory, so a device's may not fit in an offer. */
+static oriel_status_t take_long_keys(oriel_window_t *window, const oriel_region_t *region)
+{
+    free(window->long_keys);
+    window->long_keys = NULL;
+    size_t longest = 0;
+    for (int rank = 0; rank < window->size; rank++) {
+        longest = oriel_max(longest, oriel_window_offer(window, rank)->key_size);
+    }
+    if (longest <= window->group->key_max) {
+        return ORIEL_OK;
+    }
+    window->long_key_size = oriel_align_up(longest, sizeof(uint64_t));
+    return oriel_group_exchange_long(window->group, region != NULL ? region->key : NULL,
+                                     oriel_window_offer(window, window->rank)->key_size,
+                                     window->long_key_size, &window->long_keys);
+}
+
 oriel_status_t oriel_window_publish(oriel_group_t *group, oriel_window_t *window,
                                     const oriel_exposure_t *exposure, oriel_status_t status)
 {
@@ -108,5 +125,8 @@ oriel_status_t oriel_window_publish(oriel_group_t *group, oriel_window_t *window
     if (verdict != ORIEL_OK) {
         return verdict;
     }
-    return status == ORIEL_OK ? take_offers(window) : status;
+    if (status == ORIEL_OK) {
+        status = take_offers(window);
+    }
+    return status == ORIEL_OK ? take_long_keys(window, exposure->region) : status;
 }

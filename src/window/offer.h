@@ -17,7 +17,7 @@ typedef struct oriel_offer {
     oriel_vote_t vote;
     uint8_t flavor;
     uint8_t flags;
-    uint16_t key_size; /* 0 if there is no key */
+    uint32_t key_size; /* 0 if there is no key */
     uint64_t port;
     uint64_t base;
     uint64_t size;
@@ -27,7 +27,7 @@ typedef struct oriel_offer {
     oriel_share_t memory;  /* of a dynamic window: its first table of regions */
     uint64_t shared_start; /* the part of the window that `memory` leads to */
     uint64_t shared_size;
-    char key[];
+    char key[]; /* if every rank's fits; see oriel_window_key() */
 } oriel_offer_t;
 
 _Static_assert(sizeof(oriel_offer_t) <= ORIEL_RECORD_MAX, "an offer must fit in an exchange");
@@ -40,6 +40,12 @@ static inline size_t oriel_offer_size(const oriel_group_t *group)
 static inline const oriel_offer_t *oriel_window_offer(const oriel_window_t *window, int rank)
 {
     return (const void *)(window->offers + (size_t)rank * oriel_offer_size(window->group));
+}
+
+static inline const void *oriel_window_key(const oriel_window_t *window, int rank)
+{
+    return window->long_keys != NULL ? window->long_keys + (size_t)rank * window->long_key_size
+                                     : oriel_window_offer(window, rank)->key;
 }
 
 /* What this rank exposes. */
