@@ -152,9 +152,8 @@ oriel_status_t oriel_target_key(oriel_window_t *window, int rank, bool for_atomi
     }
     if (status == ORIEL_OK) {
         ucp_ep_h ep = for_atomics ? peer->endpoint->for_atomics : peer->endpoint->ucp;
-        status =
-            oriel_ucx_check(ucp_ep_rkey_unpack(ep, oriel_window_offer(window, rank)->key, key_p),
-                            "unpack the target's key");
+        status = oriel_ucx_check(ucp_ep_rkey_unpack(ep, oriel_window_key(window, rank), key_p),
+                                 "unpack the target's key");
     }
     *kept = status == ORIEL_OK ? *key_p : NULL;
     return status;
