@@ -89,7 +89,9 @@ static void print_context(void *ucp, FILE *stream)
 }
 
 /* UCX names them only in a report, on lines like "# resource 1 : md 1 dev 1 flags -- tcp/lo". */
-oriel_status_t oriel_domain_list_transports(ucp_context_h ucp, oriel_text_t *text)
+static oriel_status_t visit_transports(ucp_context_h ucp,
+                                       void (*visit)(void *arg, const char *name, unsigned domain),
+                                       void *arg)
 {
     char *report = oriel_capture(print_context, ucp);
     if (report == NULL) {
@@ -98,12 +100,47 @@ oriel_status_t oriel_domain_list_transports(ucp_context_h ucp, oriel_text_t *tex
     char *rest;
     for (char *line = strtok_r(report, "\n", &rest); line != NULL;
          line = strtok_r(NULL, "\n", &rest)) {
-        if (strstr(line, " resource ") != NULL) {
-            oriel_text_add(text, "%s%s", text->used > 0 ? "," : "", strrchr(line, ' ') + 1);
+        const char *domain = strstr(line, " md ");
+        if (strstr(line, " resource ") != NULL && domain != NULL) {
+            visit(arg, strrchr(line, ' ') + 1,
+                  (unsigned)strtoul(domain + strlen(" md "), NULL, 10));
         }
     }
     free(report);
     return ORIEL_OK;
+}
+
+static void add_name(void *text, const char *name, unsigned domain)
+{
+    (void)domain;
+    oriel_text_add(text, "%s%s", ((oriel_text_t *)text)->used > 0 ? "," : "", name);
+}
+
+oriel_status_t oriel_domain_list_transports(ucp_context_h ucp, oriel_text_t *text)
+{
+    return visit_transports(ucp, add_name, text);
+}
+
+typedef struct search {
+    const char *prefix;
+    uint64_t domains;
+} search_t;
+
+static void add_if_sought(void *arg, const char *name, unsigned domain)
+{
+    search_t *search = arg;
+    if (strncmp(name, search->prefix, strlen(search->prefix)) == 0) {
+        search->domains |= UCS_BIT(domain);
+    }
+}
+
+oriel_status_t oriel_domain_find_transports(ucp_context_h ucp, const char *prefix,
+                                            uint64_t *domains_p)
+{
+    search_t search = {prefix, 0};
+    oriel_status_t status = visit_transports(ucp, add_if_sought, &search);
+    *domains_p = search.domains;
+    return status;
 }
 
 oriel_status_t oriel_domain_open(const oriel_settings_t *settings, ucp_context_h *ucp_p)
@@ -113,10 +150,9 @@ oriel_status_t oriel_domain_open(const oriel_settings_t *settings, ucp_context_h
     if (status != ORIEL_OK) {
         return status;
     }
-    char transports[4096];
-    oriel_text_t text = oriel_text_in(transports, sizeof(transports));
-    status = oriel_domain_list_transports(ucp, &text);
-    if (status == ORIEL_OK && strstr(transports, "tcp/") != NULL) {
+    uint64_t with_tcp;
+    status = oriel_domain_find_transports(ucp, "tcp/", &with_tcp);
+    if (status == ORIEL_OK && with_tcp != 0) {
         *ucp_p = ucp;
         return ORIEL_OK;
     }

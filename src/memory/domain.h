@@ -16,6 +16,10 @@ oriel_status_t oriel_domain_open(const oriel_settings_t *settings, ucp_context_h
 /* Adds each transport and device, as "tcp/lo", with commas between. */
 oriel_status_t oriel_domain_list_transports(ucp_context_h ucp, oriel_text_t *text);
 
+/* A bit for each of UCX's memory domains that has a transport whose name starts with `prefix`. */
+oriel_status_t oriel_domain_find_transports(ucp_context_h ucp, const char *prefix,
+                                            uint64_t *domains_p);
+
 /* Turns a UCX status into ours. `action` completes "UCX could not ...". */
 static inline oriel_status_t oriel_ucx_check(ucs_status_t status, const char *action)
 {
