@@ -15,6 +15,7 @@ enum { ORIEL_PROGRESS_THREAD, ORIEL_PROGRESS_OFF };
 enum { ORIEL_STAGING_SHARED, ORIEL_STAGING_ENDPOINT };
 
 #define ORIEL_HOST_ALLOC_KINDS "mpi,system"
+#define ORIEL_ANY_ALLOC_KIND "any"
 
 typedef struct oriel_output {
     bool enabled;
@@ -50,6 +51,7 @@ typedef struct oriel_settings {
     char memory_kind[ORIEL_TEXT_VALUE_MAX];
     char alloc_kinds[ORIEL_TEXT_VALUE_MAX];
     bool map_nonblocking;
+    char asserted_kinds[ORIEL_TEXT_VALUE_MAX];
 } oriel_settings_t;
 
 typedef struct oriel_setting_row {

@@ -124,8 +124,8 @@ static const oriel_setting_row_t rows[] = {
     {{NULL, NULL, "mpi_memory_alloc_kinds",
       "a list from mpi, system, cuda, cuda:device, cuda:managed, rocm and so on",
       ORIEL_HOST_ALLOC_KINDS,
-      "The kinds that buffers and attached regions may have without being registered. Those that "
-      "this UCX lacks are dropped, but one must be left."},
+      "The kinds that an allocate window may choose from, host memory first. Those that this UCX "
+      "lacks are dropped, but one must be left."},
      {.kind = ORIEL_VALUE_TEXT},
      FIELD(alloc_kinds)},
     {{NULL, NULL, "oriel_map_nonblocking", YES_OR_NO, "false",
@@ -133,6 +133,14 @@ static const oriel_setting_row_t rows[] = {
       "shows only at that time."},
      {.kind = ORIEL_VALUE_BOOL},
      FIELD(map_nonblocking)},
+    {{NULL, NULL, "mpi_assert_memory_alloc_kinds", "any, or a list as for mpi_memory_alloc_kinds",
+      ORIEL_ANY_ALLOC_KIND,
+      "Promises that this rank's buffers and attached regions are of these kinds. If all are host "
+      "memory, no buffer's kind is detected. A list with a kind that this UCX lacks counts as "
+      "any."},
+     {.kind = ORIEL_VALUE_TEXT},
+     FIELD(asserted_kinds),
+     .changeable = true},
 };
 
 const oriel_setting_row_t *oriel_setting_row(size_t index)

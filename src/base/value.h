@@ -9,7 +9,10 @@
 /* NUMA placements; a value from 0 up names a node. */
 enum { ORIEL_NUMA_LOCAL = -1, ORIEL_NUMA_INTERLEAVE = -2 };
 
-enum { ORIEL_OUTPUT_FILE = 2, ORIEL_TEXT_VALUE_MAX = 128 };
+enum { ORIEL_OUTPUT_FILE = 2 };
+
+/* Room for the longest value in an info object of Open MPI. */
+enum { ORIEL_TEXT_VALUE_MAX = 257 };
 
 typedef enum oriel_value_kind {
     ORIEL_VALUE_BOOL,

@@ -48,6 +48,12 @@ size_t osc_info_list_hints(opal_info_t *info, oriel_setting_t hints[static OSC_S
     return count;
 }
 
+/* MPI has no word for an assertion that is not made: the key is then absent. */
+static bool is_unset(const char *key, const char *value)
+{
+    return strcmp(value, "any") == 0 && strcmp(key, "mpi_assert_memory_alloc_kinds") == 0;
+}
+
 /* The text lasts until the next call for the same window; NULL if @p key has no value. */
 static char *value_in_effect(osc_module_t *module, const char *key)
 {
@@ -57,7 +63,7 @@ static char *value_in_effect(osc_module_t *module, const char *key)
     }
     oriel_status_t status =
         oriel_window_get_hint(module->window, key, value, sizeof(module->hint_value));
-    return status == ORIEL_OK ? value : NULL;
+    return status == ORIEL_OK && !is_unset(key, value) ? value : NULL;
 }
 
 static host_info_char_t *change_key(opal_infosubscriber_t *object, host_info_char_t *key,
@@ -100,6 +106,8 @@ static void publish_key(ompi_win_t *win, const char *key, opal_list_t *subscribe
     const char *value = value_in_effect(osc_module_of(win), key);
     if (value != NULL) {
         (void)opal_info_set(win->super.s_info, key, value);
+    } else {
+        (void)opal_info_delete(win->super.s_info, key);
     }
     if (subscribers != NULL &&
         opal_hash_table_set_value_ptr(&win->super.s_subscriber_table, key, strlen(key),
@@ -126,8 +134,8 @@ static void swap_tables(opal_infosubscriber_t *one, opal_infosubscriber_t *other
 
 void osc_info_recycle(ompi_win_t *win)
 {
-    /* It has all our keys, so any more are the program's. */
-    if (opal_list_get_size(&win->super.s_info->super) != count_keys() ||
+    /* It has all our keys but the assertion, so any more are the program's. */
+    if (opal_list_get_size(&win->super.s_info->super) != count_keys() - 1 ||
         opal_hash_table_get_size(&win->super.s_subscriber_table) != count_keys()) {
         return;
     }

@@ -25,6 +25,7 @@ static void defaults_are_those_of_mpi(void)
     check_hint(window, "same_disp_unit", "false");
     check_hint(window, "alloc_shared_noncontig", "false");
     check_hint(window, "oriel_nic_atomics", "false");
+    check_hint(window, "mpi_assert_memory_alloc_kinds", "any");
     window_close(window);
 }
 
