@@ -42,6 +42,7 @@ static const variety_t varieties[] = {
     {"oriel_memory_kind", {"host"}},
     {"mpi_memory_alloc_kinds", {"system"}},
     {"oriel_map_nonblocking", {"true"}},
+    {"mpi_assert_memory_alloc_kinds", {"system"}},
 };
 
 static const variety_t *variety_of(const char *setting)
