@@ -69,10 +69,14 @@ liboriel_core_la_SOURCES += \
 	src/memory/cross.h \
 	src/memory/cuda.c \
 	src/memory/cuda.h \
+	src/memory/detector.c \
+	src/memory/detector.h \
 	src/memory/domain.c \
 	src/memory/domain.h \
 	src/memory/fd_server.c \
 	src/memory/fd_server.h \
+	src/memory/gpudirect.c \
+	src/memory/gpudirect.h \
 	src/memory/heap.c \
 	src/memory/heap.h \
 	src/memory/kind.c \
@@ -219,6 +223,8 @@ liboriel_core_la_SOURCES += \
 	src/window/regions.c \
 	src/window/regions.h \
 	src/window/shared_query.c \
+	src/window/survey.c \
+	src/window/survey.h \
 	src/window/target.c \
 	src/window/target.h \
 	src/window/window.h

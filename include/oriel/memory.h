@@ -69,11 +69,10 @@ oriel_status_t oriel_memory_allocate(oriel_context_t *context, size_t size,
  * @brief Register the caller's @p size bytes at @p address. Local.
  *
  * Any buffer may be the origin of an operation. Registering one spares UCX from doing so, or from
- * copying it, on the RDMA path. Registrations may overlap. A buffer in device memory must be
- * registered, unless its window has device memory on some rank or lists it in the hint
- * `mpi_memory_alloc_kinds`.
+ * copying it, on the RDMA path. Registrations may overlap.
  *
- * @retval ORIEL_ERR_TRANSPORT  UCX could not register it.
+ * @retval ORIEL_ERR_MEMORY_KIND  This UCX lacks the kind, or the bytes are not all of one kind.
+ * @retval ORIEL_ERR_TRANSPORT    UCX could not register it.
  */
 oriel_status_t oriel_memory_register(oriel_context_t *context, void *address, size_t size,
                                      const oriel_memory_params_t *params,
@@ -98,7 +97,7 @@ const char *oriel_memory_kind(const oriel_memory_t *memory);
  * Each buffer's kind is that of its registration or its window, and is detected otherwise. The
  * buffers must not overlap. The copy is complete on return. Thread safe.
  *
- * @retval ORIEL_ERR_TRANSPORT  UCX could not detect a kind, or copy to or from the device.
+ * @retval ORIEL_ERR_TRANSPORT  A kind could not be detected, or the device could not copy.
  */
 oriel_status_t oriel_memory_copy(oriel_context_t *context, void *to, const void *from, size_t size);
 

@@ -89,7 +89,11 @@ oriel_status_t oriel_window_allocate_shared(oriel_group_t *group, size_t size,
                                             const oriel_window_params_t *params, void *base_p,
                                             oriel_window_t **window_p);
 
-/** @brief Make a window over the caller's @p size bytes at @p base, which must outlive it. */
+/**
+ * @brief Make a window over the caller's @p size bytes at @p base, which must outlive it.
+ *
+ * @retval ORIEL_ERR_MEMORY_KIND  The bytes are not all in one kind of memory.
+ */
 oriel_status_t oriel_window_create(oriel_group_t *group, void *base, size_t size,
                                    const oriel_window_params_t *params, oriel_window_t **window_p);
 
@@ -119,8 +123,9 @@ oriel_status_t oriel_window_free(oriel_window_t *window);
  *
  * @retval ORIEL_ERR_FLAVOR  The window is not dynamic.
  * @retval ORIEL_ERR_ATTACH  The bytes overlap an attached region, or start where one does.
- * @retval ORIEL_ERR_MEMORY_KIND  They are device memory, which no hint of the window announced.
- * @retval ORIEL_ERR_TRANSPORT  UCX could not detect their kind.
+ * @retval ORIEL_ERR_MEMORY_KIND  They are device memory, but the window was made with the hint
+ *                                `mpi_assert_memory_alloc_kinds` for host memory alone.
+ * @retval ORIEL_ERR_TRANSPORT  Their kind could not be detected.
  */
 oriel_status_t oriel_window_attach(oriel_window_t *window, void *base, size_t size);
 
@@ -178,9 +183,10 @@ oriel_status_t oriel_window_get_hint(oriel_window_t *window, const char *name, c
                                      size_t size);
 
 /**
- * @brief Change `no_locks`, `accumulate_ordering` or `accumulate_ops` on this rank.
+ * @brief Change a hint on this rank.
  *
- * Other hints keep the value that they had at creation, and unknown names are ignored.
+ * Only `no_locks`, `accumulate_ordering`, `accumulate_ops` and `mpi_assert_memory_alloc_kinds` can
+ * change. Other hints keep the value that they had at creation, and unknown names are ignored.
  *
  * @retval ORIEL_ERR_SETTING  The value is bad.
  */

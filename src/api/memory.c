@@ -89,6 +89,9 @@ oriel_status_t oriel_memory_register(oriel_context_t *context, void *address, si
         status = take_mapping(context, params, &mapping);
     }
     if (status == ORIEL_OK) {
+        status = oriel_kind_declare(&context->windows, address, size, &mapping);
+    }
+    if (status == ORIEL_OK) {
         status = oriel_registry_register(&context->registry, address, size, mapping, memory_p);
     }
     return finish(context, __func__, status, memory_p);
@@ -104,22 +107,23 @@ const char *oriel_memory_kind(const oriel_memory_t *memory)
     return memory != NULL ? oriel_kind_name(oriel_memory_region(memory)->kind) : NULL;
 }
 
-static oriel_status_t copy(oriel_context_t *context, void *to, const void *from, size_t size)
+static oriel_status_t copy(oriel_context_t *context, char *to, const char *from, size_t size)
 {
-    oriel_kind_t to_kind;
-    oriel_kind_t from_kind;
-    oriel_status_t status = oriel_kind_at(&context->windows, to, true, &to_kind);
-    if (status == ORIEL_OK) {
-        status = oriel_kind_at(&context->windows, from, true, &from_kind);
+    oriel_status_t status = ORIEL_OK;
+    for (size_t done = 0, step; status == ORIEL_OK && done < size; done += step) {
+        oriel_kind_t to_kind;
+        oriel_kind_t from_kind;
+        step = size - done;
+        status = oriel_kind_ahead(&context->windows, to + done, &step, &to_kind);
+        if (status == ORIEL_OK) {
+            status = oriel_kind_ahead(&context->windows, from + done, &step, &from_kind);
+        }
+        if (status == ORIEL_OK) {
+            status = oriel_copier_copy(&context->heap.copier, to + done, to_kind, from + done,
+                                       from_kind, step);
+        }
     }
-    if (status != ORIEL_OK) {
-        return status;
-    }
-    if (oriel_kind_is_device(to_kind) || oriel_kind_is_device(from_kind)) {
-        return oriel_copier_copy(&context->heap.copier, to, to_kind, from, from_kind, size);
-    }
-    memcpy(to, from, size);
-    return ORIEL_OK;
+    return status;
 }
 
 oriel_status_t oriel_memory_copy(oriel_context_t *context, void *to, const void *from, size_t size)
@@ -131,7 +135,7 @@ oriel_status_t oriel_memory_copy(oriel_context_t *context, void *to, const void 
     if (status == ORIEL_OK) {
         status = oriel_range_check(from, size, "from");
     }
-    if (status == ORIEL_OK && size > 0) {
+    if (status == ORIEL_OK) {
         status = copy(context, to, from, size);
     }
     return oriel_blame(__func__, status);

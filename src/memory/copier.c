@@ -1,7 +1,10 @@
 #include "memory/copier.h"
 
+#include "base/bytes.h"
 #include "memory/cuda.h"
+#include "memory/detector.h"
 #include "memory/domain.h"
+#include "memory/region.h"
 #include "memory/ucx_segments.h"
 
 void oriel_copier_init(oriel_copier_t *copier)
@@ -75,17 +78,39 @@ static ucs_status_t start(oriel_copier_t *copier)
     return status == UCS_OK && copier->loopback == NULL ? connect_to_self(copier) : status;
 }
 
-static ucs_status_t copy(const oriel_copier_t *copier, void *to, oriel_kind_t to_kind,
-                         const void *from, oriel_kind_t from_kind, size_t size)
+/* One end of a copy. */
+typedef struct side {
+    void *address;
+    oriel_region_t region;
+    ucp_request_param_t params;
+} side_t;
+
+/* From 1.16, UCX believes its cache rather than a device kind that it is told, but not a handle. */
+static oriel_status_t prepare(const oriel_copier_t *copier, side_t *side, oriel_kind_t kind,
+                              size_t size)
 {
-    ucp_request_param_t params = {.op_attr_mask = UCP_OP_ATTR_FIELD_MEMORY_TYPE,
-                                  .memory_type = to_kind};
-    ucs_status_ptr_t receive = ucp_tag_recv_nbx(copier->worker, to, size, 0, 0, &params);
+    side->params =
+        (ucp_request_param_t){.op_attr_mask = UCP_OP_ATTR_FIELD_MEMORY_TYPE, .memory_type = kind};
+    if (!oriel_kind_is_device(kind) || !oriel_ucx_presumes_host(side->address)) {
+        return ORIEL_OK;
+    }
+    oriel_status_t status = oriel_region_map(&side->region, copier->ucp, side->address, size,
+                                             (oriel_mapping_t){.declared = true, .kind = kind});
+    side->params.op_attr_mask |= UCP_OP_ATTR_FIELD_MEMH;
+    side->params.memh = side->region.handle;
+    return status;
+}
+
+static ucs_status_t send_to_self(const oriel_copier_t *copier, const side_t *to, const side_t *from,
+                                 size_t size)
+{
+    ucs_status_ptr_t receive =
+        ucp_tag_recv_nbx(copier->worker, to->address, size, 0, 0, &to->params);
     if (UCS_PTR_IS_ERR(receive)) {
         return UCS_PTR_STATUS(receive);
     }
-    params.memory_type = from_kind;
-    ucs_status_t sent = await(copier, ucp_tag_send_nbx(copier->loopback, from, size, 0, &params));
+    ucs_status_t sent =
+        await(copier, ucp_tag_send_nbx(copier->loopback, from->address, size, 0, &from->params));
     if (sent != UCS_OK && receive != NULL) {
         ucp_request_cancel(copier->worker, receive);
     }
@@ -93,16 +118,39 @@ static ucs_status_t copy(const oriel_copier_t *copier, void *to, oriel_kind_t to
     return sent != UCS_OK ? sent : received;
 }
 
+static oriel_status_t copy_by_ucx(oriel_copier_t *copier, void *to, oriel_kind_t to_kind,
+                                  const void *from, oriel_kind_t from_kind, size_t size)
+{
+    static const char action[] = "copy between host and device memory";
+    side_t receiver = {.address = to};
+    side_t sender = {.address = oriel_at(from, 0)};
+    pthread_mutex_lock(&copier->mutex);
+    oriel_status_t status = oriel_ucx_check(start(copier), action);
+    if (status == ORIEL_OK) {
+        status = prepare(copier, &receiver, to_kind, size);
+    }
+    if (status == ORIEL_OK) {
+        status = prepare(copier, &sender, from_kind, size);
+    }
+    if (status == ORIEL_OK) {
+        status = oriel_ucx_check(send_to_self(copier, &receiver, &sender, size), action);
+    }
+    oriel_region_release(&sender.region);
+    oriel_region_release(&receiver.region);
+    pthread_mutex_unlock(&copier->mutex);
+    return status;
+}
+
 oriel_status_t oriel_copier_copy(oriel_copier_t *copier, void *to, oriel_kind_t to_kind,
                                  const void *from, oriel_kind_t from_kind, size_t size)
 {
-    pthread_mutex_lock(&copier->mutex);
-    bool entered = oriel_cuda_enter(oriel_kind_is_device(to_kind) ? to : from);
-    ucs_status_t status = start(copier);
-    if (status == UCS_OK) {
-        status = copy(copier, to, to_kind, from, from_kind, size);
+    oriel_kind_set_t kinds = UCS_BIT(to_kind) | UCS_BIT(from_kind);
+    if (!oriel_kinds_have_device(kinds)) {
+        memcpy(to, from, size);
+        return ORIEL_OK;
     }
-    oriel_cuda_leave(entered);
-    pthread_mutex_unlock(&copier->mutex);
-    return oriel_ucx_check(status, "copy between host and device memory");
+    if (!oriel_kinds_have_device(kinds & ~oriel_cuda_kinds(kinds))) {
+        return oriel_cuda_copy(to, from, size, oriel_kind_is_device(to_kind) ? to : from);
+    }
+    return copy_by_ucx(copier, to, to_kind, from, from_kind, size);
 }

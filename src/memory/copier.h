@@ -1,6 +1,7 @@
 /*
- * Copies between host and device memory without a vendor's kit: as a message that a private UCX
- * worker sends to itself. It starts on first use. Thread safe; never call it in a UCX callback.
+ * Copies between memory of any kinds without a vendor's kit: through CUDA's driver, or else as a
+ * message that a private UCX worker, started on first use, sends to itself. Thread safe; never call
+ * it in a UCX callback.
  */
 #ifndef ORIEL_MEMORY_COPIER_H
 #define ORIEL_MEMORY_COPIER_H

@@ -1,16 +1,30 @@
 /*
- * Before 1.19, UCX can use CUDA memory only on a thread that has a current CUDA context, which the
- * progress thread has not. The driver is used only if the process has loaded it already.
+ * CUDA's memory, through its driver, which is used only if the process has loaded it already.
+ * UCX would do the same work, but overlooks memory whose allocation it has not seen, and before
+ * 1.19 it copies only within the first context that it met, and only on a thread that has one.
  */
 #ifndef ORIEL_MEMORY_CUDA_H
 #define ORIEL_MEMORY_CUDA_H
 
-#include <stdbool.h>
+#include "memory/kind.h"
 
-/* Makes the context that owns `address` current, and tells whether there is one. */
-bool oriel_cuda_enter(const void *address);
+/* The kinds among `kinds` that the driver is there for. */
+oriel_kind_set_t oriel_cuda_kinds(oriel_kind_set_t kinds);
 
-/* Takes what oriel_cuda_enter() returned. */
-void oriel_cuda_leave(bool entered);
+/* These two need the driver. What is not CUDA's counts as host memory. */
+oriel_status_t oriel_cuda_detect(const void *address, oriel_kind_t *kind_p);
+
+/* `on_device` is whichever of `to` and `from` is CUDA's. The copy is complete on return. */
+oriel_status_t oriel_cuda_copy(void *to, const void *from, size_t size, const void *on_device);
+
+typedef struct oriel_cuda_visit {
+    bool pushed;
+    bool retained;
+    int device;
+} oriel_cuda_visit_t;
+
+/* If `kind` is CUDA's, makes a context current in which the memory at `address` can be used. */
+oriel_cuda_visit_t oriel_cuda_enter(oriel_kind_t kind, const void *address);
+void oriel_cuda_leave(oriel_cuda_visit_t visit);
 
 #endif

@@ -36,8 +36,7 @@ void oriel_kinds_list(oriel_kind_set_t kinds, oriel_text_t *text)
     }
 }
 
-/* The set of that one kind, or the empty set. */
-static oriel_kind_set_t named(oriel_kind_set_t supported, const char *name)
+oriel_kind_set_t oriel_kind_named(oriel_kind_set_t supported, const char *name)
 {
     while (supported != 0 && !oriel_word_matches(name, oriel_kind_name(lowest(supported)))) {
         supported &= supported - 1;
@@ -56,7 +55,7 @@ static oriel_status_t refuse(oriel_kind_set_t supported, const char *name)
 
 oriel_status_t oriel_kind_find(oriel_kind_set_t supported, const char *name, oriel_kind_t *kind_p)
 {
-    oriel_kind_set_t found = named(supported, name);
+    oriel_kind_set_t found = oriel_kind_named(supported, name);
     if (found == 0) {
         return refuse(supported, name);
     }
@@ -76,8 +75,8 @@ static oriel_kind_set_t kinds_of_item(oriel_kind_set_t supported, const char *it
     }
     char managed_name[sizeof(family) + sizeof("-managed")];
     snprintf(managed_name, sizeof(managed_name), "%s-managed", family);
-    oriel_kind_set_t device = named(supported, family);
-    oriel_kind_set_t managed = named(supported, managed_name);
+    oriel_kind_set_t device = oriel_kind_named(supported, family);
+    oriel_kind_set_t managed = oriel_kind_named(supported, managed_name);
     if (oriel_word_matches(restrictor, "host")) {
         return device != 0 ? UCS_BIT(UCS_MEMORY_TYPE_HOST) : 0;
     }
@@ -109,4 +108,21 @@ oriel_status_t oriel_kinds_from_mpi(oriel_kind_set_t supported, char *list, size
     snprintf(list, size, "%s", kept);
     *kinds_p = kinds;
     return ORIEL_OK;
+}
+
+oriel_kind_set_t oriel_kinds_asserted(oriel_kind_set_t supported, const char *list)
+{
+    char items[ORIEL_TEXT_VALUE_MAX];
+    snprintf(items, sizeof(items), "%s", list);
+    oriel_kind_set_t kinds = 0;
+    char *rest;
+    for (char *item = strtok_r(items, ", ", &rest); item != NULL;
+         item = strtok_r(NULL, ", ", &rest)) {
+        oriel_kind_set_t found = kinds_of_item(supported, item);
+        if (found == 0) {
+            return 0;
+        }
+        kinds |= found;
+    }
+    return kinds;
 }

@@ -10,6 +10,9 @@
 
 typedef ucs_memory_type_t oriel_kind_t;
 
+/* Stands for the kind of bytes that are not all of one. */
+#define ORIEL_KIND_MIXED UCS_MEMORY_TYPE_UNKNOWN
+
 /* A bit for each kind. */
 typedef uint64_t oriel_kind_set_t;
 
@@ -30,6 +33,9 @@ const char *oriel_kind_name(oriel_kind_t kind);
 /* Adds their names, with commas between. */
 void oriel_kinds_list(oriel_kind_set_t kinds, oriel_text_t *text);
 
+/* The set of that one kind, or the empty set. */
+oriel_kind_set_t oriel_kind_named(oriel_kind_set_t supported, const char *name);
+
 /* Refuses, by name, a kind that is not `supported`. */
 oriel_status_t oriel_kind_find(oriel_kind_set_t supported, const char *name, oriel_kind_t *kind_p);
 
@@ -39,5 +45,8 @@ oriel_status_t oriel_kind_find(oriel_kind_set_t supported, const char *name, ori
  */
 oriel_status_t oriel_kinds_from_mpi(oriel_kind_set_t supported, char *list, size_t size,
                                     oriel_kind_set_t *kinds_p);
+
+/* The kinds in such a list; none unless all of its items are supported. */
+oriel_kind_set_t oriel_kinds_asserted(oriel_kind_set_t supported, const char *list);
 
 #endif

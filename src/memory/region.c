@@ -1,7 +1,6 @@
 #include "memory/region.h"
 
 #include "base/bytes.h"
-#include "memory/cuda.h"
 #include "memory/domain.h"
 
 #include <fcntl.h>
@@ -85,12 +84,10 @@ static bool cpu_can_read(const void *address)
 oriel_status_t oriel_region_detect(ucp_context_h ucp, const void *address, oriel_kind_t *kind_p)
 {
     oriel_region_t region;
-    bool entered = oriel_cuda_enter(address);
     oriel_status_t status = oriel_region_map(&region, ucp, oriel_at(address, 0), 1,
                                              (oriel_mapping_t){.nonblocking = true});
     *kind_p = status == ORIEL_OK ? region.kind : UCS_MEMORY_TYPE_HOST;
     oriel_region_release(&region);
-    oriel_cuda_leave(entered);
     /* Not all host memory can be mapped: a NIC refuses what is read-only. */
     if (status == ORIEL_OK || cpu_can_read(address)) {
         return ORIEL_OK;

@@ -2,6 +2,7 @@
 
 #include "base/bytes.h"
 #include "base/error.h"
+#include "memory/cuda.h"
 
 #include <stdlib.h>
 
@@ -15,6 +16,8 @@ void oriel_registry_init(oriel_registry_t *registry, oriel_heap_t *heap)
 {
     *registry = (oriel_registry_t){.heap = heap};
     pthread_mutex_init(&registry->mutex, NULL);
+    oriel_detector_init(&registry->detector, heap->supply.ucp, heap->supply.kinds);
+    oriel_gpudirect_init(&registry->gpudirect, heap->supply.ucp, heap->supply.kinds);
 }
 
 static void release(oriel_memory_t *memory)
@@ -136,7 +139,10 @@ oriel_status_t oriel_registry_register(oriel_registry_t *registry, void *address
         return oriel_fail_no_memory("a registration's record");
     }
     ucp_context_h ucp = registry->heap->supply.ucp;
-    return admit(memory, oriel_region_map(&memory->region, ucp, address, size, mapping), memory_p);
+    oriel_cuda_visit_t visit = oriel_cuda_enter(mapping.kind, address);
+    oriel_status_t status = oriel_region_map(&memory->region, ucp, address, size, mapping);
+    oriel_cuda_leave(visit);
+    return admit(memory, status, memory_p);
 }
 
 void oriel_registry_free(oriel_memory_t *memory)
@@ -167,11 +173,22 @@ oriel_coverage_t oriel_registry_find(oriel_registry_t *registry, const void *add
         const oriel_memory_t *memory = registry->entries[i - 1].memory;
         if ((uintptr_t)memory->address + memory->size >= end) {
             const oriel_region_t *region = oriel_memory_region(memory);
-            found = (oriel_coverage_t){memory->block, region->handle, region->kind};
+            found = (oriel_coverage_t){memory->block, region->handle, region->kind,
+                                       oriel_region_domains(region)};
         }
     }
     pthread_mutex_unlock(&registry->mutex);
     return found;
+}
+
+bool oriel_registry_nic_takes(oriel_registry_t *registry, oriel_nic_use_t use, void *address,
+                              size_t size, oriel_kind_t kind)
+{
+    const oriel_coverage_t coverage = oriel_registry_find(registry, address, size);
+    return coverage.handle != NULL
+               ? oriel_gpudirect_allows(&registry->gpudirect, use, address, coverage.domains)
+               : oriel_gpudirect_try(&registry->gpudirect, registry->heap->supply.ucp, use, address,
+                                     size, kind);
 }
 
 bool oriel_registry_touches(oriel_registry_t *registry, const void *address, size_t size)

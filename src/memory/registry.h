@@ -2,6 +2,8 @@
 #ifndef ORIEL_MEMORY_REGISTRY_H
 #define ORIEL_MEMORY_REGISTRY_H
 
+#include "memory/detector.h"
+#include "memory/gpudirect.h"
 #include "memory/heap.h"
 
 #include <oriel/memory.h>
@@ -9,6 +11,8 @@
 
 typedef struct oriel_registry {
     oriel_heap_t *heap;
+    oriel_detector_t detector; /* for the memory that is not in it */
+    oriel_gpudirect_t gpudirect;
     pthread_mutex_t mutex;
     struct oriel_registry_entry *entries; /* by address */
     atomic_size_t count;
@@ -45,11 +49,16 @@ typedef struct oriel_coverage {
     const oriel_block_t *block; /* if it is allocated memory */
     ucp_mem_h handle;
     oriel_kind_t kind;
+    uint64_t domains; /* see oriel_region_domains() */
 } oriel_coverage_t;
 
 oriel_coverage_t oriel_registry_find(oriel_registry_t *registry, const void *address, size_t size);
 
-/* Whether anything covers some of them. */
+/* Whether the NIC may be given that buffer in device memory, which need not be registered. */
+bool oriel_registry_nic_takes(oriel_registry_t *registry, oriel_nic_use_t use, void *address,
+                              size_t size, oriel_kind_t kind);
+
+/* Whether anything covers some of the bytes. */
 bool oriel_registry_touches(oriel_registry_t *registry, const void *address, size_t size);
 
 #endif

@@ -107,7 +107,7 @@ oriel_status_t oriel_access_start(oriel_window_t *window, oriel_access_t *access
     oriel_request_t *request = NULL;
     oriel_request_t **wanted = request_p != NULL ? &request : NULL;
     if (access->end > 0) {
-        status = ORIEL_UNLIKELY(oriel_peek(&window->set->has_devices))
+        status = ORIEL_UNLIKELY(oriel_peek(&window->inspects))
                      ? oriel_device_route(window, access, wanted)
                      : oriel_access_route(window, access, wanted);
     }

@@ -1,20 +1,24 @@
 #include "rma/device.h"
 
+#include "rma/path.h"
 #include "rma/update.h"
 #include "sync/flush.h"
-#include "window/kinds.h"
+#include "window/survey.h"
 #include "window/target.h"
 
 #include <stdlib.h>
 
 #define CHUNK_SIZE (256 * ORIEL_KIB)
 
+/* A NIC hands shorter reads to the CPU along with their completion, so UCX would emulate them. */
+enum { NIC_GET_MIN = 256 };
+
 typedef enum direction { FROM_DEVICE, TO_DEVICE } direction_t;
 
 typedef struct mover {
     const oriel_window_set_t *set;
     direction_t direction;
-    oriel_kind_t kind; /* unknown if each row may have its own */
+    oriel_kind_t kind; /* may be ORIEL_KIND_MIXED */
     char *packed;      /* in host memory; moves on with each row */
 } mover_t;
 
@@ -24,20 +28,31 @@ static mover_t mover_for(const oriel_window_t *window, direction_t direction, or
     return (mover_t){window->set, direction, kind, oriel_at(packed, 0)};
 }
 
-static oriel_status_t move_row(mover_t *mover, char *row, size_t size)
+static oriel_status_t move_alike(mover_t *mover, char *bytes, size_t size, oriel_kind_t kind)
 {
     char *packed = mover->packed;
     mover->packed += size;
     oriel_copier_t *copier = &mover->set->worker->heap->copier;
-    oriel_kind_t kind = mover->kind;
-    oriel_status_t status =
-        kind == UCS_MEMORY_TYPE_UNKNOWN ? oriel_kind_at(mover->set, row, true, &kind) : ORIEL_OK;
-    if (status != ORIEL_OK) {
-        return status;
-    }
     return mover->direction == TO_DEVICE
-               ? oriel_copier_copy(copier, row, kind, packed, UCS_MEMORY_TYPE_HOST, size)
-               : oriel_copier_copy(copier, packed, UCS_MEMORY_TYPE_HOST, row, kind, size);
+               ? oriel_copier_copy(copier, bytes, kind, packed, UCS_MEMORY_TYPE_HOST, size)
+               : oriel_copier_copy(copier, packed, UCS_MEMORY_TYPE_HOST, bytes, kind, size);
+}
+
+static oriel_status_t move_row(mover_t *mover, char *row, size_t size)
+{
+    if (mover->kind != ORIEL_KIND_MIXED) {
+        return move_alike(mover, row, size, mover->kind);
+    }
+    oriel_status_t status = ORIEL_OK;
+    for (size_t done = 0, step; status == ORIEL_OK && done < size; done += step) {
+        oriel_kind_t kind;
+        step = size - done;
+        status = oriel_kind_ahead(mover->set, row + done, &step, &kind);
+        if (status == ORIEL_OK) {
+            status = move_alike(mover, row + done, step, kind);
+        }
+    }
+    return status;
 }
 
 /* Row by row, since what lies between the rows is not ours to write, and may not be mapped. */
@@ -82,11 +97,20 @@ typedef struct origin {
     stand_in_t expected;
 } origin_t;
 
-static oriel_status_t look_at(const oriel_window_t *window, stand_in_t *side)
+static oriel_status_t look_at(const oriel_window_t *window, stand_in_t *side, size_t size)
 {
     const oriel_buffer_t *buffer = &side->buffer;
-    const void *first = oriel_at(buffer->base, buffer->type != NULL ? buffer->type->span.low : 0);
-    return oriel_kind_at(window->set, first, window->meets_devices, &side->kind);
+    oriel_survey_t survey = oriel_survey_begin(window->set, oriel_peek(&window->detects));
+    oriel_status_t status =
+        buffer->type == NULL ? oriel_survey_row(&survey, buffer->base, size) : ORIEL_OK;
+    oriel_piece_t piece;
+    for (size_t at = 0; buffer->type != NULL && status == ORIEL_OK && at < size; at += piece.size) {
+        piece.count = oriel_datatype_runs(buffer->type, at, size - at, 1, piece.runs,
+                                          ORIEL_RECORD_RUNS_MAX, &piece.size);
+        status = oriel_survey_runs(&survey, buffer->base, piece.runs, piece.count);
+    }
+    side->kind = survey.kind;
+    return status;
 }
 
 /* A buffer that the access does not use counts as the host's. */
@@ -98,13 +122,13 @@ static oriel_status_t look_at_origin(const oriel_window_t *window, const oriel_a
                          {{oriel_at(access->expected, 0), NULL}, UCS_MEMORY_TYPE_HOST, NULL}};
     oriel_status_t status = ORIEL_OK;
     if (oriel_access_has_source(access) && access->source_end > 0) {
-        status = look_at(window, &origin->source);
+        status = look_at(window, &origin->source, access->source_end);
     }
     if (status == ORIEL_OK && oriel_access_fetches(access)) {
-        status = look_at(window, &origin->result);
+        status = look_at(window, &origin->result, access->end);
     }
     if (status == ORIEL_OK && access->expected != NULL) {
-        status = look_at(window, &origin->expected);
+        status = look_at(window, &origin->expected, access->end);
     }
     return status;
 }
@@ -172,31 +196,36 @@ static oriel_status_t route_in_chunks(oriel_window_t *window, const oriel_access
     return status;
 }
 
-/* UCX's emulation of put and get takes all memory for the host's. */
-static bool nic_moves_it(const oriel_window_t *window, const oriel_access_t *access)
+/* Whether a put or get may give UCX its buffer in device memory as it is. */
+static bool nic_moves_it(const oriel_window_t *window, const oriel_access_t *access,
+                         const origin_t *origin)
 {
-    const oriel_target_t *target = &window->targets[access->rank];
-    return target->path == ORIEL_PATH_RDMA && target->has_nic && target->mapped_size == 0 &&
-           !oriel_access_is_atomic(access) && oriel_access_is_contiguous(access) &&
-           !access->notified;
+    if (oriel_access_is_atomic(access) || access->notified ||
+        !window->targets[access->rank].has_nic ||
+        oriel_path_choose(window, access) != ORIEL_PATH_RDMA) {
+        return false;
+    }
+    bool puts = access->kind == ORIEL_RECORD_PUT;
+    const stand_in_t *side = puts ? &origin->source : &origin->result;
+    return side->kind != ORIEL_KIND_MIXED && (puts || access->end >= NIC_GET_MIN) &&
+           oriel_registry_nic_takes(window->set->registry, puts ? ORIEL_NIC_PUT : ORIEL_NIC_GET,
+                                    side->buffer.base, access->end, side->kind);
 }
 
 oriel_status_t oriel_device_route(oriel_window_t *window, oriel_access_t *access,
                                   oriel_request_t **request_p)
 {
-    if (nic_moves_it(window, access)) {
-        return oriel_access_route(window, access, request_p);
-    }
     origin_t origin;
     oriel_status_t status = look_at_origin(window, access, &origin);
     if (status != ORIEL_OK) {
         return status;
     }
-    if (oriel_kind_is_device(origin.source.kind) || oriel_kind_is_device(origin.result.kind) ||
-        oriel_kind_is_device(origin.expected.kind)) {
-        return route_in_chunks(window, access, &origin);
-    }
-    return oriel_access_route(window, access, request_p);
+    bool on_device = oriel_kind_is_device(origin.source.kind) ||
+                     oriel_kind_is_device(origin.result.kind) ||
+                     oriel_kind_is_device(origin.expected.kind);
+    return on_device && !nic_moves_it(window, access, &origin)
+               ? route_in_chunks(window, access, &origin)
+               : oriel_access_route(window, access, request_p);
 }
 
 static oriel_status_t move_task(const oriel_window_t *window, const oriel_task_t *task, char *base,

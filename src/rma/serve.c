@@ -68,16 +68,18 @@ static oriel_verdict_t accumulate(oriel_window_t *window, oriel_inbox_t *inbox,
     return ORIEL_SERVED;
 }
 
-/* Unknown where the rows may lie in several regions, whose kinds may differ. */
+/* The regions of a dynamic window may differ in kind. */
 static oriel_status_t find_kind(oriel_window_t *window, const oriel_task_t *task, const char *base,
                                 oriel_kind_t *kind_p)
 {
-    bool dynamic = window->flavor == ORIEL_FLAVOR_DYNAMIC;
-    if (dynamic && task->count == 1 && task->runs[0].rows == 1) {
-        return oriel_kind_at(window->set, oriel_at(base, task->span.low), true, kind_p);
+    if (window->flavor != ORIEL_FLAVOR_DYNAMIC) {
+        *kind_p = window->kind;
+        return ORIEL_OK;
     }
-    *kind_p = dynamic ? UCS_MEMORY_TYPE_UNKNOWN : window->kind;
-    return ORIEL_OK;
+    oriel_survey_t survey = oriel_survey_begin(window->set, true);
+    oriel_status_t status = oriel_survey_runs(&survey, base, task->runs, task->count);
+    *kind_p = survey.kind;
+    return status;
 }
 
 /*

@@ -73,7 +73,7 @@ bool oriel_small_try(oriel_window_t *window, const oriel_small_t *small, int ran
     }
     oriel_link_t *link = oriel_window_link_if_any(window, rank);
     ptrdiff_t offset;
-    if (link == NULL || window->profile != NULL || oriel_peek(&window->set->has_devices) ||
+    if (link == NULL || window->profile != NULL || oriel_peek(&window->inspects) ||
         __builtin_mul_overflow(disp, window->targets[rank].disp_unit, &offset) ||
         !goes_as_message(window, small, rank) || !is_exposed(window, rank, offset, small->size)) {
         return false;

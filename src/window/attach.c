@@ -14,16 +14,18 @@ static oriel_status_t check_dynamic(const oriel_window_t *window)
     return status;
 }
 
-/* Origins chose their paths when the window was made, and those are for host memory. */
-static oriel_status_t check_host_memory(const oriel_window_t *window, const void *base)
+/* Origins chose their paths when the window was made, perhaps for host memory alone. */
+static oriel_status_t check_kind(oriel_window_t *window, const void *base, size_t size)
 {
-    oriel_kind_t kind;
-    oriel_status_t status = oriel_kind_at(window->set, base, true, &kind);
-    if (status == ORIEL_OK && oriel_kind_is_device(kind)) {
-        return oriel_fail(ORIEL_ERR_MEMORY_KIND,
-                          "%p is in %s memory, which the hint mpi_memory_alloc_kinds must announce "
-                          "when the window is made",
-                          base, oriel_kind_name(kind));
+    oriel_survey_t survey = oriel_survey_begin(window->set, true);
+    oriel_status_t status = oriel_survey_row(&survey, base, size);
+    if (status == ORIEL_OK && oriel_kind_is_device(survey.kind) &&
+        !oriel_window_self(window)->on_device) {
+        return oriel_fail(
+            ORIEL_ERR_MEMORY_KIND,
+            "the %zu bytes at %p are a device's, but the window was made for host "
+            "memory; see the hints mpi_assert_memory_alloc_kinds and oriel_memory_kind",
+            size, base);
     }
     return status;
 }
@@ -34,8 +36,8 @@ oriel_status_t oriel_window_attach(oriel_window_t *window, void *base, size_t si
     if (status == ORIEL_OK) {
         status = oriel_range_check(base, size, "base");
     }
-    if (status == ORIEL_OK && size > 0 && !oriel_window_self(window)->on_device) {
-        status = check_host_memory(window, base);
+    if (status == ORIEL_OK && size > 0) {
+        status = check_kind(window, base, size);
     }
     if (status == ORIEL_OK) {
         pthread_mutex_lock(&window->attach_mutex);

@@ -1,5 +1,5 @@
 /* The public calls that read and change a live window's hints. */
-#include "window/window.h"
+#include "window/kinds.h"
 
 oriel_status_t oriel_window_get_hint(oriel_window_t *window, const char *name, char *value,
                                      size_t size)
@@ -20,6 +20,7 @@ oriel_status_t oriel_window_set_hint(oriel_window_t *window, const char *name, c
         oriel_spin_lock(&window->epoch.guard);
         status = oriel_settings_set_hint(&window->hints, name, value, true);
         oriel_spin_unlock(&window->epoch.guard);
+        oriel_kinds_reconsider(window);
     }
     return oriel_window_blame(window, __func__, status);
 }

@@ -1,5 +1,20 @@
 #include "window/kinds.h"
 
+/* As MPI has it, an assertion that names what is not supported is ignored, and reads as unset. */
+static bool must_detect(oriel_window_t *window)
+{
+    char *assertion = window->hints.asserted_kinds;
+    oriel_kind_set_t asserted = 0;
+    if (strcmp(assertion, ORIEL_ANY_ALLOC_KIND) != 0) {
+        asserted = oriel_kinds_asserted(window->set->worker->heap->supply.kinds, assertion);
+    }
+    if (asserted == 0) {
+        memcpy(assertion, ORIEL_ANY_ALLOC_KIND, sizeof(ORIEL_ANY_ALLOC_KIND));
+    }
+    return asserted != UCS_BIT(UCS_MEMORY_TYPE_HOST) &&
+           oriel_detector_is_needed(&window->set->registry->detector);
+}
+
 oriel_status_t oriel_kinds_take_hints(oriel_window_t *window, oriel_mapping_t *mapping_p)
 {
     oriel_settings_t *hints = &window->hints;
@@ -28,7 +43,7 @@ oriel_status_t oriel_kinds_take_hints(oriel_window_t *window, oriel_mapping_t *m
         return oriel_fail(ORIEL_ERR_MEMORY_KIND, "a shared window cannot be in %s memory",
                           oriel_kind_name(mapping.kind));
     }
-    window->meets_devices = oriel_kinds_have_device(listed) || oriel_kind_is_device(mapping.kind);
+    window->detects = must_detect(window);
     *mapping_p = mapping;
     return ORIEL_OK;
 }
@@ -36,24 +51,45 @@ oriel_status_t oriel_kinds_take_hints(oriel_window_t *window, oriel_mapping_t *m
 oriel_status_t oriel_kinds_settle(oriel_window_t *window, oriel_kind_t kind)
 {
     window->kind = kind;
-    window->meets_devices |= oriel_kind_is_device(kind);
     if (window->flavor == ORIEL_FLAVOR_DYNAMIC) {
-        oriel_window_self(window)->on_device = window->meets_devices;
+        oriel_window_self(window)->on_device = window->detects || oriel_kind_is_device(kind);
     } else {
         oriel_window_self(window)->on_device = oriel_kind_is_device(kind);
         oriel_word_copy(window->hints.memory_kind, sizeof(window->hints.memory_kind),
                         oriel_kind_name(kind));
     }
-    if (window->meets_devices) {
-        oriel_kinds_beware(window->set);
-    }
     size_t size = oriel_window_self(window)->size;
     if (!oriel_kind_is_device(kind) || size == 0) {
         return ORIEL_OK;
     }
+    oriel_kinds_beware(window->set);
     const oriel_mapping_t mapping = {.declared = true, .kind = kind, .nonblocking = true};
     return oriel_registry_register(window->set->registry, window->base, size, mapping,
                                    &window->device_entry);
+}
+
+void oriel_kinds_watch(oriel_window_t *window)
+{
+    if (window->inspects || !(window->detects || window->set->has_devices)) {
+        return;
+    }
+    window->inspects = true;
+    for (int rank = 0; rank < window->size; rank++) {
+        window->targets[rank].direct_size = 0;
+    }
+}
+
+void oriel_kinds_reconsider(oriel_window_t *window)
+{
+    oriel_spin_lock(&window->epoch.guard);
+    bool detects = must_detect(window);
+    oriel_spin_unlock(&window->epoch.guard);
+    if (detects) {
+        oriel_worker_enter(window->set->worker);
+        window->detects = true;
+        oriel_kinds_watch(window);
+        oriel_worker_leave(window->set->worker);
+    }
 }
 
 void oriel_kinds_beware(oriel_window_set_t *set)
@@ -61,29 +97,9 @@ void oriel_kinds_beware(oriel_window_set_t *set)
     oriel_worker_enter(set->worker);
     if (!set->has_devices) {
         set->has_devices = true;
-        set->careful = true;
         ORIEL_LIST_FOR_EACH (node, &set->windows) {
-            oriel_window_t *window = oriel_window_at(node);
-            for (int rank = 0; rank < window->size; rank++) {
-                window->targets[rank].direct_size = 0;
-            }
+            oriel_kinds_watch(oriel_window_at(node));
         }
     }
     oriel_worker_leave(set->worker);
-}
-
-oriel_status_t oriel_kind_at(const oriel_window_set_t *set, const void *address, bool ask_ucx,
-                             oriel_kind_t *kind_p)
-{
-    const oriel_supply_t *supply = &set->worker->heap->supply;
-    if (!oriel_kinds_have_device(supply->kinds)) {
-        *kind_p = UCS_MEMORY_TYPE_HOST;
-        return ORIEL_OK;
-    }
-    oriel_coverage_t coverage = oriel_registry_find(set->registry, address, 1);
-    if (coverage.handle == NULL && ask_ucx) {
-        return oriel_region_detect(supply->ucp, address, kind_p);
-    }
-    *kind_p = coverage.kind;
-    return ORIEL_OK;
 }

@@ -1,5 +1,6 @@
 #include "window/lifecycle.h"
 
+#include "memory/cuda.h"
 #include "window/exposure.h"
 #include "window/kinds.h"
 #include "window/lending.h"
@@ -96,6 +97,22 @@ static oriel_status_t create_control(oriel_window_t *window)
     return status;
 }
 
+static oriel_status_t expose_callers(oriel_window_t *window, const oriel_window_spec_t *spec,
+                                     oriel_exposure_t *exposure)
+{
+    oriel_status_t status = oriel_range_check(spec->base, spec->size, "base");
+    if (status == ORIEL_OK) {
+        status = oriel_kind_declare(window->set, spec->base, spec->size, &window->mapping);
+    }
+    if (status != ORIEL_OK) {
+        return status;
+    }
+    oriel_cuda_visit_t visit = oriel_cuda_enter(window->mapping.kind, spec->base);
+    status = oriel_expose_existing(window, spec->base, exposure);
+    oriel_cuda_leave(visit);
+    return status;
+}
+
 static oriel_status_t expose(oriel_window_t *window, const oriel_window_spec_t *spec,
                              oriel_exposure_t *exposure)
 {
@@ -105,7 +122,7 @@ static oriel_status_t expose(oriel_window_t *window, const oriel_window_spec_t *
         return oriel_expose_new(window, spec->size, window->hints.alignment,
                                 window->hints.shared_memory, exposure);
     case ORIEL_FLAVOR_CREATE:
-        return oriel_expose_existing(window, spec->base, exposure);
+        return expose_callers(window, spec, exposure);
     case ORIEL_FLAVOR_DYNAMIC:
         return oriel_regions_create(window, &exposure->share);
     default:
@@ -123,6 +140,7 @@ static oriel_status_t start_serving(oriel_window_t *window)
         window->serving = true;
         window->port.on_poisoned = oriel_targets_close_fast_paths;
         window->port.waited = window->profile != NULL ? window->profile->waited : NULL;
+        oriel_kinds_watch(window);
         oriel_target_resolve_self(window);
         window->number = ++set->windows_made;
         oriel_list_append(&set->windows, &window->node);

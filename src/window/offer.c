@@ -1,9 +1,20 @@
 #include "window/offer.h"
 
-#include "window/kinds.h"
-
 #include <inttypes.h>
 #include <stdlib.h>
+
+/* Without a key, origins send messages, as they must to a device that RDMA would not reach. */
+static size_t key_size_of(const oriel_window_t *window, const oriel_region_t *region)
+{
+    if (region == NULL || region->key == NULL) {
+        return 0;
+    }
+    return !oriel_kind_is_device(region->kind) ||
+                   oriel_gpudirect_allows(&window->set->registry->gpudirect, ORIEL_NIC_EXPOSE,
+                                          window->base, oriel_region_domains(region))
+               ? region->key_size
+               : 0;
+}
 
 static void write_offer(oriel_window_t *window, const oriel_exposure_t *exposure,
                         oriel_offer_t *offer)
@@ -23,7 +34,7 @@ static void write_offer(oriel_window_t *window, const oriel_exposure_t *exposure
                                  exposure->shared_size > 0 ? exposure->shared_size : self->size};
 
     const oriel_region_t *region = exposure->region;
-    offer->key_size = region != NULL ? (uint32_t)region->key_size : 0;
+    offer->key_size = (uint32_t)key_size_of(window, region);
     if (offer->key_size > 0 && offer->key_size <= window->group->key_max) {
         memcpy(offer->key, region->key, region->key_size);
     }
@@ -84,10 +95,6 @@ static oriel_status_t take_offers(oriel_window_t *window)
     window->hints.alloc_shared_noncontig = (from_all & ORIEL_OFFER_NONCONTIGUOUS) != 0;
     window->hints.nic_atomics = (from_all & ORIEL_OFFER_NIC_ATOMICS) != 0;
     window->nic_atomics = window->hints.nic_atomics;
-    if ((from_any & ORIEL_OFFER_ON_DEVICE) != 0 && !window->meets_devices) {
-        window->meets_devices = true;
-        oriel_kinds_beware(window->set);
-    }
 
     oriel_status_t status = ORIEL_OK;
     for (int rank = 1; status == ORIEL_OK && rank < window->size; rank++) {

@@ -81,8 +81,13 @@ static const char *why_not_faster(const oriel_window_t *window, int rank)
     if (target->path == ORIEL_PATH_DIRECT || target->mapped_size > 0) {
         return "";
     }
+    if (target->on_device && window->flavor == ORIEL_FLAVOR_DYNAMIC) {
+        return "it may attach a device's memory, which only its owner can reach (see the hint "
+               "mpi_assert_memory_alloc_kinds)";
+    }
     if (target->on_device && !target->has_nic) {
-        return "its memory is a device's, which only a NIC or its owner can reach";
+        return "its memory is a device's, which only its owner can reach, or a NIC with GPUDirect "
+               "RDMA and a UCX that is fit for it";
     }
     if (window->hints.path != ORIEL_FORCE_NOTHING) {
         return "ORIEL_PATH forces a path";

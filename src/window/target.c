@@ -14,7 +14,7 @@ static void map_direct(const oriel_window_t *window, oriel_target_t *target, cha
     if (size == target->size && target->visible != memory) {
         target->visible = memory;
     }
-    bool closed = window->set->careful || oriel_port_is_poisoned(&window->port);
+    bool closed = window->set->careful || window->inspects || oriel_port_is_poisoned(&window->port);
     atomic_store_explicit(&target->direct_size, closed ? 0 : size, memory_order_release);
 }
 

@@ -93,8 +93,8 @@ typedef struct oriel_window_set {
     oriel_serve_t serve;
     oriel_verdict_t (*serve_notification)(oriel_window_t *window, oriel_inbox_t *inbox,
                                           const oriel_record_t *record, oriel_reader_t *reader);
-    bool careful; /* every access takes the general way, to be counted or to be looked at */
-    atomic_bool has_devices; /* some buffer may be in device memory */
+    bool careful;     /* every access takes the general way, to be counted */
+    bool has_devices; /* some registered memory is, or was, a device's */
     oriel_list_t windows;
     unsigned windows_made;
     atomic_int lazy_count;
@@ -108,6 +108,7 @@ struct oriel_window {
     int rank;
     atomic_uchar rights;
     bool nic_atomics;
+    atomic_bool inspects; /* a buffer may be in device memory, so no short cut may touch it */
     const oriel_kernels_t *kernels;
     oriel_pace_t sync_pace;
     oriel_pace_t work_pace;
@@ -118,7 +119,7 @@ struct oriel_window {
     char *base;
     oriel_kind_t kind;
     oriel_mapping_t mapping; /* as the hints ask */
-    bool meets_devices;      /* even buffers that are not registered may be in device memory */
+    atomic_bool detects;     /* even buffers that are not registered may be in device memory */
     oriel_settings_t hints;
     oriel_window_set_t *set;
     oriel_group_t *group;

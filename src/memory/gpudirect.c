@@ -1,0 +1,114 @@
+#include "memory/gpudirect.h"
+
+#include "base/capture.h"
+#include "memory/cuda.h"
+#include "memory/detector.h"
+#include "memory/domain.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static void print_config(void *config, FILE *stream)
+{
+    ucp_config_print(config, stream, NULL, UCS_CONFIG_PRINT_CONFIG);
+}
+
+static char *read_config(void)
+{
+    ucp_config_t *config;
+    if (ucp_config_read(NULL, NULL, &config) != UCS_OK) {
+        return NULL;
+    }
+    char *report = oriel_capture(print_config, config);
+    ucp_config_release(config);
+    return report;
+}
+
+static bool ucx_is_at_least(unsigned wanted_minor)
+{
+    unsigned major;
+    unsigned minor;
+    unsigned release;
+    ucp_get_version(&major, &minor, &release);
+    return major > 1 || minor >= wanted_minor;
+}
+
+static unsigned sound_uses(const char *config)
+{
+    /* The old protocols, the default before 1.16, take every local buffer for the host's. */
+    if (strstr(config, "UCX_PROTO_ENABLE=n") != NULL) {
+        return ORIEL_NIC_EXPOSE;
+    }
+    if (ucx_is_at_least(19)) {
+        return ORIEL_NIC_EXPOSE | ORIEL_NIC_PUT | ORIEL_NIC_GET;
+    }
+    /*
+     * Under error handling the new ones emulate gets. Both ends then copy on whichever thread
+     * polls, and UCX aborts if that has no CUDA context.
+     */
+    return ucx_is_at_least(16) ? ORIEL_NIC_PUT : 0;
+}
+
+void oriel_gpudirect_init(oriel_gpudirect_t *gpudirect, ucp_context_h ucp,
+                          oriel_kind_set_t supported)
+{
+    *gpudirect = (oriel_gpudirect_t){0};
+    uint64_t rc;
+    uint64_t dc;
+    if (!oriel_kinds_have_device(supported) ||
+        oriel_domain_find_transports(ucp, "rc_", &rc) != ORIEL_OK ||
+        oriel_domain_find_transports(ucp, "dc_", &dc) != ORIEL_OK || (rc | dc) == 0) {
+        return;
+    }
+    char *config = read_config();
+    if (config != NULL) {
+        *gpudirect = (oriel_gpudirect_t){rc | dc, sound_uses(config)};
+        free(config);
+    }
+}
+
+/* No call tells, but a packed key starts with them, in a format that UCX's releases share. */
+uint64_t oriel_region_domains(const oriel_region_t *region)
+{
+    uint64_t domains = 0;
+    if (region->key_size >= sizeof(domains)) {
+        memcpy(&domains, region->key, sizeof(domains));
+    }
+    return domains;
+}
+
+/* With a cache that has missed the memory, UCX copies short puts by CPU, whatever it is told. */
+static bool ucx_can(const oriel_gpudirect_t *gpudirect, oriel_nic_use_t use, const void *address)
+{
+    return (gpudirect->uses & use) != 0 && !oriel_ucx_presumes_host(address);
+}
+
+/* UCX skips a NIC that cannot reach the device, and an endpoint may use any of them. */
+static bool all_nics_reach(const oriel_gpudirect_t *gpudirect, uint64_t domains)
+{
+    return (domains & gpudirect->nics) == gpudirect->nics;
+}
+
+bool oriel_gpudirect_allows(const oriel_gpudirect_t *gpudirect, oriel_nic_use_t use,
+                            const void *address, uint64_t domains)
+{
+    return ucx_can(gpudirect, use, address) && all_nics_reach(gpudirect, domains);
+}
+
+/* UCX's cache of registrations keeps this one for the operation. */
+bool oriel_gpudirect_try(const oriel_gpudirect_t *gpudirect, ucp_context_h ucp, oriel_nic_use_t use,
+                         void *address, size_t size, oriel_kind_t kind)
+{
+    if (!ucx_can(gpudirect, use, address)) {
+        return false;
+    }
+    oriel_region_t region;
+    oriel_cuda_visit_t visit = oriel_cuda_enter(kind, address);
+    bool reached =
+        oriel_region_map(&region, ucp, address, size, (oriel_mapping_t){0}) == ORIEL_OK &&
+        oriel_kind_is_device(region.kind) &&
+        all_nics_reach(gpudirect, oriel_region_domains(&region));
+    oriel_region_release(&region);
+    oriel_cuda_leave(visit);
+    return reached;
+}

@@ -1,0 +1,33 @@
+/* When device memory may be left to the NIC. Otherwise UCX would touch it with the CPU. */
+#ifndef ORIEL_MEMORY_GPUDIRECT_H
+#define ORIEL_MEMORY_GPUDIRECT_H
+
+#include "memory/region.h"
+
+typedef enum oriel_nic_use {
+    ORIEL_NIC_EXPOSE = 1 << 0, /* as a window */
+    ORIEL_NIC_PUT = 1 << 1,    /* as the source of a put */
+    ORIEL_NIC_GET = 1 << 2     /* as the result of a get */
+} oriel_nic_use_t;
+
+typedef struct oriel_gpudirect {
+    uint64_t nics; /* a bit for the memory domain of each */
+    unsigned uses; /* those that this UCX does right */
+} oriel_gpudirect_t;
+
+/* What cannot be found out is not allowed. */
+void oriel_gpudirect_init(oriel_gpudirect_t *gpudirect, ucp_context_h ucp,
+                          oriel_kind_set_t supported);
+
+/* A bit for each memory domain that has registered the region. */
+uint64_t oriel_region_domains(const oriel_region_t *region);
+
+/* Whether the device memory at `address`, registered with `domains`, may have that use. */
+bool oriel_gpudirect_allows(const oriel_gpudirect_t *gpudirect, oriel_nic_use_t use,
+                            const void *address, uint64_t domains);
+
+/* The same for memory of `kind` that UCX would have to register by itself. */
+bool oriel_gpudirect_try(const oriel_gpudirect_t *gpudirect, ucp_context_h ucp, oriel_nic_use_t use,
+                         void *address, size_t size, oriel_kind_t kind);
+
+#endif
