@@ -4,6 +4,7 @@ DEVICE_TESTS = \
 	test/device/host.sh \
 	test/device/node.sh \
 	test/device/network.sh \
+	test/device/nic.sh \
 	test/device/mpi.sh \
 	test/device/cuda.sh
 TESTS += $(DEVICE_TESTS)
@@ -15,13 +16,14 @@ test_device_mock_la_CPPFLAGS = -D_GNU_SOURCE $(UCX_CFLAGS)
 test_device_mock_la_LDFLAGS = -module -avoid-version -rpath /nowhere
 test_device_mock_la_LIBADD = -ldl
 test_device_mock_la_SOURCES = \
+	test/device/mock/controls.c \
 	test/device/mock/copies.c \
 	test/device/mock/driver.c \
-	test/device/mock/faults.c \
 	test/device/mock/mapping.c \
 	test/device/mock/mock.h \
 	test/device/mock/nic.c \
-	test/device/mock/pages.c
+	test/device/mock/pages.c \
+	test/device/mock/release.c
 
 check_PROGRAMS += test/device/suite
 test_device_suite_CPPFLAGS = $(PUBLIC_CPPFLAGS)
@@ -29,15 +31,17 @@ test_device_suite_LDADD = test/integration/libharness.la liboriel.la -ldl
 test_device_suite_LDFLAGS = -no-install
 test_device_suite_SOURCES = \
 	test/device/accumulates.c \
+	test/device/controls.h \
+	test/device/detection.c \
 	test/device/driver.h \
 	test/device/faults.c \
-	test/device/faults.h \
 	test/device/fixture.c \
 	test/device/fixture.h \
 	test/device/gpu.c \
 	test/device/gpu.h \
 	test/device/host.c \
 	test/device/kinds.c \
+	test/device/offload.c \
 	test/device/suite.c \
 	test/device/transfers.c
 

@@ -1,9 +1,6 @@
-/* What follows when UCX cannot detect or copy device memory. Only the mock can be made to fail. */
-#include "faults.h"
-
+/* What follows when device memory cannot be detected or copied. Only the mock can fail so. */
+#include "controls.h"
 #include "fixture.h"
-
-#include <dlfcn.h>
 
 enum { ORIGIN, TARGET };
 
@@ -11,10 +8,7 @@ static const int64_t word = 7;
 
 static void set_fault(mock_fault_t fault)
 {
-    __typeof__(mock_set_fault) *set = NULL;
-    *(void **)&set = dlsym(RTLD_DEFAULT, "mock_set_fault");
-    CHECK(set != NULL);
-    set(fault);
+    MOCK(mock_set_fault)(fault);
 }
 
 static void check_no_notice(const window_t *window)
@@ -59,7 +53,7 @@ static void origin_cannot_copy(void)
 
 static void origin_cannot_detect(void)
 {
-    strike_origin(MOCK_MAPS_FAIL, "kind of memory");
+    strike_origin(MOCK_DETECTION_FAILS, "kind of memory");
 }
 
 static void undetected_memory_is_refused(void)
@@ -67,7 +61,7 @@ static void undetected_memory_is_refused(void)
     window_t *window = window_open(KIB);
     void *device = gpu_allocate(KIB);
     char host = 0;
-    set_fault(MOCK_MAPS_FAIL);
+    set_fault(MOCK_DETECTION_FAILS);
     CHECK_REFUSED(oriel_window_attach(window->handle, device, KIB), ORIEL_ERR_TRANSPORT);
     CHECK_SAYS_ADDRESS(device);
     CHECK_REFUSED(oriel_memory_copy(job.context, device, &host, 1), ORIEL_ERR_TRANSPORT);
@@ -82,7 +76,7 @@ static void undetected_memory_is_refused(void)
 static void unmappable_host_memory_works(void)
 {
     int64_t copy = 0;
-    set_fault(MOCK_MAPS_FAIL);
+    set_fault(MOCK_DETECTION_FAILS);
     CHECK_OK(oriel_memory_copy(job.context, &copy, &word, sizeof(word)));
     set_fault(MOCK_SOUND);
     CHECK_EQ(copy, word);
@@ -157,7 +151,7 @@ static void target_cannot_copy(void)
 
 static void target_cannot_detect(void)
 {
-    strike_target(MOCK_MAPS_FAIL, put_with_notice);
+    strike_target(MOCK_DETECTION_FAILS, put_with_notice);
 }
 
 const test_case_t fault_cases[] = {

@@ -1,11 +1,21 @@
 #include "fixture.h"
 
+static bool is_rocm(void)
+{
+    return getenv("MOCK_ROCM") != NULL;
+}
+
+const char *plain_kind(void)
+{
+    return is_rocm() ? "rocm" : "cuda";
+}
+
 buffer_t buffer_new(home_t home, const void *contents, size_t size)
 {
     buffer_t buffer = {.home = home};
     if (home == MANAGED) {
         const oriel_memory_params_t params = {.field_mask = ORIEL_MEMORY_FIELD_KIND,
-                                              .kind = "cuda-managed"};
+                                              .kind = is_rocm() ? "rocm-managed" : "cuda-managed"};
         CHECK_OK(oriel_memory_allocate(job.context, size, &params, &buffer.memory));
         buffer.address = oriel_memory_address(buffer.memory);
     } else {
@@ -52,22 +62,13 @@ oriel_window_params_t params_with(const oriel_setting_t *hint)
         .field_mask = ORIEL_WINDOW_FIELD_HINTS, .hints = hint, .hint_count = hint != NULL};
 }
 
-/* Where another rank's memory implies that buffers may be on a device, no hint says so. */
-static const oriel_setting_t *hint_for(spread_t spread)
-{
-    static const oriel_setting_t either = {MPI_KINDS, "system,cuda"};
-    static const oriel_setting_t cuda = {"oriel_memory_kind", "cuda"};
-    if (is_on_device(spread, job.rank)) {
-        return job.flavor == CREATE ? NULL : job.flavor == ALLOCATE ? &cuda : &either;
-    }
-    return job.size > 1 && spread == ODD_RANKS ? NULL : &either;
-}
-
 site_t site_open(spread_t spread, size_t size)
 {
     site_t site = {.window = {.group = job.world, .size = size}};
     window_t *window = &site.window;
-    const oriel_window_params_t params = params_with(hint_for(spread));
+    const oriel_setting_t kind = {"oriel_memory_kind", plain_kind()};
+    const oriel_window_params_t params =
+        params_with(job.flavor == ALLOCATE && is_on_device(spread, job.rank) ? &kind : NULL);
     if (job.flavor == ALLOCATE) {
         CHECK_OK(oriel_window_allocate(job.world, size, &params, &window->base, &window->handle));
         return site;
@@ -124,4 +125,10 @@ void check_hint(oriel_window_t *handle, const char *name, const char *wanted)
     char value[256];
     CHECK_OK(oriel_window_get_hint(handle, name, value, sizeof(value)));
     CHECK_TEXT(value, wanted);
+}
+
+bool nic_takes(const char *use)
+{
+    const char *uses = getenv("NIC_TAKES");
+    return uses != NULL && strstr(uses, use) != NULL;
 }

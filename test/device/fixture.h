@@ -7,6 +7,10 @@
 
 #define DEVICE_FLAVORS (ALLOCATE | CREATE | DYNAMIC)
 #define MPI_KINDS "mpi_memory_alloc_kinds"
+#define MPI_ASSERTION "mpi_assert_memory_alloc_kinds"
+
+/* "cuda", unless the mock plays another vendor. */
+const char *plain_kind(void);
 
 typedef enum home {
     ON_HOST,
@@ -41,7 +45,7 @@ typedef struct site {
 
 oriel_window_params_t params_with(const oriel_setting_t *hint);
 
-/* Collective: a window of the variant's flavor, which takes unregistered device buffers. */
+/* Collective: a window of the variant's flavor, with no hint but what allocation needs. */
 site_t site_open(spread_t spread, size_t size);
 void site_close(site_t *site);
 
@@ -59,10 +63,18 @@ void try_everywhere(size_t size, void (*check)(const trial_t *trial));
 
 void check_hint(oriel_window_t *handle, const char *name, const char *wanted);
 
+/* Whether NIC_TAKES, by which a script says what to expect, lists "windows", "puts" or "gets". */
+bool nic_takes(const char *use);
+
+/* A pattern goes from a buffer to all of the target's window but its margins, and comes back. */
+void move_bytes(const trial_t *trial);
+
 extern const test_case_t transfer_cases[];
 extern const test_case_t accumulate_cases[];
 extern const test_case_t kind_cases[];
 extern const test_case_t fault_cases[];
+extern const test_case_t detection_cases[];
+extern const test_case_t offload_cases[];
 extern const test_case_t host_cases[];
 
 #endif

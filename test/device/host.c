@@ -49,6 +49,15 @@ static void missing_kind_of_window(void)
     CHECK_AT_MOST(process_count_mappings("memfd:oriel"), mappings);
 }
 
+static void assertion_of_a_missing_kind_is_ignored(void)
+{
+    window_t *window =
+        window_open_with((window_options_t){.size = KIB, .hint = {MPI_ASSERTION, "system,cuda"}});
+    check_hint(window->handle, MPI_ASSERTION, "any");
+    check_window_works(window);
+    window_close(window);
+}
+
 static bool is_resident(void *page)
 {
     unsigned char state = 0;
@@ -95,6 +104,7 @@ static void copy_checks_its_arguments(void)
 const test_case_t host_cases[] = {
     {CASE(missing_kind_of_memory)},
     {CASE(missing_kind_of_window), .flavors = ALL_FLAVORS},
+    {CASE(assertion_of_a_missing_kind_is_ignored), .flavors = ALLOCATE},
     {CASE(nonblocking_leaves_pages_to_first_use)},
     {CASE(nonblocking_window_works), .flavors = ALL_FLAVORS},
     {CASE(copy_checks_its_arguments)},

@@ -72,11 +72,12 @@ static void mpi_hint_chooses_the_kind(void)
     }
 }
 
-/* The window is older than the buffer, has been used, and has no hint. */
+/* The window is older than the buffer, has been used, and detects nothing. */
 static void late_registration(void)
 {
     session_t earlier = job_enter_context(NULL);
-    window_t *window = window_open(KIB);
+    window_t *window =
+        window_open_with((window_options_t){.size = KIB, .hint = {MPI_ASSERTION, "mpi,system"}});
     check_window_works(window);
     void *pattern = pattern_buffer(KIB, job.rank);
     buffer_t source = buffer_new(REGISTERED, pattern, KIB);
@@ -142,12 +143,13 @@ static void shared_flavor_is_refused(void)
     CHECK_SAYS("cuda");
 }
 
-static void unannounced_region_is_refused(void)
+static void region_against_the_assertion_is_refused(void)
 {
-    window_t *window = window_open(KIB);
+    window_t *window =
+        window_open_with((window_options_t){.size = KIB, .hint = {MPI_ASSERTION, "system"}});
     void *address = gpu_allocate(KIB);
     CHECK_REFUSED(oriel_window_attach(window->handle, address, KIB), ORIEL_ERR_MEMORY_KIND);
-    CHECK_SAYS(MPI_KINDS);
+    CHECK_SAYS(MPI_ASSERTION);
     check_window_works(window);
     gpu_free(address);
     window_close(window);
@@ -183,7 +185,7 @@ const test_case_t kind_cases[] = {
     {CASE(forgotten_window_is_released), .flavors = ALLOCATE},
     {CASE(empty_device_window), .flavors = ALLOCATE},
     {CASE(shared_flavor_is_refused), .flavors = SHARED},
-    {CASE(unannounced_region_is_refused), .flavors = DYNAMIC},
+    {CASE(region_against_the_assertion_is_refused), .flavors = DYNAMIC},
     {CASE(failure_on_one_rank_is_unwound)},
     {CASE(full_device_is_reported)},
     {0},

@@ -1,5 +1,5 @@
 #!/bin/bash
-# MPI's hint, through the Open MPI component, with the mock for a GPU.
+# Detection and MPI's hints, through the Open MPI component, with the mock for a GPU.
 # shellcheck source=test/device/common.sh
 source "${top_srcdir:?}/test/device/common.sh"
 # shellcheck source=test/mpi/common.sh

@@ -1,5 +1,5 @@
 #!/bin/bash
-# Device memory between nodes, with the mock for a GPU, and then for a NIC too.
+# Device memory between nodes, with the mock for a GPU.
 # shellcheck source=test/device/common.sh
 source "${top_srcdir:?}/test/device/common.sh"
 
@@ -7,4 +7,3 @@ job 2 "${mock[@]}" "${apart[@]}" "$suite" transfers accumulates faults
 job 2 "${mock[@]}" "${tiny[@]}" ORIEL_PATH=message ORIEL_PROGRESS=off "$suite" \
     transfers accumulates faults ^large_transfers ^large_arrays
 job 2 "${mock[@]}" "${apart[@]}" ORIEL_PATH=rdma "$suite" transfers
-job 2 "${mock[@]}" "${apart[@]}" MOCK_NIC=1 "$suite" transfers contended_totals

@@ -6,6 +6,8 @@ static const topic_t topics[] = {
     {"device", "transfers", transfer_cases},
     {"device", "accumulates", accumulate_cases},
     {"device", "kinds", kind_cases},
+    {"mock", "detection", detection_cases},
+    {"mock", "offload", offload_cases},
     {"mock", "faults", fault_cases},
 };
 

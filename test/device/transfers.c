@@ -45,7 +45,7 @@ static void trip_end(const trip_t *trip)
     buffer_free(trip->source);
 }
 
-static void move_bytes(const trial_t *trial)
+void move_bytes(const trial_t *trial)
 {
     window_t *window = trial->window;
     const trip_t trip = trip_begin(trial);
@@ -203,11 +203,46 @@ static void regions_of_two_kinds(void)
     free(host);
 }
 
-/* Only a NIC may put to a device, whatever path is forced. */
+/* A datatype has rows on the host, then on the device, then on the host again. */
+static void buffer_of_two_kinds(void)
+{
+    char first[ROW];
+    static char third[ROW];
+    char *source = pattern_buffer(3 * (size_t)ROW, job.rank);
+    buffer_t second = buffer_new(UNREGISTERED, source + ROW, ROW);
+    memcpy(first, source, ROW);
+    memcpy(third, source + ROW + ROW, ROW);
+    const oriel_datatype_t *byte = oriel_datatype_of(ORIEL_BYTE);
+    const ptrdiff_t rows[] = {(ptrdiff_t)first, (ptrdiff_t)second.address, (ptrdiff_t)third};
+    oriel_datatype_t *type = NULL;
+    CHECK_OK(oriel_datatype_indexed(3, (size_t[]){ROW, ROW, ROW}, rows, byte, &type));
+    window_t *window = window_open(3 * (size_t)ROW);
+    ptrdiff_t disp = at(window, job.next, 0);
+
+    epoch_begin(window, job.next);
+    CHECK_OK(oriel_put_typed(window->handle, NULL, 1, type, job.next, disp, window->size, byte));
+    epoch_end(window);
+    CHECK_PATTERN(window->base, window->size, job.previous);
+
+    memset(window->base, BLANK, window->size);
+    epoch_begin(window, job.next);
+    CHECK_OK(oriel_get_typed(window->handle, NULL, 1, type, job.next, disp, window->size, byte));
+    epoch_end(window);
+    CHECK_BLANK(first, ROW);
+    CHECK_BLANK(seen(second.address, ROW), ROW);
+    CHECK_BLANK(third, ROW);
+
+    window_close(window);
+    CHECK_OK(oriel_datatype_free(type));
+    buffer_free(second);
+    free(source);
+}
+
+/* Only a NIC that reaches it may put to a device, whatever path is forced. */
 static void path_to_a_device(void)
 {
     site_t site = site_open(ALL_RANKS, KIB);
-    bool by_nic = getenv("MOCK_NIC") != NULL && job.flavor != DYNAMIC;
+    bool by_nic = nic_takes("windows") && job.flavor != DYNAMIC;
     CHECK_EQ(path_to(site.window.handle, job.next), by_nic ? ORIEL_PATH_RDMA : ORIEL_PATH_MESSAGE);
     CHECK_EQ(path_to(site.window.handle, job.rank), ORIEL_PATH_MESSAGE);
     site_close(&site);
@@ -221,6 +256,7 @@ const test_case_t transfer_cases[] = {
     {CASE(large_notified), .flavors = ALLOCATE},
     {CASE(busy_target), .flavors = DEVICE_FLAVORS, .min_ranks = 2, .needs_progress_thread = true},
     {CASE(regions_of_two_kinds), .flavors = DYNAMIC},
+    {CASE(buffer_of_two_kinds), .flavors = ALLOCATE | CREATE},
     {CASE(path_to_a_device), .flavors = DEVICE_FLAVORS},
     {0},
 };

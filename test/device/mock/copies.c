@@ -1,4 +1,4 @@
-/* UCX's tagged messages, which alone can copy device memory, and when they may be used. */
+/* UCX's tagged messages, which can copy device memory, and when they may be used. */
 #include "mock.h"
 
 #include <stdatomic.h>
@@ -40,10 +40,20 @@ static ucp_request_param_t admit(const void *buffer, const ucp_request_param_t *
     mock_insist((param->op_attr_mask & UCP_OP_ATTR_FIELD_MEMORY_TYPE) != 0 &&
                     param->memory_type == kind,
                 "a copy names the kind of its buffer");
-    mock_insist(kind == UCS_MEMORY_TYPE_HOST || mock_has_context(),
-                "a thread that copies device memory has a context");
+    bool has_handle = (param->op_attr_mask & UCP_OP_ATTR_FIELD_MEMH) != 0;
+    mock_insist(!mock_has_new_protocols() || has_handle || mock_kind_for_ucx(buffer) == kind,
+                "the new protocols copy only what they detect or have a handle for");
+    if (mock_needs_context(kind)) {
+        static const void *_Atomic first;
+        const void *found = NULL;
+        mock_insist(mock_context() != NULL, "a thread that copies device memory has a context");
+        mock_insist(atomic_compare_exchange_strong(&first, &found, mock_context()) ||
+                        found == mock_context(),
+                    "UCX copies only in the context in which it made its streams");
+    }
     ucp_request_param_t host = *param;
     host.memory_type = UCS_MEMORY_TYPE_HOST;
+    host.memh = mock_real_handle(param->memh);
     return host;
 }
 
@@ -54,6 +64,7 @@ ucs_status_ptr_t ucp_tag_send_nbx(ucp_ep_h ep, const void *buffer, size_t count,
     if (mock_fails_copy()) {
         return UCS_STATUS_PTR(UCS_ERR_IO_ERROR); /* NOLINT(performance-no-int-to-ptr): UCX's way */
     }
+    mock_add(MOCK_COPIES, 1);
     return REAL(ucp_tag_send_nbx)(ep, mock_reach(buffer, count), count, tag, &host);
 }
 

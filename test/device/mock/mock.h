@@ -1,14 +1,17 @@
 /*
  * A GPU for machines without one. Preloaded, this library plays CUDA's driver and gives UCX the
  * kinds cuda and cuda-managed. Their pages fault when the CPU touches them; the bytes are in a
- * second mapping, the alias. With MOCK_NIC set, every endpoint also poses as RDMA hardware.
+ * second mapping, the alias. Variables change it:
+ *
+ *   MOCK_ROCM  The kinds are rocm and rocm-managed, which only UCX can detect and copy.
+ *   MOCK_NIC   Every endpoint poses as RDMA hardware. Of the two NICs, this many reach the device.
+ *   MOCK_UCX   UCX poses as release 1.MOCK_UCX, and keeps to what that does with device memory.
  */
 #ifndef TEST_DEVICE_MOCK_H
 #define TEST_DEVICE_MOCK_H
 
-#include "../faults.h"
+#include "../controls.h"
 
-#include <dlfcn.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -33,16 +36,36 @@ static inline void mock_insist(bool kept, const char *rule)
 void *mock_allocate(size_t size, ucs_memory_type_t kind);
 void mock_free(void *address);
 ucs_memory_type_t mock_kind_at(const void *address);
+mock_source_t mock_source_at(const void *address);
+
+/* The kind of the device's plain memory. That of its managed memory is the next. */
+static inline ucs_memory_type_t mock_plain_kind(void)
+{
+    return getenv("MOCK_ROCM") != NULL ? UCS_MEMORY_TYPE_ROCM : UCS_MEMORY_TYPE_CUDA;
+}
+
+/* What UCX's own detection makes of it. */
+ucs_memory_type_t mock_kind_for_ucx(const void *address);
+
+/* The minor number of UCX's release, and whether that uses the new protocols. */
+unsigned mock_ucx_release(void);
+bool mock_has_new_protocols(void);
 
 /* Where the CPU can reach the `size` bytes at `address`, which may be the host's. */
 void *mock_reach(const void *address, size_t size);
 
-/* Whether this thread has a current CUDA context. */
-bool mock_has_context(void);
+/* This thread's current CUDA context, or NULL. */
+const void *mock_context(void);
+
+/* Whether UCX would need one for memory of that kind. */
+bool mock_needs_context(ucs_memory_type_t kind);
 
 /* Whether the call that asks is to fail. */
 bool mock_fails_copy(void);
+bool mock_fails_detection(void);
 bool mock_fails_map(void);
+
+void mock_add(mock_counter_t counter, long amount);
 
 /* UCX's own handle, which for device memory is that of the alias. */
 ucp_mem_h mock_real_handle(ucp_mem_h handle);

@@ -1,7 +1,6 @@
 /*
- * A NIC that reaches device memory: UCX's emulated put and get, on the aliases. Without MOCK_NIC
- * they are given the addresses as they come, and so fault on device memory as they would in
- * earnest.
+ * Two NICs: UCX's emulated put and get, on the aliases. Where the real UCX would touch device
+ * memory with the CPU, or copy it on a thread that may have no context, the process ends.
  */
 #include "mock.h"
 
@@ -9,14 +8,50 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { KEY_COUNT = 64 };
+enum { KEY_COUNT = 64, FIRST_NIC_DOMAIN = 62, NIC_COUNT = 2 };
 
-/* The unpacked keys of device memory. A packed key says that it is one in a word before UCX's. */
+/* The old protocols copy less than this, and a NIC delivers reads up to that size to the CPU. */
+enum { OLD_ZERO_COPY_MIN = 16384, INLINE_READ_MAX = 64 };
+
+/* A device's key has a part for each of its drivers, here the filler, and is the longer for it. */
+enum { FILLER_SIZE = 299, FILLER = 0x5A };
+
+/* It stands before the filler and UCX's own key. */
+typedef struct key_head {
+    uint64_t domains; /* first, as in UCX's */
+    uint64_t filler_size;
+} key_head_t;
+
+/* The unpacked keys of device memory. */
 static _Atomic(ucp_rkey_h) device_keys[KEY_COUNT];
 
 static bool has_nic(void)
 {
     return getenv("MOCK_NIC") != NULL;
+}
+
+/* Managed memory is not pinned for any. */
+static unsigned nics_that_reach(ucs_memory_type_t kind)
+{
+    const char *reaching = getenv("MOCK_NIC");
+    if (reaching == NULL || kind == mock_plain_kind() + 1) {
+        return 0;
+    }
+    return kind == UCS_MEMORY_TYPE_HOST ? NIC_COUNT : (unsigned)strtoul(reaching, NULL, 10);
+}
+
+static uint64_t domains_of(unsigned nics)
+{
+    return (UCS_BIT(nics) - 1) << FIRST_NIC_DOMAIN;
+}
+
+void ucp_context_print_info(ucp_context_h context, FILE *stream)
+{
+    REAL(ucp_context_print_info)(context, stream);
+    for (int nic = 0; has_nic() && nic < NIC_COUNT; nic++) {
+        fprintf(stream, "#      resource %d :  md %d dev %d  flags -- %s_mock/nic%d\n", 100 + nic,
+                FIRST_NIC_DOMAIN + nic, nic, nic == 0 ? "rc" : "dc", nic);
+    }
 }
 
 void ucp_ep_print_info(ucp_ep_h ep, FILE *stream)
@@ -35,13 +70,18 @@ ucs_status_t ucp_rkey_pack(ucp_context_h context, ucp_mem_h memh, void **rkey_bu
     size_t size;
     ucs_status_t status = REAL(ucp_rkey_pack)(context, mock_real_handle(memh), &real, &size);
     if (status == UCS_OK) {
-        uint64_t *packed = malloc(sizeof(*packed) + size);
+        ucp_mem_attr_t about = {.field_mask = UCP_MEM_ATTR_FIELD_MEM_TYPE};
+        ucp_mem_query(memh, &about);
+        const key_head_t head = {domains_of(nics_that_reach(about.mem_type)),
+                                 about.mem_type != UCS_MEMORY_TYPE_HOST ? FILLER_SIZE : 0};
+        *size_p = sizeof(head) + head.filler_size + size;
+        char *packed = malloc(*size_p);
         mock_insist(packed != NULL, "there is memory for a key");
-        packed[0] = has_nic() && mock_real_handle(memh) != memh;
-        memcpy(packed + 1, real, size);
+        memcpy(packed, &head, sizeof(head));
+        memset(packed + sizeof(head), FILLER, head.filler_size);
+        memcpy(packed + sizeof(head) + head.filler_size, real, size);
         REAL(ucp_rkey_buffer_release)(real);
         *rkey_buffer_p = packed;
-        *size_p = sizeof(*packed) + size;
     }
     return status;
 }
@@ -65,11 +105,16 @@ static bool replace_key(ucp_rkey_h old, ucp_rkey_h new)
 
 ucs_status_t ucp_ep_rkey_unpack(ucp_ep_h ep, const void *rkey_buffer, ucp_rkey_h *rkey_p)
 {
-    uint64_t on_device;
-    memcpy(&on_device, rkey_buffer, sizeof(on_device));
-    ucs_status_t status =
-        REAL(ucp_ep_rkey_unpack)(ep, (const char *)rkey_buffer + sizeof(on_device), rkey_p);
-    if (status == UCS_OK && on_device != 0) {
+    key_head_t head;
+    memcpy(&head, rkey_buffer, sizeof(head));
+    const char *filler = (const char *)rkey_buffer + sizeof(head);
+    mock_insist(head.filler_size == 0 ||
+                    (head.filler_size == FILLER_SIZE && filler[FILLER_SIZE - 1] == FILLER),
+                "a key arrives whole");
+    mock_insist(head.filler_size == 0 || head.domains == domains_of(NIC_COUNT),
+                "only device memory that the NICs reach is the target of RDMA");
+    ucs_status_t status = REAL(ucp_ep_rkey_unpack)(ep, filler + head.filler_size, rkey_p);
+    if (status == UCS_OK && head.filler_size > 0) {
         mock_insist(replace_key(NULL, *rkey_p), "keys do not pile up");
     }
     return status;
@@ -87,6 +132,28 @@ static uint64_t reach_remote(uint64_t address, ucp_rkey_h rkey)
     return replace_key(rkey, rkey) ? address + MOCK_CAPACITY : address;
 }
 
+static void *reach_local(const void *buffer, size_t size)
+{
+    ucs_memory_type_t kind = mock_kind_at(buffer);
+    if (kind != UCS_MEMORY_TYPE_HOST) {
+        mock_insist(nics_that_reach(kind) == NIC_COUNT,
+                    "only a device buffer that the NICs reach is given to them");
+        mock_insist(mock_has_new_protocols() ? mock_kind_for_ucx(buffer) == kind
+                                             : size >= OLD_ZERO_COPY_MIN,
+                    "UCX is given no device buffer that it would copy with the CPU");
+    }
+    return mock_reach(buffer, size);
+}
+
+static void check_get(const void *buffer, size_t size, ucp_rkey_h rkey)
+{
+    bool to_device = mock_kind_at(buffer) != UCS_MEMORY_TYPE_HOST;
+    bool emulated = mock_has_new_protocols() &&
+                    (mock_ucx_release() < 19 || (to_device && size <= INLINE_READ_MAX));
+    mock_insist(!emulated || (!to_device && !replace_key(rkey, rkey)),
+                "no get that UCX emulates has device memory at either end");
+}
+
 static ucp_request_param_t with_real_handle(const ucp_request_param_t *param)
 {
     ucp_request_param_t real = *param;
@@ -98,14 +165,15 @@ ucs_status_ptr_t ucp_put_nbx(ucp_ep_h ep, const void *buffer, size_t count, uint
                              ucp_rkey_h rkey, const ucp_request_param_t *param)
 {
     const ucp_request_param_t real = with_real_handle(param);
-    return REAL(ucp_put_nbx)(ep, has_nic() ? mock_reach(buffer, count) : buffer, count,
-                             reach_remote(remote_addr, rkey), rkey, &real);
+    return REAL(ucp_put_nbx)(ep, reach_local(buffer, count), count, reach_remote(remote_addr, rkey),
+                             rkey, &real);
 }
 
 ucs_status_ptr_t ucp_get_nbx(ucp_ep_h ep, void *buffer, size_t count, uint64_t remote_addr,
                              ucp_rkey_h rkey, const ucp_request_param_t *param)
 {
     const ucp_request_param_t real = with_real_handle(param);
-    return REAL(ucp_get_nbx)(ep, has_nic() ? mock_reach(buffer, count) : buffer, count,
-                             reach_remote(remote_addr, rkey), rkey, &real);
+    check_get(buffer, count, rkey);
+    return REAL(ucp_get_nbx)(ep, reach_local(buffer, count), count, reach_remote(remote_addr, rkey),
+                             rkey, &real);
 }

@@ -7,14 +7,19 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#define GRAIN ((size_t)64 << 10)
-
 static char *_Atomic device;
 static atomic_size_t grains_used;
 static atomic_int allocations;
 
 /* A grain that is not allocated reads as host memory; one such follows each allocation. */
-static _Atomic ucs_memory_type_t kinds[MOCK_CAPACITY / GRAIN];
+static _Atomic ucs_memory_type_t kinds[MOCK_CAPACITY / MOCK_GRAIN];
+static _Atomic mock_source_t sources[MOCK_CAPACITY / MOCK_GRAIN];
+static _Atomic mock_source_t next_source;
+
+void mock_set_source(mock_source_t source)
+{
+    next_source = source;
+}
 
 static void map_device(void)
 {
@@ -30,12 +35,12 @@ static void map_device(void)
 
 static size_t grain_of(const void *address)
 {
-    return ((uintptr_t)address - (uintptr_t)device) / GRAIN;
+    return ((uintptr_t)address - (uintptr_t)device) / MOCK_GRAIN;
 }
 
 static bool is_on_device(const void *address)
 {
-    return device != NULL && grain_of(address) < MOCK_CAPACITY / GRAIN;
+    return device != NULL && grain_of(address) < MOCK_CAPACITY / MOCK_GRAIN;
 }
 
 void *mock_allocate(size_t size, ucs_memory_type_t kind)
@@ -45,16 +50,17 @@ void *mock_allocate(size_t size, ucs_memory_type_t kind)
     if (size > MOCK_CAPACITY / 4) {
         return NULL;
     }
-    size_t count = (size + GRAIN - 1) / GRAIN;
+    size_t count = (size + MOCK_GRAIN - 1) / MOCK_GRAIN;
     size_t first = atomic_fetch_add(&grains_used, count + 1);
-    if (first + count >= MOCK_CAPACITY / GRAIN) {
+    if (first + count >= MOCK_CAPACITY / MOCK_GRAIN) {
         return NULL;
     }
     for (size_t grain = first; grain < first + count; grain++) {
-        kinds[grain] = kind;
+        kinds[grain] = next_source == MOCK_POOL ? mock_plain_kind() + 1 : kind;
+        sources[grain] = next_source;
     }
     allocations++;
-    return device + first * GRAIN;
+    return device + first * MOCK_GRAIN;
 }
 
 void mock_free(void *address)
@@ -63,7 +69,7 @@ void mock_free(void *address)
     size_t size = 0;
     for (size_t grain = grain_of(address); kinds[grain] != UCS_MEMORY_TYPE_HOST; grain++) {
         kinds[grain] = UCS_MEMORY_TYPE_HOST;
-        size += GRAIN;
+        size += MOCK_GRAIN;
     }
     madvise((char *)address + MOCK_CAPACITY, size, MADV_REMOVE);
     allocations--;
@@ -72,6 +78,18 @@ void mock_free(void *address)
 ucs_memory_type_t mock_kind_at(const void *address)
 {
     return is_on_device(address) ? kinds[grain_of(address)] : UCS_MEMORY_TYPE_HOST;
+}
+
+mock_source_t mock_source_at(const void *address)
+{
+    return is_on_device(address) ? sources[grain_of(address)] : MOCK_USUAL;
+}
+
+ucs_memory_type_t mock_kind_for_ucx(const void *address)
+{
+    mock_source_t source = mock_source_at(address);
+    return source == MOCK_UNHOOKED || source == MOCK_POOL ? UCS_MEMORY_TYPE_HOST
+                                                          : mock_kind_at(address);
 }
 
 void *mock_reach(const void *address, size_t size)

@@ -1,6 +1,8 @@
-/* Lists of ranks, and the subsets that they make. */
-#include "group/group.h"
+/* Lists of ranks, the subsets that they make, and what an exchange tells of a failure. */
+#include "group/allgather.h"
 #include "unit/unit.h"
+
+#include <pthread.h>
 
 #define RANKS(...) ((const int[]){__VA_ARGS__})
 
@@ -89,6 +91,87 @@ static void a_subset_needs_its_caller_and_a_sound_list(void **state)
     oriel_group_release(parent);
 }
 
+/* A host's all-gather between two threads. */
+static pthread_barrier_t both;
+
+static int gather_between_threads(void *rank, const void *mine, size_t size, void *all)
+{
+    static char shared[2 * ORIEL_RECORD_MAX];
+    memcpy(shared + (size_t)(*(int *)rank) * size, mine, size);
+    pthread_barrier_wait(&both);
+    memcpy(all, shared, 2 * size);
+    pthread_barrier_wait(&both);
+    return 0;
+}
+
+static oriel_bootstrap_t bootstrap_of(int rank)
+{
+    static int ranks[] = {0, 1};
+    return (oriel_bootstrap_t){.allgather = gather_between_threads, .allgather_arg = &ranks[rank]};
+}
+
+static oriel_status_t exchange_as(int rank, oriel_status_t status)
+{
+    oriel_group_t *group;
+    if (oriel_group_new(NULL, rank, 2, 0, &group) != ORIEL_OK) {
+        abort();
+    }
+    group->bootstrap = bootstrap_of(rank);
+    group->pmix_exchanges_left = SIZE_MAX;
+    status = oriel_group_exchange(group, status, sizeof(oriel_vote_t));
+    oriel_group_release(group);
+    return status;
+}
+
+static void *fail_as_rank_1(void *sentence)
+{
+    exchange_as(1, oriel_fail(ORIEL_ERR_SETTING, "%s", (const char *)sentence));
+    return NULL;
+}
+
+static void *decline_as_rank_1(void *sentence)
+{
+    const oriel_bootstrap_t bootstrap = bootstrap_of(1);
+    oriel_group_decline(&bootstrap, 2,
+                        oriel_fail(ORIEL_ERR_NO_MEMORY, "%s", (const char *)sentence),
+                        sizeof(oriel_vote_t));
+    return NULL;
+}
+
+static oriel_status_t exchange_with(void *(*rank_1)(void *), char *sentence, oriel_status_t status)
+{
+    pthread_t thread;
+    pthread_barrier_init(&both, NULL, 2);
+    assert_int_equal(pthread_create(&thread, NULL, rank_1, sentence), 0);
+    status = exchange_as(0, status);
+    pthread_join(thread, NULL);
+    pthread_barrier_destroy(&both);
+    return status;
+}
+
+static void a_cause_of_any_length_arrives_whole(void **state)
+{
+    (void)state;
+    static const size_t lengths[] = {1, ORIEL_RECORD_MAX - 1, ORIEL_RECORD_MAX, 700};
+    for (size_t i = 0; i < ORIEL_COUNT_OF(lengths); i++) {
+        char sentence[ORIEL_ERROR_MAX] = "";
+        for (size_t at = 0; at < lengths[i]; at++) {
+            sentence[at] = (char)('a' + at % 26);
+        }
+        assert_int_equal(exchange_with(fail_as_rank_1, sentence, ORIEL_OK), ORIEL_ERR_SETTING);
+        assert_string_equal(oriel_last_error() + strlen("rank 1 failed: "), sentence);
+    }
+}
+
+static void a_long_cause_does_not_wait_for_a_rank_that_declines(void **state)
+{
+    (void)state;
+    char sentence[] = "no memory";
+    assert_refused(
+        exchange_with(decline_as_rank_1, sentence, oriel_fail(ORIEL_ERR_SETTING, "%500s", "end")),
+        ORIEL_ERR_SETTING, "end");
+}
+
 int test_group(void)
 {
     const struct CMUnitTest tests[] = {
@@ -96,6 +179,8 @@ int test_group(void)
         cmocka_unit_test(a_repeated_rank_is_found_anywhere_in_a_list_of_any_length),
         cmocka_unit_test(members_agree_on_an_id_that_other_subsets_lack),
         cmocka_unit_test(a_subset_needs_its_caller_and_a_sound_list),
+        cmocka_unit_test(a_cause_of_any_length_arrives_whole),
+        cmocka_unit_test(a_long_cause_does_not_wait_for_a_rank_that_declines),
     };
     return RUN_SUITE(tests);
 }
