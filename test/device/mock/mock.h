@@ -6,6 +6,7 @@
  *   MOCK_ROCM  The kinds are rocm and rocm-managed, which only UCX can detect and copy.
  *   MOCK_NIC   Every endpoint poses as RDMA hardware. Of the two NICs, this many reach the device.
  *   MOCK_UCX   UCX poses as release 1.MOCK_UCX, and keeps to what that does with device memory.
+ *   MOCK_OLD   It has been set to use its old protocols.
  */
 #ifndef TEST_DEVICE_MOCK_H
 #define TEST_DEVICE_MOCK_H

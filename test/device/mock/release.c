@@ -20,8 +20,7 @@ unsigned mock_ucx_release(void)
 
 bool mock_has_new_protocols(void)
 {
-    const char *chosen = getenv("UCX_PROTO_ENABLE");
-    return chosen != NULL ? strcmp(chosen, "y") == 0 : mock_ucx_release() >= 16;
+    return mock_ucx_release() >= 16 && getenv("MOCK_OLD") == NULL;
 }
 
 bool mock_needs_context(ucs_memory_type_t kind)
@@ -39,7 +38,7 @@ void ucp_get_version(unsigned *major_version, unsigned *minor_version, unsigned 
 void ucp_config_print(const ucp_config_t *config, FILE *stream, const char *title,
                       ucs_config_print_flags_t print_flags)
 {
-    if (mock_ucx_release() == real_release()) {
+    if (mock_ucx_release() == real_release() && getenv("MOCK_OLD") == NULL) {
         REAL(ucp_config_print)(config, stream, title, print_flags);
     } else {
         fprintf(stream, "UCX_PROTO_ENABLE=%s\n", mock_has_new_protocols() ? "y" : "n");
