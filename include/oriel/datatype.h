@@ -45,7 +45,11 @@ typedef enum oriel_element {
     ORIEL_DOUBLE_INT = 20,          /**< A pair of `double` and `int`. */
     ORIEL_LONG_DOUBLE_INT = 21,     /**< A pair of `long double` and `int`. */
     ORIEL_FLOAT_FLOAT = 22,         /**< Fortran's pair of reals. */
-    ORIEL_DOUBLE_DOUBLE = 23        /**< Fortran's pair of double precision numbers. */
+    ORIEL_DOUBLE_DOUBLE = 23,       /**< Fortran's pair of double precision numbers. */
+    ORIEL_HALF = 24,                /**< IEEE binary16: `_Float16`, or Fortran's `real*2`. */
+    ORIEL_QUAD = 25,                /**< IEEE binary128: `_Float128`, or Fortran's `real*16`. */
+    ORIEL_HALF_COMPLEX = 26,        /**< A complex number of two binary16 parts. */
+    ORIEL_QUAD_COMPLEX = 27         /**< A complex number of two binary128 parts. */
 } oriel_element_t;
 
 #ifndef __cplusplus

@@ -12,6 +12,7 @@ liboriel_core_la_SOURCES += \
 	src/datatype/element.c \
 	src/datatype/element.h \
 	src/datatype/element_table.h \
+	src/datatype/half.h \
 	src/datatype/isa.h \
 	src/datatype/kernel.c \
 	src/datatype/layout.c \

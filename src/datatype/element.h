@@ -7,9 +7,9 @@
 #include <stddef.h>
 
 enum {
-    ORIEL_ELEMENT_COUNT = ORIEL_DOUBLE_DOUBLE + 1,
+    ORIEL_ELEMENT_COUNT = ORIEL_QUAD_COMPLEX + 1,
     ORIEL_OP_COUNT = ORIEL_OP_MAXLOC + 1,
-    ORIEL_ELEMENT_MAX_SIZE = 2 * sizeof(long double)
+    ORIEL_ELEMENT_MAX_SIZE = 32
 };
 
 typedef struct oriel_element_info {

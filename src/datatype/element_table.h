@@ -2,8 +2,14 @@
 #ifndef ORIEL_DATATYPE_ELEMENT_TABLE_H
 #define ORIEL_DATATYPE_ELEMENT_TABLE_H
 
+#include "datatype/half.h"
+
 #include <stdbool.h>
 #include <stdint.h>
+
+/* IEEE binary128, whose name differs between compilers and processors, unlike its mode. */
+typedef float oriel_quad_t __attribute__((mode(TF)));
+typedef float _Complex oriel_quad_complex_t __attribute__((mode(TC)));
 
 /*
  * X(name, C type, kind, twin, argument). The kind says which operations apply. Where one of them
@@ -25,7 +31,11 @@
     X(LONG_DOUBLE, long double, LONG_REAL, NONE, argument)                                         \
     X(FLOAT_COMPLEX, float _Complex, COMPLEX, FLOAT, argument)                                     \
     X(DOUBLE_COMPLEX, double _Complex, COMPLEX, DOUBLE, argument)                                  \
-    X(LONG_DOUBLE_COMPLEX, long double _Complex, LONG_COMPLEX, NONE, argument)
+    X(LONG_DOUBLE_COMPLEX, long double _Complex, LONG_COMPLEX, NONE, argument)                     \
+    X(HALF, oriel_half_t, SHORT_REAL, NONE, argument)                                              \
+    X(QUAD, oriel_quad_t, LONG_REAL, NONE, argument)                                               \
+    X(HALF_COMPLEX, oriel_half_complex_t, SHORT_COMPLEX, NONE, argument)                           \
+    X(QUAD_COMPLEX, oriel_quad_complex_t, LONG_COMPLEX, NONE, argument)
 
 /* X(name, the value's C type, the index's C type) */
 #define ORIEL_PAIRS(X)                                                                             \

@@ -29,7 +29,8 @@
 /*
  * The operations of each kind of element, as X(how, operation, ...). A VECTOR kernel exists for
  * each instruction set. A SCALAR one exists once, so that a complex product cannot be fused on
- * some CPUs only. A SHARED one is the twin's, which also makes signed arithmetic wrap around.
+ * some CPUs only. A WIDENED one is scalar too, and computes in float. A SHARED one is the twin's,
+ * which also makes signed arithmetic wrap around.
  */
 /* clang-format off */
 #define ARITHMETIC(X, how, ...) X(how, SUM, __VA_ARGS__) X(how, PROD, __VA_ARGS__)
@@ -49,6 +50,9 @@
     LOGIC(X, VECTOR, __VA_ARGS__) BITWISE(X, VECTOR, __VA_ARGS__)
 #define OPS_REAL(X, ...) ARITHMETIC(X, VECTOR, __VA_ARGS__) ORDERING(X, VECTOR, __VA_ARGS__)
 #define OPS_LONG_REAL(X, ...) ARITHMETIC(X, SCALAR, __VA_ARGS__) ORDERING(X, SCALAR, __VA_ARGS__)
+#define OPS_SHORT_REAL(X, ...) \
+    ARITHMETIC(X, WIDENED, __VA_ARGS__) ORDERING(X, WIDENED, __VA_ARGS__)
+#define OPS_SHORT_COMPLEX(X, ...) ARITHMETIC(X, WIDENED, __VA_ARGS__)
 #define OPS_COMPLEX(X, ...) X(SHARED, SUM, __VA_ARGS__) X(SCALAR, PROD, __VA_ARGS__)
 #define OPS_LONG_COMPLEX(X, ...) ARITHMETIC(X, SCALAR, __VA_ARGS__)
 /* clang-format on */
@@ -144,6 +148,24 @@ static ORIEL_INLINE void sweep_vectors(rows_t rows, step_t one, step_t narrow, s
         ((struct cell *)target)->value = (value_t)APPLY_##op(a, b, choose);                        \
     }
 
+/* clang-format off */
+#define WIDEN(half) \
+    _Generic(half, oriel_half_t: oriel_half_widen, default: oriel_half_complex_widen)(half)
+#define NARROW(wide) \
+    _Generic(wide, float: oriel_half_narrow, default: oriel_half_complex_narrow)(wide)
+/* clang-format on */
+
+#define DEFINE_WIDENED_STEP(name, op, type)                                                        \
+    static inline void name(void *target, const void *source)                                      \
+    {                                                                                              \
+        struct UNALIGNED cell {                                                                    \
+            type value;                                                                            \
+        };                                                                                         \
+        __auto_type a = WIDEN(((struct cell *)target)->value);                                     \
+        __auto_type b = WIDEN(((const struct cell *)source)->value);                               \
+        ((struct cell *)target)->value = NARROW(APPLY_##op(a, b, CHOOSE_SCALAR));                  \
+    }
+
 #define DEFINE_PAIR_STEP(name, value_type, index_type, beats)                                      \
     static inline void name(void *target, const void *source)                                      \
     {                                                                                              \
@@ -191,6 +213,9 @@ static ORIEL_INLINE void sweep_vectors(rows_t rows, step_t one, step_t narrow, s
 #define DEFINE_SCALAR(name, op, type) \
     DEFINE_STEP(name##_one, op, type, CHOOSE_SCALAR) \
     DEFINE_SCALAR_KERNEL(name, sizeof(type))
+#define DEFINE_WIDENED(name, op, type) \
+    DEFINE_WIDENED_STEP(name##_one, op, type) \
+    DEFINE_SCALAR_KERNEL(name, sizeof(type))
 #define DEFINE_VECTOR(name, op, type) \
     DEFINE_STEP(name##_one, op, type, CHOOSE_SCALAR) \
     EACH_ISA(DEFINE_VECTOR_KERNEL, name, op, type)
@@ -223,6 +248,7 @@ static void no_op(void *target, const void *source, size_t length, size_t rows, 
 /* clang-format off */
 #define NAME_SHARED(op, element, twin, isa) op##_##twin##_##isa
 #define NAME_SCALAR(op, element, twin, isa) op##_##element
+#define NAME_WIDENED NAME_SCALAR
 #define NAME_VECTOR(op, element, twin, isa) op##_##element##_##isa
 #define LIST_OP(how, op, element, twin, isa) [ORIEL_OP_##op] = NAME_##how(op, element, twin, isa),
 #define LIST_COMMON [ORIEL_OP_REPLACE] = replace, [ORIEL_OP_NO_OP] = no_op,

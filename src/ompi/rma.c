@@ -66,6 +66,18 @@ static inline int find_sides(const ompi_win_t *win, ompi_datatype_t *local, ompi
     return result;
 }
 
+/* Finds the target's type in an accumulate. */
+static int find_updated(const ompi_win_t *win, ompi_datatype_t *datatype, MPI_Op op,
+                        const osc_type_t **type_p)
+{
+    int result = osc_type_find(win, datatype, type_p);
+    if (result == MPI_SUCCESS && (*type_p)->opaque && op != MPI_REPLACE && op != MPI_NO_OP) {
+        return osc_report(win->error_handler, MPI_ERR_OP,
+                          "pairs of complex numbers take only MPI_REPLACE and MPI_NO_OP");
+    }
+    return result;
+}
+
 static int finish_start(ompi_win_t *win, oriel_status_t status, oriel_request_t *started,
                         ompi_request_t **request_p)
 {
@@ -146,7 +158,11 @@ OUT_OF_LINE static int accumulate_typed(const void *source, int count, ompi_data
                                         ompi_win_t *win, ompi_request_t **request_p)
 {
     sides_t sides;
-    int result = find_sides(win, datatype, target_datatype, &sides);
+    const osc_type_t *updated = NULL;
+    int result = find_updated(win, target_datatype, op, &updated);
+    if (result == MPI_SUCCESS) {
+        result = find_sides(win, datatype, target_datatype, &sides);
+    }
     if (result != MPI_SUCCESS) {
         return result;
     }
@@ -185,7 +201,11 @@ OUT_OF_LINE static int get_accumulate_typed(const void *source, int count,
 {
     sides_t sides;
     const osc_type_t *source_type = NULL;
-    int result = find_sides(win, fetched_datatype, target_datatype, &sides);
+    const osc_type_t *updated = NULL;
+    int result = find_updated(win, target_datatype, op, &updated);
+    if (result == MPI_SUCCESS) {
+        result = find_sides(win, fetched_datatype, target_datatype, &sides);
+    }
     if (result == MPI_SUCCESS) {
         /* With MPI_NO_OP, the source's datatype may be anything at all. */
         result = osc_type_find(win, op == MPI_NO_OP ? target_datatype : datatype, &source_type);

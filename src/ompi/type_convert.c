@@ -2,7 +2,6 @@
  * it. Converting that list gives the very layout that its sends and receives use. */
 #include "type_convert.h"
 
-#include <float.h>
 #include <stdlib.h>
 
 /* What every block of a datatype is made of. */
@@ -12,6 +11,7 @@ typedef struct leaf {
 
     /* Open MPI lists the value and the int of a pair such as MPI_DOUBLE_INT as two blocks. */
     bool split;
+    bool opaque;
 } leaf_t;
 
 /* The arguments of oriel_datatype_struct(), as they are collected. */
@@ -53,6 +53,8 @@ static leaf_t basic_leaf(const opal_datatype_t *basic)
         return integer_leaf(ORIEL_UINT8, size);
     case OPAL_DATATYPE_BOOL:
         return (leaf_t){.element = ORIEL_BOOL, .size = size};
+    case OPAL_DATATYPE_FLOAT2:
+        return (leaf_t){.element = ORIEL_HALF, .size = size};
     case OPAL_DATATYPE_FLOAT4:
         return (leaf_t){.element = ORIEL_FLOAT, .size = size};
     case OPAL_DATATYPE_FLOAT8:
@@ -60,6 +62,10 @@ static leaf_t basic_leaf(const opal_datatype_t *basic)
     case OPAL_DATATYPE_FLOAT12:
     case OPAL_DATATYPE_FLOAT16:
         return (leaf_t){.element = ORIEL_LONG_DOUBLE, .size = size};
+#ifdef OPAL_DATATYPE_SHORT_FLOAT_COMPLEX
+    case OPAL_DATATYPE_SHORT_FLOAT_COMPLEX:
+        return (leaf_t){.element = ORIEL_HALF_COMPLEX, .size = size};
+#endif
     case OPAL_DATATYPE_FLOAT_COMPLEX:
         return (leaf_t){.element = ORIEL_FLOAT_COMPLEX, .size = size};
     case OPAL_DATATYPE_DOUBLE_COMPLEX:
@@ -71,41 +77,38 @@ static leaf_t basic_leaf(const opal_datatype_t *basic)
     }
 }
 
-/* Open MPI takes Fortran's 16-byte reals for long doubles even where the two formats differ. As
- * bytes they are moved correctly, and arithmetic on them is refused. */
-static bool is_foreign_quad(const ompi_datatype_t *predefined)
-{
-    enum { QUAD_MANTISSA_BITS = 113 };
-    return LDBL_MANT_DIG != QUAD_MANTISSA_BITS &&
-           (predefined == &ompi_mpi_real16.dt || predefined == &ompi_mpi_complex32.dt);
-}
-
 static leaf_t leaf_of(const ompi_datatype_t *predefined)
 {
-    /* The types that their basic type does not describe. Open MPI's MPI_OFFSET is unsigned. */
+    /* The types that their basic type does not describe. Open MPI's MPI_OFFSET is unsigned, and it
+     * takes Fortran's 16-byte reals for long doubles even where the two formats differ. */
     static const struct {
         MPI_Datatype datatype;
         oriel_element_t element;
-        bool split;
+        enum { WHOLE, SPLIT, OPAQUE } form;
     } exceptions[] = {
-        {MPI_OFFSET, ORIEL_INTEGER(MPI_Offset), false},
-        {MPI_2INT, ORIEL_INT_INT, false},
-        {MPI_SHORT_INT, ORIEL_SHORT_INT, true},
-        {MPI_LONG_INT, ORIEL_LONG_INT, true},
-        {MPI_FLOAT_INT, ORIEL_FLOAT_INT, true},
-        {MPI_DOUBLE_INT, ORIEL_DOUBLE_INT, true},
-        {MPI_LONG_DOUBLE_INT, ORIEL_LONG_DOUBLE_INT, true},
-        {MPI_2REAL, ORIEL_FLOAT_FLOAT, false},
-        {MPI_2DOUBLE_PRECISION, ORIEL_DOUBLE_DOUBLE, false},
-        {MPI_2INTEGER, ORIEL_INT_INT, false},
+        {MPI_OFFSET, ORIEL_INTEGER(MPI_Offset), WHOLE},
+        {MPI_2INT, ORIEL_INT_INT, WHOLE},
+        {MPI_SHORT_INT, ORIEL_SHORT_INT, SPLIT},
+        {MPI_LONG_INT, ORIEL_LONG_INT, SPLIT},
+        {MPI_FLOAT_INT, ORIEL_FLOAT_INT, SPLIT},
+        {MPI_DOUBLE_INT, ORIEL_DOUBLE_INT, SPLIT},
+        {MPI_LONG_DOUBLE_INT, ORIEL_LONG_DOUBLE_INT, SPLIT},
+        {MPI_2REAL, ORIEL_FLOAT_FLOAT, WHOLE},
+        {MPI_2DOUBLE_PRECISION, ORIEL_DOUBLE_DOUBLE, WHOLE},
+        {MPI_2INTEGER, ORIEL_INT_INT, WHOLE},
+        {(MPI_Datatype)&ompi_mpi_real16, ORIEL_QUAD, WHOLE},
+        {(MPI_Datatype)&ompi_mpi_complex32, ORIEL_QUAD_COMPLEX, WHOLE},
+        {MPI_2COMPLEX, ORIEL_QUAD, OPAQUE},
+        {MPI_2DOUBLE_COMPLEX, ORIEL_QUAD_COMPLEX, OPAQUE},
     };
-    if (predefined == NULL || is_foreign_quad(predefined)) {
+    if (predefined == NULL) {
         return byte_leaf;
     }
     leaf_t leaf = basic_leaf(&predefined->super);
     for (size_t i = 0; i < sizeof(exceptions) / sizeof(exceptions[0]); i++) {
         if (exceptions[i].datatype == predefined) {
-            leaf = (leaf_t){exceptions[i].element, predefined->super.size, exceptions[i].split};
+            leaf = (leaf_t){exceptions[i].element, predefined->super.size,
+                            exceptions[i].form == SPLIT, exceptions[i].form == OPAQUE};
         }
     }
 
@@ -225,9 +228,10 @@ static oriel_status_t convert_list(const leaf_t *leaf, const dt_elem_desc_t *lis
 static oriel_status_t convert_layout(const leaf_t *leaf, const opal_datatype_t *source,
                                      oriel_datatype_t **type_p)
 {
-    /* Neither has a list. A predefined type comes here only if it is made of bytes. */
+    /* Neither has a list. A predefined type comes here only if it is no element. */
     if (source->size == 0 || (source->flags & OPAL_DATATYPE_FLAG_PREDEFINED) != 0) {
-        return oriel_datatype_contiguous(source->size, oriel_datatype_of(leaf->element), type_p);
+        return oriel_datatype_contiguous(source->size / leaf->size,
+                                         oriel_datatype_of(leaf->element), type_p);
     }
     oriel_datatype_t *data = NULL;
     oriel_status_t status = convert_list(leaf, source->desc.desc, source->desc.used, &data);
@@ -250,8 +254,9 @@ oriel_status_t osc_type_convert(ompi_datatype_t *datatype, osc_type_t *type_p)
     const ompi_datatype_t *predefined =
         ompi_datatype_get_single_predefined_type_from_args(datatype);
     leaf_t leaf = leaf_of(predefined);
-    *type_p = (osc_type_t){.layout = oriel_datatype_of(leaf.element), .element = leaf.element};
-    if (predefined != NULL && leaf.size == predefined->super.size &&
+    *type_p = (osc_type_t){
+        .layout = oriel_datatype_of(leaf.element), .element = leaf.element, .opaque = leaf.opaque};
+    if (predefined != NULL && !leaf.opaque && leaf.size == predefined->super.size &&
         same_shape(&datatype->super, &predefined->super)) {
         return ORIEL_OK;
     }

@@ -12,6 +12,9 @@ typedef struct osc_type {
     /* The layout, unless it is one of Oriel's own; then NULL, and the type is one @ref element. */
     oriel_datatype_t *owned;
     oriel_element_t element;
+
+    /* The element only has the size of the predefined type, so it can be replaced and read. */
+    bool opaque;
 } osc_type_t;
 
 static inline bool osc_type_is_element(const osc_type_t *type)

@@ -149,6 +149,8 @@ static void long_accumulates_split_between_elements(void)
     plan_add(&plan, ORIEL_LONG_DOUBLE_COMPLEX, ORIEL_OP_PROD, 2201, 7);
     plan_add(&plan, ORIEL_SHORT_INT, ORIEL_OP_MAXLOC, 12001, 0);
     plan_add(&plan, ORIEL_LONG_DOUBLE_INT, ORIEL_OP_MINLOC, 3501, 1);
+    plan_add(&plan, ORIEL_HALF_COMPLEX, ORIEL_OP_PROD, 17001, 1);
+    plan_add(&plan, ORIEL_QUAD, ORIEL_OP_SUM, 4401, 9);
     run_plan(&plan, job.sync == FENCE ? ACCUMULATE : GET_ACCUMULATE);
 }
 

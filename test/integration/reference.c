@@ -1,5 +1,7 @@
 #include "reference.h"
 
+#include "../support/reals.h"
+
 #include <string.h>
 
 typedef enum family { BYTE, LOGICAL, SIGNED, UNSIGNED, FLOATING, COMPLEX, PAIR } family_t;
@@ -9,6 +11,7 @@ typedef struct part {
     size_t offset;
     size_t size;
     bool floating;
+    bool quad; /* which its size does not tell from a long double */
 } part_t;
 
 typedef struct layout {
@@ -19,7 +22,7 @@ typedef struct layout {
 
 /* The second part starts at the larger of the two sizes. */
 /* clang-format off */
-#define PART(offset, type) {(offset), sizeof(type), (type)0.5 > 0}
+#define PART(offset, type) {(offset), sizeof(type), (type)0.5 > 0, false}
 #define SCALAR(family, type) {(family), sizeof(type), {PART(0, type)}}
 #define HALF(first, second) sizeof(union { first a; second b; })
 #define TWO(family, first, second) \
@@ -51,6 +54,10 @@ static const layout_t layouts[ELEMENT_COUNT] = {
     [ORIEL_LONG_DOUBLE_INT] = TWO(PAIR, long double, int),
     [ORIEL_FLOAT_FLOAT] = TWO(PAIR, float, float),
     [ORIEL_DOUBLE_DOUBLE] = TWO(PAIR, double, double),
+    [ORIEL_HALF] = {FLOATING, 2, {{0, 2, true, false}}},
+    [ORIEL_QUAD] = {FLOATING, 16, {{0, 16, true, true}}},
+    [ORIEL_HALF_COMPLEX] = {COMPLEX, 4, {{0, 2, true, false}, {2, 2, true, false}}},
+    [ORIEL_QUAD_COMPLEX] = {COMPLEX, 32, {{0, 16, true, true}, {16, 16, true, true}}},
 };
 
 typedef union scalar {
@@ -58,9 +65,11 @@ typedef union scalar {
     int16_t int16;
     int32_t int32;
     int64_t int64;
+    uint16_t half;
     float single;
     double twice;
     long double extended;
+    binary128_t quad;
 } scalar_t;
 
 size_t reference_extent(oriel_element_t element)
@@ -135,6 +144,12 @@ static long double load(const unsigned char *item, part_t part)
     }
     scalar_t value = {0};
     memcpy(&value, item + part.offset, part.size);
+    if (part.quad) {
+        return (long double)value.quad;
+    }
+    if (part.size == sizeof(value.half)) {
+        return half_value(value.half);
+    }
     if (part.size == sizeof(float)) {
         return (long double)value.single;
     }
@@ -148,7 +163,11 @@ static void store(unsigned char *item, part_t part, long double number)
         return;
     }
     scalar_t value = {.extended = number};
-    if (part.size == sizeof(float)) {
+    if (part.quad) {
+        value.quad = number;
+    } else if (part.size == sizeof(value.half)) {
+        value.half = half_nearest((double)number);
+    } else if (part.size == sizeof(float)) {
         value.single = (float)number;
     } else if (part.size == sizeof(double)) {
         value.twice = (double)number;
@@ -175,6 +194,9 @@ void reference_fill(oriel_element_t element, void *items, size_t count, uint64_t
         } else if (layout->family == PAIR) {
             store(item, layout->parts[0], (long double)(first % 5) - 2);
             store(item, layout->parts[1], (long double)(second % 200000) - 100000);
+        } else if (layout->parts[0].size == sizeof(uint16_t)) {
+            store(item, layout->parts[0], (long double)(first % 9) - 4);
+            store(item, layout->parts[1], (long double)(second % 9) - 4);
         } else {
             store(item, layout->parts[0], (long double)(first % 1024) / 4 - 128);
             store(item, layout->parts[1], (long double)(second % 1024) / 4 - 128);

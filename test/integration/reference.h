@@ -7,9 +7,9 @@
 #include <stdint.h>
 
 enum {
-    ELEMENT_COUNT = ORIEL_DOUBLE_DOUBLE + 1,
+    ELEMENT_COUNT = ORIEL_QUAD_COMPLEX + 1,
     OP_COUNT = ORIEL_OP_MAXLOC + 1,
-    ELEMENT_SIZE_MAX = 2 * sizeof(long double)
+    ELEMENT_SIZE_MAX = 32
 };
 
 /* The distance between elements, padding included. */

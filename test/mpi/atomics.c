@@ -49,6 +49,40 @@ static void reads_are_whole(const fixture_t *f)
     }
 }
 
+enum { WIDE_BYTES = 48 * 1024 };
+
+/* The elements lie across the ends of pages, where a run of mere bytes may be cut. */
+static void replace_and_read(const fixture_t *f, MPI_Datatype type, size_t size)
+{
+    enum { ROUNDS = 30 };
+    static unsigned char pattern[WIDE_BYTES];
+    static unsigned char seen[WIDE_BYTES];
+    int count = (int)(WIDE_BYTES / size) - 1;
+    MPI_Aint disp = f->starts[0] + (MPI_Aint)size / 2;
+    for (int round = 0; round < ROUNDS; round++) {
+        memset(pattern, 1 + round * f->size + f->rank, sizeof(pattern));
+        MPI_Get_accumulate(pattern, count, type, seen, count, type, 0, disp, count, type,
+                           MPI_REPLACE, f->win);
+        MPI_Win_flush(0, f->win);
+        for (size_t at = 0; at < (size_t)count * size; at += size) {
+            CHECK(memcmp(&seen[at], &seen[at + 1], size - 1) == 0);
+        }
+    }
+}
+
+static void wide_elements_are_whole(const fixture_t *f)
+{
+    const MPI_Datatype types[] = {MPI_REAL16, MPI_COMPLEX32, MPI_2COMPLEX, MPI_2DOUBLE_COMPLEX};
+    for (size_t i = 0; i < COUNT_OF(types); i++) {
+        int size = 0;
+        MPI_Type_size(types[i], &size);
+        memset(f->base, 0, WIDE_BYTES);
+        fixture_settle(f);
+        replace_and_read(f, types[i], (size_t)size);
+        fixture_settle(f);
+    }
+}
+
 static void swap_at(const fixture_t *f, MPI_Datatype type, size_t size, size_t offset)
 {
     uint8_t image[16];
@@ -113,6 +147,7 @@ static void order_across_sizes(const fixture_t *f)
 const test_case_t atomic_cases[] = {
     {"tickets_are_unique", tickets_are_unique, 16, true},
     {"reads_are_whole", reads_are_whole, 16, true},
+    {"wide_elements_are_whole", wide_elements_are_whole, WIDE_BYTES, true},
     {"swaps_leave_neighbours", swaps_leave_neighbours, 16, true},
     {"order_across_sizes", order_across_sizes, LARGE * sizeof(int), true},
     {0},

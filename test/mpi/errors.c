@@ -1,7 +1,6 @@
 /* Each mistake gets its MPI class through the right handler, and leaves the window usable. */
 #include "harness.h"
 
-#include <float.h>
 #include <string.h>
 
 enum { BYTES = 64 };
@@ -69,9 +68,7 @@ static void bad_operands(const fixture_t *f)
     CHECK_CLASS(MPI_Compare_and_swap(in, in, out, MPI_DOUBLE, to, at, win), MPI_ERR_TYPE);
     CHECK_CLASS(MPI_Compare_and_swap(in, in, out, MPI_2COMPLEX, to, at, win), MPI_ERR_TYPE);
     CHECK_CLASS(MPI_Win_flush(f->size, win), MPI_ERR_RANK);
-    if (LDBL_MANT_DIG != 113) {
-        CHECK_CLASS(MPI_Fetch_and_op(in, out, MPI_REAL16, to, at, MPI_SUM, win), MPI_ERR_OP);
-    }
+    CHECK_CLASS(MPI_Fetch_and_op(in, out, MPI_2COMPLEX, to, at, MPI_SUM, win), MPI_ERR_OP);
     check_untouched(f);
 }
 

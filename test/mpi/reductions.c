@@ -1,6 +1,9 @@
 /* Each predefined operation on each predefined type that it applies to, C's and Fortran's. */
+#include "../support/reals.h"
 #include "harness.h"
 
+#include <float.h>
+#include <mpi-ext.h>
 #include <string.h>
 
 enum { COUNT = 100, WIDEST = 32, BYTES = COUNT * WIDEST, GAP_BYTE = 0x5A };
@@ -64,17 +67,36 @@ static const typed_t types[] = {
     {MPI_DOUBLE_PRECISION, REAL},
     {MPI_REAL4, REAL},
     {MPI_REAL8, REAL},
+    {MPI_REAL16, REAL},
+#ifdef MPI_REAL2
+    {MPI_REAL2, REAL},
+#endif
+#ifdef MPI_COMPLEX4
+    {MPI_COMPLEX4, COMPLEX},
+#endif
+#ifdef MPIX_SHORT_FLOAT
+    {MPIX_SHORT_FLOAT, REAL},
+    {MPIX_C_SHORT_FLOAT_COMPLEX, COMPLEX},
+    {MPIX_CXX_SHORT_FLOAT_COMPLEX, COMPLEX},
+#endif
     {MPI_C_FLOAT_COMPLEX, COMPLEX},
     {MPI_C_DOUBLE_COMPLEX, COMPLEX},
     {MPI_C_LONG_DOUBLE_COMPLEX, COMPLEX},
+    {MPI_CXX_FLOAT_COMPLEX, COMPLEX},
     {MPI_CXX_DOUBLE_COMPLEX, COMPLEX},
+    {MPI_CXX_LONG_DOUBLE_COMPLEX, COMPLEX},
     {MPI_COMPLEX, COMPLEX},
     {MPI_DOUBLE_COMPLEX, COMPLEX},
     {MPI_COMPLEX8, COMPLEX},
     {MPI_COMPLEX16, COMPLEX},
+    {MPI_COMPLEX32, COMPLEX},
     {MPI_C_BOOL, LOGICAL},
     {MPI_CXX_BOOL, LOGICAL},
     {MPI_LOGICAL, LOGICAL},
+    {MPI_LOGICAL1, LOGICAL},
+    {MPI_LOGICAL2, LOGICAL},
+    {MPI_LOGICAL4, LOGICAL},
+    {MPI_LOGICAL8, LOGICAL},
     {MPI_BYTE, BYTE},
     {MPI_2INT, INTEGER_AND_INT},
     {MPI_2INTEGER, INTEGER_AND_INT},
@@ -88,8 +110,9 @@ static const typed_t types[] = {
     {MPI_CHAR, OPAQUE},
     {MPI_WCHAR, OPAQUE},
     {MPI_CHARACTER, OPAQUE},
-    {MPI_REAL16, OPAQUE},
+    {MPI_PACKED, OPAQUE},
     {MPI_2COMPLEX, OPAQUE},
+    {MPI_2DOUBLE_COMPLEX, OPAQUE},
 };
 
 static const struct {
@@ -165,10 +188,28 @@ static value_t combine(MPI_Op op, kind_t kind, value_t old, value_t operand)
     return select_value(op, kind, old, operand);
 }
 
-/* Stores @p number in the @p size bytes at @p at, or with @p verify checks that it is there. */
-static void visit_number(char *at, size_t size, bool real, int number, bool verify)
+/* The size does not tell a quad from a long double. */
+typedef enum format { TWOS_COMPLEMENT, FLOATING, QUAD } format_t;
+
+static format_t format_of(const typed_t *type)
 {
-    if (real && size == sizeof(float)) {
+    if (type->datatype == MPI_REAL16 || type->datatype == MPI_COMPLEX32) {
+        return QUAD;
+    }
+    return type->kind & (REAL | COMPLEX | REAL_AND_INT | TWO_REALS) ? FLOATING : TWOS_COMPLEMENT;
+}
+
+/* Stores @p number in the @p size bytes at @p at, or with @p verify checks that it is there. */
+static void visit_number(char *at, size_t size, format_t format, int number, bool verify)
+{
+    bool real = format != TWOS_COMPLEMENT;
+    if (format == QUAD) {
+        CHECK(!verify || *(binary128_t *)at == number);
+        *(binary128_t *)at = number;
+    } else if (real && size == sizeof(uint16_t)) {
+        CHECK(!verify || half_value(*(uint16_t *)at) == number);
+        *(uint16_t *)at = half_nearest(number);
+    } else if (real && size == sizeof(float)) {
         CHECK(!verify || *(float *)at == (float)number);
         *(float *)at = (float)number;
     } else if (real && size == sizeof(double)) {
@@ -194,16 +235,16 @@ static void visit(const typed_t *type, char *buffer, int index, value_t value, b
     MPI_Type_get_extent(type->datatype, &lower, &extent);
     char *at = buffer + index * extent;
     size_t size = (size_t)data_size;
-    bool real = type->kind & (REAL | COMPLEX | REAL_AND_INT | TWO_REALS);
+    format_t format = format_of(type);
     if (type->kind & (COMPLEX | TWO_REALS)) {
-        visit_number(at, size / 2, real, value.first, verify);
-        visit_number(at + size / 2, size / 2, real, value.second, verify);
+        visit_number(at, size / 2, format, value.first, verify);
+        visit_number(at + size / 2, size / 2, format, value.second, verify);
     } else if (type->kind & PAIR) {
-        visit_number(at, size - sizeof(int), real, value.first, verify);
-        visit_number(at + extent / 2, sizeof(int), false, value.second, verify);
+        visit_number(at, size - sizeof(int), format, value.first, verify);
+        visit_number(at + extent / 2, sizeof(int), TWOS_COMPLEMENT, value.second, verify);
         CHECK(extent / 2 == sizeof(int) || at[extent - 1] == GAP_BYTE);
     } else {
-        visit_number(at, size, real, value.first, verify);
+        visit_number(at, size, format, value.first, verify);
     }
 }
 
@@ -257,10 +298,16 @@ static void predefined_types(const fixture_t *world)
         check_type(&f, &types[i]);
     }
 
-    typed_t by_precision[] = {{.kind = FORTRAN_INTEGER}, {.kind = REAL}, {.kind = COMPLEX}};
+    typed_t by_precision[] = {{.kind = FORTRAN_INTEGER},
+                              {.kind = REAL},
+                              {.kind = COMPLEX},
+                              {.kind = REAL},
+                              {.kind = COMPLEX}};
     MPI_Type_create_f90_integer(4, &by_precision[0].datatype);
     MPI_Type_create_f90_real(10, MPI_UNDEFINED, &by_precision[1].datatype);
     MPI_Type_create_f90_complex(5, MPI_UNDEFINED, &by_precision[2].datatype);
+    MPI_Type_create_f90_real(LDBL_DIG, MPI_UNDEFINED, &by_precision[3].datatype);
+    MPI_Type_create_f90_complex(LDBL_DIG, MPI_UNDEFINED, &by_precision[4].datatype);
     for (size_t i = 0; i < COUNT_OF(by_precision); i++) {
         check_type(&f, &by_precision[i]);
     }

@@ -6,6 +6,7 @@ endif
 test_unit_datatype_libcommon_la_SOURCES = \
 	test/support/random_type.c \
 	test/support/random_type.h \
+	test/support/reals.h \
 	test/unit/datatype/common.c \
 	test/unit/datatype/common.h
 # Flags of its own keep its objects apart from those of other users of test/support.

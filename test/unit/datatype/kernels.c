@@ -1,5 +1,6 @@
 /* Every kernel of every instruction set that this CPU has, against arithmetic in wide types. */
 #include "../../support/random_type.h"
+#include "../../support/reals.h"
 #include "common.h"
 #include "datatype/isa.h"
 
@@ -9,7 +10,7 @@
 enum { MAX_ELEMENTS = 131, MAX_ROWS = 5, MAX_GAP = 7 };
 enum { BUFFER = (MAX_ELEMENTS * ORIEL_ELEMENT_MAX_SIZE + MAX_GAP) * MAX_ROWS + 64 };
 
-typedef enum form { ABSENT, BITS, TRUTH, SIGNED, UNSIGNED, REAL } form_t;
+typedef enum form { ABSENT, BITS, TRUTH, SIGNED, UNSIGNED, REAL, HALF, QUAD } form_t;
 
 typedef struct field {
     form_t form;
@@ -42,6 +43,10 @@ static const field_t fields[ORIEL_ELEMENT_COUNT][2] = {
     [ORIEL_LONG_DOUBLE_INT] = {{REAL, sizeof(long double)}, {SIGNED, 4}},
     [ORIEL_FLOAT_FLOAT] = {{REAL, 4}, {REAL, 4}},
     [ORIEL_DOUBLE_DOUBLE] = {{REAL, 8}, {REAL, 8}},
+    [ORIEL_HALF] = {{HALF, 2}},
+    [ORIEL_QUAD] = {{QUAD, 16}},
+    [ORIEL_HALF_COMPLEX] = {{HALF, 2}, {HALF, 2}},
+    [ORIEL_QUAD_COMPLEX] = {{QUAD, 16}, {QUAD, 16}},
 };
 
 /* A field's value: `bits` if it is an integer, extended by its sign, and otherwise `real`. */
@@ -62,12 +67,17 @@ typedef union cell {
     float single;
     double twice;
     long double extended;
+    binary128_t quad;
 } cell_t;
 
 static number_t load_number(field_t field, const char *address)
 {
     cell_t cell = {0};
     memcpy(&cell, address, field.size);
+    if (field.form > REAL) {
+        return (number_t){.real =
+                              field.form == HALF ? half_value(cell.u16) : (long double)cell.quad};
+    }
     if (field.form == REAL) {
         long double wide = field.size == 8 ? cell.twice : cell.extended;
         return (number_t){.real = field.size == 4 ? cell.single : wide};
@@ -79,6 +89,12 @@ static number_t load_number(field_t field, const char *address)
 
 static void store_number(field_t field, char *address, number_t number)
 {
+    if (field.form > REAL) {
+        const cell_t cell = field.form == HALF ? (cell_t){.u16 = half_nearest((double)number.real)}
+                                               : (cell_t){.quad = number.real};
+        memcpy(address, &cell, field.size);
+        return;
+    }
     const cell_t integers[] = {[1] = {.u8 = (uint8_t)number.bits},
                                [2] = {.u16 = (uint16_t)number.bits},
                                [4] = {.u32 = (uint32_t)number.bits},
@@ -102,7 +118,7 @@ static void store(oriel_element_t element, char *address, value_t value)
     store_number(fields[element][1], address + fields[element][0].size, value.of[1]);
 }
 
-/* Zeros and ties are common. Reals are such that sums and products are exact. */
+/* Zeros and ties are common. Reals are such that sums and products are exact in a float. */
 static number_t random_number(uint64_t *seed, field_t field)
 {
     uint64_t small = random_below(seed, 4) - 1;
@@ -123,7 +139,7 @@ static void store_random(uint64_t *seed, oriel_element_t element, char *address)
 
 static bool less(field_t field, number_t a, number_t b)
 {
-    if (field.form == REAL) {
+    if (field.form >= REAL) {
         return a.real < b.real;
     }
     return field.form == SIGNED ? (int64_t)a.bits < (int64_t)b.bits : a.bits < b.bits;
@@ -179,9 +195,9 @@ static value_t combine(oriel_element_t element, oriel_op_t op, value_t a, value_
 static bool applies(oriel_element_t element, oriel_op_t op)
 {
     form_t form = fields[element][0].form;
-    bool pair = element >= ORIEL_SHORT_INT;
+    bool pair = element >= ORIEL_SHORT_INT && element <= ORIEL_DOUBLE_DOUBLE;
     bool integer = !pair && (form == SIGNED || form == UNSIGNED);
-    bool number = !pair && (integer || form == REAL);
+    bool number = !pair && (integer || form >= REAL);
     if (op == ORIEL_OP_SUM || op == ORIEL_OP_PROD) {
         return number;
     }
@@ -338,6 +354,56 @@ static void a_complex_product_is_not_fused(void **state)
     assert_true(number[0] == 0.0 && number[1] == 2.0 + 0x1p-28);
 }
 
+static uint16_t apply_to_half(oriel_op_t op, uint16_t target, uint16_t operand)
+{
+    oriel_kernels_best()->of[ORIEL_HALF][op](&target, &operand, sizeof(target), 1, 0);
+    return target;
+}
+
+/* Every finite half meets operands that make ties, subnormal numbers and overflows. */
+static void halves_are_rounded_to_the_nearest(void **state)
+{
+    (void)state;
+    static const uint16_t operands[] = {0x0000, 0x8000, 0x0001, 0x83FF, 0x1000, 0x3555,
+                                        0x3800, 0xBC00, 0x3C01, 0x3E00, 0x4C00, 0x7BFF};
+    for (unsigned bits = 0; bits <= UINT16_MAX; bits++) {
+        uint16_t a = (uint16_t)bits;
+        for (size_t i = 0; (a & HALF_INFINITY) != HALF_INFINITY && i < ORIEL_COUNT_OF(operands);
+             i++) {
+            uint16_t b = operands[i];
+            assert_int_equal(apply_to_half(ORIEL_OP_SUM, a, b),
+                             half_nearest(half_value(a) + half_value(b)));
+            assert_int_equal(apply_to_half(ORIEL_OP_PROD, a, b),
+                             half_nearest(half_value(a) * half_value(b)));
+        }
+    }
+}
+
+static void halves_keep_infinities_and_nans(void **state)
+{
+    (void)state;
+    const uint16_t one = 0x3C00;
+    const uint16_t nan = HALF_INFINITY | 0x200;
+    for (unsigned bits = 0; bits <= UINT16_MAX; bits++) {
+        assert_int_equal(apply_to_half(ORIEL_OP_MAX, (uint16_t)bits, nan), bits);
+    }
+    assert_int_equal(apply_to_half(ORIEL_OP_MAX, one, HALF_INFINITY), HALF_INFINITY);
+    assert_int_equal(apply_to_half(ORIEL_OP_SUM, one, HALF_INFINITY), HALF_INFINITY);
+    assert_int_equal(apply_to_half(ORIEL_OP_SUM, one, nan) & nan, nan);
+    assert_int_equal(apply_to_half(ORIEL_OP_PROD, 0, HALF_INFINITY) & nan, nan);
+}
+
+static void quads_have_all_their_bits(void **state)
+{
+    (void)state;
+    const binary128_t last_bit = 0x1p-112;
+    binary128_t sum[2] = {1, -1};
+    const binary128_t operand[2] = {last_bit, last_bit};
+    oriel_kernels_best()->of[ORIEL_QUAD][ORIEL_OP_SUM](sum, operand, sizeof(sum), 1, 0);
+    oriel_kernels_best()->of[ORIEL_QUAD_COMPLEX][ORIEL_OP_SUM](sum, operand, sizeof(sum), 1, 0);
+    assert_true(sum[0] - 1 == 2 * last_bit && sum[1] + 1 == 2 * last_bit);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -346,6 +412,9 @@ int main(void)
         cmocka_unit_test(avx512_kernels_are_right),
         cmocka_unit_test(min_and_max_keep_the_target_if_neither_is_greater),
         cmocka_unit_test(a_complex_product_is_not_fused),
+        cmocka_unit_test(halves_are_rounded_to_the_nearest),
+        cmocka_unit_test(halves_keep_infinities_and_nans),
+        cmocka_unit_test(quads_have_all_their_bits),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
