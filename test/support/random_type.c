@@ -45,6 +45,10 @@ static const shape_t shapes[] = {
     [ORIEL_LONG_DOUBLE_INT] = {sizeof(long double), 4, _Alignof(long double)},
     [ORIEL_FLOAT_FLOAT] = {4, 4, 4},
     [ORIEL_DOUBLE_DOUBLE] = {8, 8, _Alignof(double)},
+    [ORIEL_HALF] = {2, 0, 2},
+    [ORIEL_QUAD] = {16, 0, 16},
+    [ORIEL_HALF_COMPLEX] = {4, 0, 2},
+    [ORIEL_QUAD_COMPLEX] = {32, 0, 16},
 };
 
 static _Noreturn void give_up(const char *cause)
