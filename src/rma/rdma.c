@@ -36,7 +36,7 @@ static ucp_atomic_op_t nic_op(const oriel_access_t *access)
 oriel_status_t oriel_rdma_check_atomic(const oriel_window_t *window, const oriel_access_t *access)
 {
     const oriel_element_info_t *element = &oriel_elements[access->element];
-    bool is_word = element->swappable && element->size >= sizeof(uint32_t);
+    bool is_word = access->element <= ORIEL_UINT64 && element->size >= sizeof(uint32_t);
     if (!is_word || access->end != element->size || !oriel_access_is_contiguous(access) ||
         nic_op(access) == UCP_ATOMIC_OP_LAST ||
         remote_address(window, access) % element->size != 0) {
