@@ -41,6 +41,15 @@ typedef struct oriel_setting_description {
 /** @brief Row @p index of the table, or NULL past its end. Needs no context. */
 const oriel_setting_info_t *oriel_setting_info(size_t index);
 
+/**
+ * @brief Check that @p value has the form that the hint @p name takes. Needs no context.
+ *
+ * Unknown names pass, since a window ignores them.
+ *
+ * @retval ORIEL_ERR_SETTING  The value is bad.
+ */
+oriel_status_t oriel_hint_check(const char *name, const char *value);
+
 #ifdef __cplusplus
 }
 #endif
