@@ -6,7 +6,8 @@
     [ORIEL_##element] = {                                                                          \
         .name = "ORIEL_" #element,                                                                 \
         .size = sizeof(type),                                                                      \
-        .swappable = ORIEL_##element <= ORIEL_UINT64,                                              \
+        .swappable =                                                                               \
+            ORIEL_##element != ORIEL_LONG_DOUBLE && ORIEL_##element != ORIEL_LONG_DOUBLE_COMPLEX,  \
     },
 
 #define PAIR_INFO(element, value_type, index_type)                                                 \
@@ -14,6 +15,8 @@
         .name = "ORIEL_" #element,                                                                 \
         .size = sizeof(value_type) + sizeof(index_type),                                           \
         .padded = sizeof(value_type) + sizeof(index_type) < sizeof(struct oriel_pair_##element),   \
+        .swappable =                                                                               \
+            sizeof(value_type) + sizeof(index_type) == sizeof(struct oriel_pair_##element),        \
     },
 
 const oriel_element_info_t oriel_elements[ORIEL_ELEMENT_COUNT] = {ORIEL_SCALARS(SCALAR_INFO, )

@@ -16,7 +16,7 @@ typedef struct oriel_element_info {
     const char *name; /* as users write it: "ORIEL_DOUBLE" */
     size_t size;      /* packed, so without a pair's padding */
     bool padded;      /* an array of them has gaps, and a run can end inside one */
-    bool swappable;   /* compare-and-swap takes it */
+    bool swappable;   /* compare-and-swap takes it, as it has no bytes that mean nothing */
 } oriel_element_info_t;
 
 extern const oriel_element_info_t oriel_elements[ORIEL_ELEMENT_COUNT];

@@ -188,13 +188,13 @@ static void operations_that_do_not_fit_are_refused(void)
 static void swap_and_fetch(window_t *window, oriel_element_t element, size_t offset,
                            const unsigned char *value)
 {
-    static const unsigned char zero[sizeof(int64_t)];
+    static const unsigned char zero[ELEMENT_SIZE_MAX];
     size_t size = reference_extent(element);
     ptrdiff_t disp = at(window, job.next, offset);
     oriel_window_t *handle = window->handle;
-    unsigned char almost_zero[sizeof(int64_t)] = {0};
+    unsigned char almost_zero[ELEMENT_SIZE_MAX] = {0};
     almost_zero[size - 1] = 1;
-    unsigned char old[4][sizeof(int64_t) + 1];
+    unsigned char old[4][ELEMENT_SIZE_MAX + 1];
     memset(old, BLANK, sizeof(old));
 
     CHECK_OK(oriel_compare_and_swap(handle, value, almost_zero, old[0], element, job.next, disp));
@@ -212,12 +212,17 @@ static void swap_and_fetch(window_t *window, oriel_element_t element, size_t off
 
 static void swaps_of_every_width_spare_their_neighbours(void)
 {
-    static const unsigned char value[] = {1, 0xF2, 0xF3, 0xF4, 0xF5, 0xF6, 0xF7, 0xF8};
+    unsigned char value[ELEMENT_SIZE_MAX];
+    memset(value, 0xF2, sizeof(value));
+    value[0] = 1;
     /* The stride is odd, so the cells start at each position in a word. */
     const size_t cells = 8;
-    const size_t stride = 17;
+    const size_t stride = 41;
     window_t *window = window_open(cells * stride);
-    for (oriel_element_t element = 0; reference_can_swap(element); element++) {
+    for (oriel_element_t element = 0; (int)element < ELEMENT_COUNT; element++) {
+        if (!reference_can_swap(element)) {
+            continue;
+        }
         size_t size = reference_extent(element);
         check_note("element %d", element);
         memset(window->base, BLANK, window->size);

@@ -82,9 +82,16 @@ static bool is_integer(family_t family)
     return family == SIGNED || family == UNSIGNED;
 }
 
-bool reference_can_swap(oriel_element_t element)
+bool reference_is_integral(oriel_element_t element)
 {
     return layouts[element].family <= UNSIGNED;
+}
+
+bool reference_can_swap(oriel_element_t element)
+{
+    const layout_t *layout = &layouts[element];
+    return layout->parts[0].size + layout->parts[1].size == layout->extent &&
+           element != ORIEL_LONG_DOUBLE && element != ORIEL_LONG_DOUBLE_COMPLEX;
 }
 
 bool reference_applies(oriel_element_t element, oriel_op_t op)

@@ -18,6 +18,9 @@ size_t reference_extent(oriel_element_t element);
 bool reference_applies(oriel_element_t element, oriel_op_t op);
 bool reference_can_swap(oriel_element_t element);
 
+/* Whether it is an integer, bool or byte, so that no operation on it rounds. */
+bool reference_is_integral(oriel_element_t element);
+
 /* Writes values whose sums and products are exact, with zeros and ties. Padding is left alone. */
 void reference_fill(oriel_element_t element, void *items, size_t count, uint64_t seed);
 

@@ -25,7 +25,9 @@ static void element_facts_agree_with_their_datatypes(void **state)
         assert_int_equal(type->size, oriel_elements[i].size);
         assert_in_range(type->size, 1, ORIEL_ELEMENT_MAX_SIZE);
         assert_int_equal(oriel_elements[i].padded, !oriel_datatype_is_row(type, 2));
-        assert_int_equal(oriel_elements[i].swappable, i < ORIEL_FLOAT);
+        assert_int_equal(oriel_elements[i].swappable, !oriel_elements[i].padded &&
+                                                          i != ORIEL_LONG_DOUBLE &&
+                                                          i != ORIEL_LONG_DOUBLE_COMPLEX);
     }
 }
 
