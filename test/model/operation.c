@@ -226,7 +226,7 @@ void operation_generate(program_t *program, phase_t *phase, zone_t *zone)
 
     /* A burst lasts long enough for other ranks to run into it. */
     if (zone->use == USE_CONTENDED && operation.form != WITH_REQUEST &&
-        operation.there.count <= SMALL_COUNT && reference_can_swap(operation.element)) {
+        operation.there.count <= SMALL_COUNT && reference_is_integral(operation.element)) {
         operation.repeats = pick_size(program, MAX_REPEATS);
     }
     record(program, phase, zone, &operation);

@@ -15,7 +15,7 @@ oriel_op_t pick_op(program_t *program, oriel_element_t element, bool must_commut
     for (;;) {
         /* A lost or doubled sum shows whatever the values are. */
         oriel_op_t op = pick(program, 3) == 0 ? ORIEL_OP_SUM : (oriel_op_t)pick(program, OP_COUNT);
-        bool rounds = op == ORIEL_OP_PROD && !reference_can_swap(element);
+        bool rounds = op == ORIEL_OP_PROD && !reference_is_integral(element);
         if (reference_applies(element, op) && op != ORIEL_OP_NO_OP && !rounds &&
             !(must_commute && op == ORIEL_OP_REPLACE)) {
             return op;

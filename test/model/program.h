@@ -84,7 +84,7 @@ typedef struct operation {
     side_t there;
     buffer_t source;
     buffer_t result;
-    unsigned char expected[sizeof(uint64_t)];
+    unsigned char expected[ELEMENT_SIZE_MAX];
 
     unsigned char *wanted; /* As `result` must become; NULL if it draws tickets. */
     oriel_request_t *request;
