@@ -29,7 +29,7 @@ typedef struct oriel_request oriel_request_t;
 /**
  * @brief oriel_put_typed() with a request, which is NULL if it finished within the call.
  *
- * @retval ORIEL_ERR_SYNC  No lock or lock-all epoch is open on @p target.
+ * It is legal in every access epoch, also in those of a fence or a start.
  */
 oriel_status_t oriel_rput(oriel_window_t *window, const void *source, size_t source_count,
                           const oriel_datatype_t *source_type, int target, ptrdiff_t disp,

@@ -40,7 +40,8 @@ typedef enum oriel_lock_type {
 /**
  * @brief Complete all operations since the last fence, and allow access to every rank. Collective.
  *
- * The new epoch begins with its first operation, so a lock or start may follow instead.
+ * The new epoch begins with its first operation, so a lock or start may follow instead. An epoch
+ * of oriel_post() stays open.
  *
  * @param asserts  NOSTORE, NOPUT, NOPRECEDE, NOSUCCEED.
  */
@@ -116,6 +117,15 @@ oriel_status_t oriel_flush_local(oriel_window_t *window, int target);
 
 /** @brief oriel_flush_local() of every target. */
 oriel_status_t oriel_flush_local_all(oriel_window_t *window);
+
+/**
+ * @brief End whichever epochs this rank has open, so that it may free the window. Not collective.
+ *
+ * All its operations are then complete, here and at their targets, and its locks are released. An
+ * epoch of oriel_post() ends without waiting for its origins, so only oriel_window_free() may
+ * follow that. The epochs have ended even if an operation is reported to have failed.
+ */
+oriel_status_t oriel_end_epochs(oriel_window_t *window);
 
 /** @brief Order the caller's loads and stores to window memory against others'. Legal any time. */
 oriel_status_t oriel_sync(oriel_window_t *window);

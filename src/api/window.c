@@ -1,9 +1,18 @@
-/* The public calls that make and free windows. */
+/* The public calls that make and free windows, and those that prepare for either. */
 #include "api/context.h"
 #include "sync/epoch.h"
+#include "sync/flush.h"
 #include "sync/signal.h"
 #include "sync/survivors.h"
 #include "window/lifecycle.h"
+
+#include <oriel/sync.h>
+
+oriel_status_t oriel_hint_check(const char *name, const char *value)
+{
+    oriel_settings_t discarded;
+    return oriel_blame(__func__, oriel_settings_set_hint(&discarded, name, value, false));
+}
 
 static oriel_status_t make(const char *call, oriel_group_t *group, oriel_window_spec_t spec,
                            void *base_p, oriel_window_t **window_p)
@@ -58,6 +67,38 @@ oriel_status_t oriel_window_create_dynamic(oriel_group_t *group,
 {
     const oriel_window_spec_t spec = {ORIEL_FLAVOR_DYNAMIC, NULL, 0, params};
     return make(__func__, group, spec, NULL, window_p);
+}
+
+static oriel_status_t end_access_epoch(oriel_window_t *window)
+{
+    if (window->epoch.state == ORIEL_EPOCH_LOCK_ALL) {
+        return oriel_unlock_all(window);
+    }
+    if (window->epoch.state == ORIEL_EPOCH_START) {
+        return oriel_complete(window);
+    }
+    oriel_status_t status = ORIEL_OK;
+    for (int rank = 0; window->epoch.state == ORIEL_EPOCH_LOCK && rank < window->size; rank++) {
+        if (oriel_peek(&window->targets[rank].rights) != 0) {
+            oriel_keep_first(&status, oriel_unlock(window, rank));
+        }
+    }
+    return status;
+}
+
+oriel_status_t oriel_end_epochs(oriel_window_t *window)
+{
+    if (window == NULL) {
+        return oriel_blame(__func__, oriel_fail_null("window"));
+    }
+    oriel_status_t status = end_access_epoch(window);
+
+    /* Also after oriel_complete(), since its target need not wait for the data any more. */
+    oriel_call_begin(__func__);
+    oriel_keep_first(&status, oriel_complete_window(window, ORIEL_COMPLETE_THERE));
+    oriel_epoch_end_exposure(window);
+    oriel_keep_first(&status, oriel_epoch_advance(window, ORIEL_DO_FENCE, 0));
+    return oriel_window_blame(window, __func__, status);
 }
 
 /* Returns whether no other rank will touch this one's part any more. */

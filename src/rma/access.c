@@ -90,9 +90,6 @@ oriel_status_t oriel_access_start(oriel_window_t *window, oriel_access_t *access
                                   oriel_request_t **request_p)
 {
     oriel_status_t status = oriel_window_check_sound(window, access->rank);
-    if (status == ORIEL_OK && request_p != NULL) {
-        status = oriel_epoch_check_passive(window, access->rank);
-    }
     if (status == ORIEL_OK) {
         status = check_access(window, access, disp);
     }

@@ -11,8 +11,8 @@ typedef struct rule {
 } rule_t;
 
 static const rule_t rules[] = {
-    [ORIEL_DO_FENCE] = {IDLE | IN(FENCE), ORIEL_EPOCH_NONE, true, "other epochs to have ended"},
-    [ORIEL_DO_OPENING_FENCE] = {IDLE, ORIEL_EPOCH_NONE, true,
+    [ORIEL_DO_FENCE] = {IDLE | IN(FENCE), ORIEL_EPOCH_NONE, false, "other epochs to have ended"},
+    [ORIEL_DO_OPENING_FENCE] = {IDLE, ORIEL_EPOCH_NONE, false,
                                 "no open epoch, as it asserts ORIEL_MODE_NOPRECEDE"},
     [ORIEL_DO_ACCESS] = {IN(FENCED) | IN(FENCE), ORIEL_EPOCH_FENCE, false, NULL},
     [ORIEL_DO_POST] = {~IN(FENCE), ORIEL_EPOCH_NONE, true, "a closing fence first"},

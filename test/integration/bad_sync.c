@@ -87,7 +87,6 @@ static void an_open_epoch_excludes_others_and_free(void)
     CHECK_ILLEGAL(oriel_window_free(window->handle));
     if ((job.sync & PASSIVE_SYNCS) == 0) {
         check_no_flush(window->handle);
-        check_no_access(window, REQUEST_CALLS, job.next);
     }
 
     put_word(window, &value, job.next, 1);
@@ -111,7 +110,6 @@ static void an_epoch_covers_only_its_targets(void)
     CHECK_OK(oriel_post(handle, &job.previous, 1, 0));
     check_no_access(window, ALL_CALLS, job.previous);
     CHECK_ILLEGAL(oriel_window_free(handle));
-    CHECK_ILLEGAL(oriel_fence(handle, 0));
     CHECK_OK(oriel_start(handle, &job.next, 1, 0));
     check_no_access(window, ALL_CALLS, job.rank);
     CHECK_OK(oriel_complete(handle));
@@ -131,6 +129,25 @@ static void a_refused_free_may_be_repeated(void)
         CHECK_EQ(get_word(window, job.next, 0), 5);
         CHECK_OK(oriel_unlock(window->handle, job.next));
     }
+    window_close(window);
+}
+
+static void ending_the_epochs_completes_requests_and_allows_a_free(void)
+{
+    window_t *window = window_open(sizeof(int64_t));
+    const oriel_datatype_t *word = oriel_datatype_of(ORIEL_INT64);
+    int64_t value = job.rank;
+    oriel_request_t *request = NULL;
+    epoch_begin(window, job.next);
+    CHECK_OK(oriel_rput(window->handle, &value, 1, word, job.next, at(window, job.next, 0), 1, word,
+                        &request));
+    CHECK_OK(oriel_request_wait(request));
+    value = -1;
+    CHECK_OK(oriel_end_epochs(window->handle));
+    CHECK_OK(oriel_end_epochs(window->handle));
+    check_no_access(window, ALL_CALLS, job.next);
+    window_settle(window);
+    CHECK_EQ(own_word(window, 0), job.previous);
     window_close(window);
 }
 
@@ -201,6 +218,7 @@ static void a_null_window_is_refused(void)
     CHECK_REFUSED(oriel_flush_local(NULL, 0), ORIEL_ERR_NULL);
     CHECK_REFUSED(oriel_flush_local_all(NULL), ORIEL_ERR_NULL);
     CHECK_REFUSED(oriel_sync(NULL), ORIEL_ERR_NULL);
+    CHECK_REFUSED(oriel_end_epochs(NULL), ORIEL_ERR_NULL);
     CHECK_REFUSED(oriel_window_attach(NULL, &done, sizeof(done)), ORIEL_ERR_NULL);
     CHECK_REFUSED(oriel_window_detach(NULL, &done), ORIEL_ERR_NULL);
     CHECK_REFUSED(oriel_window_set_hint(NULL, "no_locks", "true"), ORIEL_ERR_NULL);
@@ -214,6 +232,8 @@ const test_case_t bad_sync_cases[] = {
     {CASE(an_open_epoch_excludes_others_and_free), .flavors = ALL_FLAVORS, .syncs = ALL_SYNCS},
     {CASE(an_epoch_covers_only_its_targets), .flavors = ALL_FLAVORS, .min_ranks = 2},
     {CASE(a_refused_free_may_be_repeated), .flavors = ALL_FLAVORS},
+    {CASE(ending_the_epochs_completes_requests_and_allows_a_free), .flavors = ALL_FLAVORS,
+     .syncs = ALL_SYNCS},
     {CASE(a_fence_that_completes_operations_cannot_deny_them), .flavors = ALLOCATE | CREATE,
      .syncs = FENCE},
     {CASE(bad_arguments_open_no_epoch), .flavors = CREATE, .syncs = ALL_SYNCS},

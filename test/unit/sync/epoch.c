@@ -9,19 +9,19 @@ static const char letters[] = "ndfsla";
 
 /*
  * Where each call leads from (n)one, fence(d), (f)ence, (s)tart, (l)ock and lock-(a)ll; a dot if it
- * is refused. No fence epoch can be exposed, so those cells are blank.
+ * is refused.
  */
 static const struct {
     oriel_transition_t call;
     const char *unexposed;
     const char *exposed;
 } table[] = {
-    {ORIEL_DO_FENCE, "nnn...", ".  ..."},    {ORIEL_DO_OPENING_FENCE, "nn....", ".  ..."},
-    {ORIEL_DO_ACCESS, ".ff...", ".  ..."},   {ORIEL_DO_POST, "nn.sla", ".  ..."},
-    {ORIEL_DO_START, "ss....", "s  ..."},    {ORIEL_DO_COMPLETE, "...n..", ".  n.."},
-    {ORIEL_DO_LOCK, "ll..l.", "l  .l."},     {ORIEL_DO_UNLOCK, "....n.", ".  .n."},
-    {ORIEL_DO_LOCK_ALL, "aa....", "a  ..."}, {ORIEL_DO_UNLOCK_ALL, ".....n", ".  ..n"},
-    {ORIEL_DO_FREE, "nn....", ".  ..."},
+    {ORIEL_DO_FENCE, "nnn...", "nnn..."},    {ORIEL_DO_OPENING_FENCE, "nn....", "nn...."},
+    {ORIEL_DO_ACCESS, ".ff...", ".ff..."},   {ORIEL_DO_POST, "nn.sla", "......"},
+    {ORIEL_DO_START, "ss....", "ss...."},    {ORIEL_DO_COMPLETE, "...n..", "...n.."},
+    {ORIEL_DO_LOCK, "ll..l.", "ll..l."},     {ORIEL_DO_UNLOCK, "....n.", "....n."},
+    {ORIEL_DO_LOCK_ALL, "aa....", "aa...."}, {ORIEL_DO_UNLOCK_ALL, ".....n", ".....n"},
+    {ORIEL_DO_FREE, "nn....", "......"},
 };
 
 static const size_t window_size = sizeof(oriel_window_t) + RANKS * sizeof(oriel_target_t);
@@ -91,9 +91,7 @@ static void check_row(oriel_transition_t call, bool exposed, const char *expecte
 {
     char actual[sizeof(letters)] = "      ";
     for (int from = 0; expected[from] != '\0'; from++) {
-        if (expected[from] != ' ') {
-            actual[from] = outcome(call, (oriel_epoch_state_t)from, exposed);
-        }
+        actual[from] = outcome(call, (oriel_epoch_state_t)from, exposed);
     }
     assert_string_equal(actual, expected);
 }
