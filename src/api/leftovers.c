@@ -2,7 +2,6 @@
 
 #include "base/text.h"
 #include "sync/epoch.h"
-#include "sync/flush.h"
 #include "sync/signal.h"
 #include "sync/survivors.h"
 
@@ -49,12 +48,11 @@ oriel_status_t oriel_leftovers_report(oriel_context_t *context)
 }
 
 /* Unlocking waits for what is outstanding, perhaps for a lock that a rank in here still holds. */
-static void unlock_each(oriel_window_t *window, bool even_if_it_waits)
+static void unlock_without_waiting(oriel_window_t *window)
 {
     for (int rank = 0; window->epoch.state == ORIEL_EPOCH_LOCK && rank < window->size; rank++) {
         if (oriel_peek(&window->targets[rank].rights) != 0 &&
-            (even_if_it_waits || window->targets[rank].control != NULL ||
-             !oriel_window_is_dirty(window, rank))) {
+            (window->targets[rank].control != NULL || !oriel_window_is_dirty(window, rank))) {
             oriel_unlock(window, rank);
         }
     }
@@ -62,13 +60,7 @@ static void unlock_each(oriel_window_t *window, bool even_if_it_waits)
 
 static void end_epoch(oriel_window_t *window)
 {
-    unlock_each(window, true);
-    if (window->epoch.state == ORIEL_EPOCH_LOCK_ALL) {
-        oriel_unlock_all(window);
-    } else if (window->epoch.state == ORIEL_EPOCH_START) {
-        oriel_complete(window);
-    }
-    oriel_complete_window(window, ORIEL_COMPLETE_THERE);
+    oriel_end_epochs(window);
     oriel_signal_departure(window);
     /* Should a member fail later, no survivor need wait for this rank. */
     oriel_survivors_withdraw(window);
@@ -79,7 +71,7 @@ void oriel_leftovers_settle(oriel_context_t *context)
     ORIEL_LIST_FOR_EACH (node, &context->windows.windows) {
         if (oriel_window_at(node)->serving) {
             oriel_window_self(oriel_window_at(node))->control->closing = true;
-            unlock_each(oriel_window_at(node), false);
+            unlock_without_waiting(oriel_window_at(node));
         }
     }
     ORIEL_LIST_FOR_EACH (node, &context->windows.windows) {
