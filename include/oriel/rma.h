@@ -75,7 +75,10 @@ oriel_status_t oriel_fetch_and_op(oriel_window_t *window, const void *source, vo
 /**
  * @brief Fetch one element into @p result, and replace it by @p source if it equals @p expected.
  *
- * @retval ORIEL_ERR_OP  @p element is not an integer, bool or byte.
+ * It compares bits, so 0.0 differs from -0.0, and a NaN equals itself.
+ *
+ * @retval ORIEL_ERR_OP  @p element may have unused bytes: it is made of `long double`, or is a pair
+ *                       with padding.
  */
 oriel_status_t oriel_compare_and_swap(oriel_window_t *window, const void *source,
                                       const void *expected, void *result, oriel_element_t element,
@@ -85,8 +88,9 @@ oriel_status_t oriel_compare_and_swap(oriel_window_t *window, const void *source
  * @brief oriel_put() with a datatype on each side.
  *
  * In every call with datatypes, the sending side decides how much moves, and the receiving
- * side may be larger. A buffer may be NULL if its datatype holds absolute addresses. Put and get
- * move bytes and do not compare element types.
+ * side may be larger; only the target's items that are reached must lie in its window. A buffer may
+ * be NULL if its datatype holds absolute addresses. Put and get move bytes and do not compare
+ * element types.
  *
  * @retval ORIEL_ERR_TRUNCATE  The receiving side is too small.
  */
@@ -102,7 +106,11 @@ oriel_status_t oriel_get_typed(oriel_window_t *window, void *result, size_t resu
 /**
  * @brief oriel_accumulate() with a datatype on each side.
  *
- * @retval ORIEL_ERR_TYPE  The datatypes are not all made of one and the same element type.
+ * A side that is only copied, which is a result or the source of ORIEL_OP_REPLACE, may be made of
+ * ORIEL_BYTE instead of the target's element. If such a source ends within an element, the call is
+ * atomic only per byte.
+ *
+ * @retval ORIEL_ERR_TYPE  The datatypes are not otherwise made of one and the same element type.
  */
 oriel_status_t oriel_accumulate_typed(oriel_window_t *window, const void *source,
                                       size_t source_count, const oriel_datatype_t *source_type,

@@ -83,6 +83,11 @@ oriel_status_t oriel_op_check(const oriel_window_t *window, oriel_record_kind_t 
     return ORIEL_OK;
 }
 
+static bool is_bytes(const side_t *side)
+{
+    return side->size > 0 && !side->type->mixed && side->type->element == ORIEL_BYTE;
+}
+
 static oriel_status_t take_element(const oriel_window_t *window, const side_t *source,
                                    const side_t *result, const side_t *target,
                                    oriel_access_t *access)
@@ -93,16 +98,18 @@ static oriel_status_t take_element(const oriel_window_t *window, const side_t *s
                    : oriel_op_check(window, access->kind, ORIEL_BYTE, access->op);
     }
     oriel_status_t status = check_element(target, target);
-    if (status == ORIEL_OK) {
+    if (status == ORIEL_OK && !(access->op == ORIEL_OP_REPLACE && is_bytes(source))) {
         status = check_element(source, target);
     }
-    if (status == ORIEL_OK) {
+    if (status == ORIEL_OK && !is_bytes(result)) {
         status = check_element(result, target);
     }
     if (status != ORIEL_OK) {
         return status;
     }
-    access->element = target->type->element;
+    oriel_element_t element = target->type->element;
+    bool whole = !is_bytes(source) || source->size % oriel_elements[element].size == 0;
+    access->element = whole ? element : ORIEL_BYTE;
     return oriel_op_check(window, access->kind, access->element, access->op);
 }
 
@@ -128,13 +135,17 @@ static oriel_status_t translate(const oriel_window_t *window, const oriel_call_t
     }
     if (status == ORIEL_OK && fetches) {
         status = check_fits(&target, &result);
+    } else if (status == ORIEL_OK && source.size < target.size) {
+        /* The items that nothing reaches need not lie in the window. */
+        size_t reached = (source.size + target.type->size - 1) / target.type->size;
+        status = measure(&(oriel_items_t){NULL, reached, target.type}, "target", &target);
     }
 
     access->end = fetches ? target.size : source.size;
     access->source_end = source.size;
     access->layout = target.is_row ? NULL : target.type;
     access->offset = target.is_row ? target.span.low : 0;
-    access->span = target.is_row ? (oriel_span_t){0, (ptrdiff_t)target.size} : target.span;
+    access->span = target.is_row ? (oriel_span_t){0, (ptrdiff_t)access->end} : target.span;
     return status;
 }
 

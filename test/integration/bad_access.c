@@ -6,7 +6,7 @@
 
 enum { SIZE = 136 };
 
-/* Opens an epoch on the next rank, in which request calls are legal too. */
+/* Opens an epoch on the next rank. */
 static window_t *begin(size_t unit, arguments_t *good_p)
 {
     window_t *window = window_open_with((window_options_t){.size = SIZE, .disp_unit = unit});
@@ -176,6 +176,9 @@ static void mixed_element_types_are_refused(void)
     arguments_t bad = good;
     bad.remote.type = real;
     check_calls_refused(TYPED_CALLS & ATOMIC_CALLS, &bad, ORIEL_ERR_TYPE, "int64", "double", NULL);
+    bad = good;
+    bad.sent = (items_t){sizeof(int64_t), oriel_datatype_of(ORIEL_BYTE)};
+    check_calls_refused(TYPED_CALLS & ATOMIC_CALLS, &bad, ORIEL_ERR_TYPE, "byte", "int64", NULL);
     bad = good;
     bad.fetched.type = real;
     check_calls_refused(TYPED_CALLS & ATOMIC_CALLS & FETCHING_CALLS, &bad, ORIEL_ERR_TYPE, "double",
