@@ -6,6 +6,7 @@
 #include "ranks.h"
 
 #include <oriel/oriel.h>
+#include <stdatomic.h>
 #include <string.h>
 
 typedef struct osc_module {
@@ -18,6 +19,10 @@ typedef struct osc_module {
 
     /* The MPI requests that name this window. */
     opal_list_t requests;
+
+    /* Regions of no bytes, which Oriel never sees since others may start at their addresses. */
+    atomic_long empty_regions;
+    bool dynamic;
 
     /* The window's Fortran handle, while a refused MPI_Win_free keeps it from Open MPI. */
     int fortran_handle;

@@ -78,6 +78,40 @@ static int find_updated(const ompi_win_t *win, ompi_datatype_t *datatype, MPI_Op
     return result;
 }
 
+/* The source or the result of an accumulate. */
+typedef struct operand {
+    const oriel_datatype_t *layout;
+    oriel_datatype_t *made; /* for this call alone; or NULL */
+} operand_t;
+
+/* One that is only @p copied need not have the elements of the target, and then goes as bytes. */
+static inline int find_operand(const ompi_win_t *win, ompi_datatype_t *datatype, bool copied,
+                               const osc_type_t *updated, operand_t *operand)
+{
+    const osc_type_t *type = NULL;
+    int result = osc_type_find(win, datatype, &type);
+    if (result != MPI_SUCCESS) {
+        return result;
+    }
+    if (OPAL_LIKELY(type->element == updated->element || !copied)) {
+        operand->layout = type->layout;
+        return MPI_SUCCESS;
+    }
+    oriel_status_t status = osc_type_convert_to_bytes(datatype, &operand->made);
+    operand->layout = operand->made;
+    return status == ORIEL_OK
+               ? MPI_SUCCESS
+               : osc_report(win->error_handler, osc_error_class(status),
+                            "cannot describe a datatype as bytes: %s", oriel_status_name(status));
+}
+
+static inline void release_operand(const operand_t *operand)
+{
+    if (OPAL_UNLIKELY(operand->made != NULL)) {
+        (void)oriel_datatype_free(operand->made);
+    }
+}
+
 static int finish_start(ompi_win_t *win, oriel_status_t status, oriel_request_t *started,
                         ompi_request_t **request_p)
 {
@@ -86,6 +120,12 @@ static int finish_start(ompi_win_t *win, oriel_status_t status, oriel_request_t 
         return osc_report_status(win, status);
     }
     return osc_request_adopt(win, started, request_p);
+}
+
+/* Programs call off a transfer by a count of 0 on either side. */
+static inline int moved(int sent_count, int received_count)
+{
+    return received_count == 0 ? 0 : sent_count;
 }
 
 /* In the *_typed functions, @p request_p is NULL for the form without a request. */
@@ -99,6 +139,7 @@ OUT_OF_LINE static int put_typed(const void *source, int count, ompi_datatype_t 
     if (result != MPI_SUCCESS) {
         return result;
     }
+    count = moved(count, target_count);
     oriel_window_t *window = osc_window_of(win);
     if (request_p == NULL) {
         return osc_result(win, oriel_put_typed(window, source, (size_t)count, sides.local, target,
@@ -130,6 +171,7 @@ OUT_OF_LINE static int get_typed(void *buffer, int count, ompi_datatype_t *datat
     if (result != MPI_SUCCESS) {
         return result;
     }
+    target_count = moved(target_count, count);
     oriel_window_t *window = osc_window_of(win);
     if (request_p == NULL) {
         return osc_result(win, oriel_get_typed(window, buffer, (size_t)count, sides.local, target,
@@ -157,26 +199,26 @@ OUT_OF_LINE static int accumulate_typed(const void *source, int count, ompi_data
                                         ompi_datatype_t *target_datatype, MPI_Op op,
                                         ompi_win_t *win, ompi_request_t **request_p)
 {
-    sides_t sides;
     const osc_type_t *updated = NULL;
+    operand_t sent = {0};
     int result = find_updated(win, target_datatype, op, &updated);
     if (result == MPI_SUCCESS) {
-        result = find_sides(win, datatype, target_datatype, &sides);
-    }
-    if (result != MPI_SUCCESS) {
-        return result;
+        result = find_operand(win, datatype, op == MPI_REPLACE, updated, &sent);
     }
     oriel_window_t *window = osc_window_of(win);
-    if (request_p == NULL) {
-        return osc_result(win, oriel_accumulate_typed(window, source, (size_t)count, sides.local,
-                                                      target, disp, (size_t)target_count,
-                                                      sides.remote, op_of(op)));
+    if (result == MPI_SUCCESS && request_p == NULL) {
+        result = osc_result(win, oriel_accumulate_typed(window, source, (size_t)count, sent.layout,
+                                                        target, disp, (size_t)target_count,
+                                                        updated->layout, op_of(op)));
+    } else if (result == MPI_SUCCESS) {
+        oriel_request_t *started = NULL;
+        oriel_status_t status =
+            oriel_raccumulate(window, source, (size_t)count, sent.layout, target, disp,
+                              (size_t)target_count, updated->layout, op_of(op), &started);
+        result = finish_start(win, status, started, request_p);
     }
-    oriel_request_t *started = NULL;
-    oriel_status_t status =
-        oriel_raccumulate(window, source, (size_t)count, sides.local, target, disp,
-                          (size_t)target_count, sides.remote, op_of(op), &started);
-    return finish_start(win, status, started, request_p);
+    release_operand(&sent);
+    return result;
 }
 
 static int accumulate(const void *source, int count, ompi_datatype_t *datatype, int target,
@@ -199,32 +241,33 @@ OUT_OF_LINE static int get_accumulate_typed(const void *source, int count,
                                             ompi_datatype_t *target_datatype, MPI_Op op,
                                             ompi_win_t *win, ompi_request_t **request_p)
 {
-    sides_t sides;
-    const osc_type_t *source_type = NULL;
     const osc_type_t *updated = NULL;
+    operand_t sent = {0};
+    operand_t kept = {0};
     int result = find_updated(win, target_datatype, op, &updated);
-    if (result == MPI_SUCCESS) {
-        result = find_sides(win, fetched_datatype, target_datatype, &sides);
+    /* With MPI_NO_OP, the source's datatype may be anything at all. */
+    if (result == MPI_SUCCESS && op != MPI_NO_OP) {
+        result = find_operand(win, datatype, op == MPI_REPLACE, updated, &sent);
     }
     if (result == MPI_SUCCESS) {
-        /* With MPI_NO_OP, the source's datatype may be anything at all. */
-        result = osc_type_find(win, op == MPI_NO_OP ? target_datatype : datatype, &source_type);
-    }
-    if (result != MPI_SUCCESS) {
-        return result;
+        result = find_operand(win, fetched_datatype, true, updated, &kept);
     }
     oriel_window_t *window = osc_window_of(win);
-    if (request_p == NULL) {
-        return osc_result(
-            win, oriel_get_accumulate_typed(window, source, (size_t)count, source_type->layout,
-                                            fetched, (size_t)fetched_count, sides.local, target,
-                                            disp, (size_t)target_count, sides.remote, op_of(op)));
+    if (result == MPI_SUCCESS && request_p == NULL) {
+        result = osc_result(
+            win, oriel_get_accumulate_typed(window, source, (size_t)count, sent.layout, fetched,
+                                            (size_t)fetched_count, kept.layout, target, disp,
+                                            (size_t)target_count, updated->layout, op_of(op)));
+    } else if (result == MPI_SUCCESS) {
+        oriel_request_t *started = NULL;
+        oriel_status_t status = oriel_rget_accumulate(
+            window, source, (size_t)count, sent.layout, fetched, (size_t)fetched_count, kept.layout,
+            target, disp, (size_t)target_count, updated->layout, op_of(op), &started);
+        result = finish_start(win, status, started, request_p);
     }
-    oriel_request_t *started = NULL;
-    oriel_status_t status = oriel_rget_accumulate(
-        window, source, (size_t)count, source_type->layout, fetched, (size_t)fetched_count,
-        sides.local, target, disp, (size_t)target_count, sides.remote, op_of(op), &started);
-    return finish_start(win, status, started, request_p);
+    release_operand(&kept);
+    release_operand(&sent);
+    return result;
 }
 
 static int get_accumulate(const void *source, int count, ompi_datatype_t *datatype, void *fetched,
@@ -256,6 +299,28 @@ static int fetch_and_op(const void *source, void *fetched, ompi_datatype_t *data
                                 datatype, op, win, NULL);
 }
 
+/* A swap compares bits, so any element of the right size serves for a datatype without gaps. */
+OUT_OF_LINE static int find_stand_in(const ompi_win_t *win, ompi_datatype_t *datatype,
+                                     oriel_element_t *element_p)
+{
+    static const oriel_element_t by_size[] = {ORIEL_UINT8,  ORIEL_UINT16, ORIEL_UINT32,
+                                              ORIEL_UINT64, ORIEL_QUAD,   ORIEL_QUAD_COMPLEX};
+    int size = 0;
+    MPI_Aint start = 0;
+    MPI_Aint width = 0;
+    (void)PMPI_Type_size(datatype, &size);
+    (void)PMPI_Type_get_true_extent(datatype, &start, &width);
+    for (size_t i = 0; i < sizeof(by_size) / sizeof(by_size[0]); i++) {
+        if (size == 1 << i && start == 0 && width == size) {
+            *element_p = by_size[i];
+            return MPI_SUCCESS;
+        }
+    }
+    return osc_report(
+        win->error_handler, MPI_ERR_TYPE,
+        "MPI_Compare_and_swap needs a datatype of 1, 2, 4, 8, 16 or 32 bytes without gaps");
+}
+
 static int compare_and_swap(const void *source, const void *expected, void *fetched,
                             ompi_datatype_t *datatype, int target, ptrdiff_t disp, ompi_win_t *win)
 {
@@ -264,12 +329,15 @@ static int compare_and_swap(const void *source, const void *expected, void *fetc
     if (result != MPI_SUCCESS) {
         return result;
     }
+    oriel_element_t element = type->element;
     if (OPAL_UNLIKELY(!osc_type_is_element(type))) {
-        return osc_report(win->error_handler, MPI_ERR_TYPE,
-                          "MPI_Compare_and_swap needs a predefined integer, logical or byte type");
+        result = find_stand_in(win, datatype, &element);
+        if (result != MPI_SUCCESS) {
+            return result;
+        }
     }
     oriel_status_t status = oriel_compare_and_swap(osc_window_of(win), source, expected, fetched,
-                                                   type->element, target, disp);
+                                                   element, target, disp);
     /* The MPI call has no operation that could be at fault. */
     return osc_result(win, status == ORIEL_ERR_OP ? ORIEL_ERR_TYPE : status);
 }

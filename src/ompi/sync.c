@@ -3,12 +3,13 @@
 #include "module.h"
 #include "report.h"
 
+/* MPI_MODE_NOPRECEDE is left out, since programs give it falsely or on some ranks only. Where it is
+ * true, a fence finds nothing to complete. */
 static unsigned asserts_of(int modes)
 {
     return (modes & MPI_MODE_NOCHECK ? ORIEL_MODE_NOCHECK : 0U) |
            (modes & MPI_MODE_NOSTORE ? ORIEL_MODE_NOSTORE : 0U) |
            (modes & MPI_MODE_NOPUT ? ORIEL_MODE_NOPUT : 0U) |
-           (modes & MPI_MODE_NOPRECEDE ? ORIEL_MODE_NOPRECEDE : 0U) |
            (modes & MPI_MODE_NOSUCCEED ? ORIEL_MODE_NOSUCCEED : 0U);
 }
 
@@ -89,12 +90,21 @@ static int win_sync(ompi_win_t *win)
     return osc_result(win, oriel_sync(osc_window_of(win)));
 }
 
+/* A rank that locks only others has nothing outstanding on the target, so the flush is done. The
+ * second call tells that from there being no lock at all. */
+static inline int flush_result(ompi_win_t *win, oriel_status_t status)
+{
+    return osc_result(win, OPAL_UNLIKELY(status == ORIEL_ERR_SYNC)
+                               ? oriel_flush_local_all(osc_window_of(win))
+                               : status);
+}
+
 static int win_flush(int target, ompi_win_t *win)
 {
     if (OPAL_UNLIKELY(target == MPI_PROC_NULL)) {
         return MPI_SUCCESS;
     }
-    return osc_result(win, oriel_flush(osc_window_of(win), target));
+    return flush_result(win, oriel_flush(osc_window_of(win), target));
 }
 
 static int win_flush_all(ompi_win_t *win)
@@ -107,7 +117,7 @@ static int win_flush_local(int target, ompi_win_t *win)
     if (OPAL_UNLIKELY(target == MPI_PROC_NULL)) {
         return MPI_SUCCESS;
     }
-    return osc_result(win, oriel_flush_local(osc_window_of(win), target));
+    return flush_result(win, oriel_flush_local(osc_window_of(win), target));
 }
 
 static int win_flush_local_all(ompi_win_t *win)

@@ -264,3 +264,8 @@ oriel_status_t osc_type_convert(ompi_datatype_t *datatype, osc_type_t *type_p)
     type_p->layout = type_p->owned;
     return status;
 }
+
+oriel_status_t osc_type_convert_to_bytes(const ompi_datatype_t *datatype, oriel_datatype_t **type_p)
+{
+    return convert_layout(&byte_leaf, &datatype->super, type_p);
+}

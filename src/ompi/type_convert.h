@@ -26,4 +26,8 @@ static inline bool osc_type_is_element(const osc_type_t *type)
  * made of bytes. ORIEL_ERR_NO_MEMORY may come without a sentence. */
 oriel_status_t osc_type_convert(ompi_datatype_t *datatype, osc_type_t *type_p);
 
+/* Makes a layout of bytes for @p datatype, which the caller frees. */
+oriel_status_t osc_type_convert_to_bytes(const ompi_datatype_t *datatype,
+                                         oriel_datatype_t **type_p);
+
 #endif
