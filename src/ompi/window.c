@@ -8,6 +8,7 @@
 #include "rma.h"
 #include "sync.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 enum { NO_FORTRAN_HANDLE = -1 };
@@ -32,12 +33,22 @@ static int win_attach(ompi_win_t *win, void *base, size_t size)
         return osc_report(win->error_handler, MPI_ERR_SIZE, "cannot attach %td bytes",
                           (ptrdiff_t)size);
     }
+    if (size == 0 && osc_module_of(win)->dynamic) {
+        osc_module_of(win)->empty_regions++;
+        return MPI_SUCCESS;
+    }
     return osc_result(win, oriel_window_attach(osc_window_of(win), base, size));
 }
 
 static int win_detach(ompi_win_t *win, const void *base)
 {
-    return osc_result(win, oriel_window_detach(osc_window_of(win), base));
+    osc_module_t *module = osc_module_of(win);
+    oriel_status_t status = oriel_window_detach(module->window, base);
+    if (status == ORIEL_ERR_ATTACH && module->empty_regions > 0) {
+        module->empty_regions--;
+        return MPI_SUCCESS;
+    }
+    return osc_result(win, status);
 }
 
 /* After a refused free the window lives on, but Open MPI still releases its info and gives its
@@ -59,11 +70,13 @@ static int win_free(ompi_win_t *win)
     /* Each rank frees what the program left in an order of its own, so that cannot be collective.
      * Closing the context releases those windows. */
     if (!host_is_finalizing()) {
-        oriel_status_t status = oriel_window_free(osc_named_window_of(win));
-        if (status == ORIEL_ERR_SYNC) {
+        /* An operation that fails only now must be reported, which takes a window. */
+        oriel_status_t status = oriel_end_epochs(osc_named_window_of(win));
+        if (status != ORIEL_OK && status != ORIEL_ERR_PEER_FAILED) {
             survive_refused_free(win);
             return osc_report_status(win, status);
         }
+        status = oriel_window_free(module->window);
         if (status != ORIEL_OK) {
             osc_warn("a window was freed without the other ranks: %s", oriel_last_error());
         }
@@ -91,8 +104,8 @@ static void install_module(ompi_win_t *win, osc_module_t *module)
     win->w_osc_module = &module->super;
 }
 
-static oriel_status_t create_window(oriel_group_t *group, int flavor, void **base, size_t size,
-                                    const oriel_window_params_t *params, oriel_window_t **window_p)
+static oriel_status_t try_window(oriel_group_t *group, int flavor, void **base, size_t size,
+                                 const oriel_window_params_t *params, oriel_window_t **window_p)
 {
     switch (flavor) {
     case MPI_WIN_FLAVOR_ALLOCATE:
@@ -104,6 +117,41 @@ static oriel_status_t create_window(oriel_group_t *group, int flavor, void **bas
     default:
         return oriel_window_create_dynamic(group, params, window_p);
     }
+}
+
+/* Oriel's own hints are meant for it, so a mistake in one stays an error. */
+static bool is_dispensable(const oriel_setting_t *hint)
+{
+    return strncmp(hint->name, "same_", strlen("same_")) == 0 ||
+           (strncmp(hint->name, "oriel_", strlen("oriel_")) != 0 &&
+            oriel_hint_check(hint->name, hint->value) != ORIEL_OK);
+}
+
+/* Open MPI's own components ignore a malformed hint or a broken promise of equal sizes or units.
+ * All ranks get the same status, so all try again. */
+static oriel_status_t create_window(oriel_group_t *group, int flavor, void **base, size_t size,
+                                    const oriel_window_params_t *params, oriel_window_t **window_p)
+{
+    oriel_status_t status = try_window(group, flavor, base, size, params, window_p);
+    if (status != ORIEL_ERR_SETTING) {
+        return status;
+    }
+    char cause[ORIEL_SETTING_VALUE_MAX];
+    (void)snprintf(cause, sizeof(cause), "%s", oriel_last_error());
+    oriel_setting_t hints[OSC_SETTINGS_MAX];
+    oriel_window_params_t fewer = *params;
+    fewer.hints = hints;
+    fewer.hint_count = 0;
+    for (size_t i = 0; i < params->hint_count; i++) {
+        if (!is_dispensable(&params->hints[i])) {
+            hints[fewer.hint_count++] = params->hints[i];
+        }
+    }
+    status = try_window(group, flavor, base, size, &fewer, window_p);
+    if (status == ORIEL_OK && oriel_group_rank(group) == 0) {
+        osc_warn("a window ignores a hint: %s", cause);
+    }
+    return status;
 }
 
 int osc_window_select(ompi_win_t *win, void **base, size_t size, int disp_unit,
@@ -135,6 +183,7 @@ int osc_window_select(ompi_win_t *win, void **base, size_t size, int disp_unit,
         return osc_report_on_comm(comm, osc_error_class(status), "%s", oriel_last_error());
     }
 
+    module->dynamic = flavor == MPI_WIN_FLAVOR_DYNAMIC;
     install_module(win, module);
     osc_info_publish(win);
     *model = MPI_WIN_UNIFIED;
