@@ -61,12 +61,15 @@ static void bad_operands(const fixture_t *f)
     MPI_Aint at = f->starts[to];
     CHECK_CLASS(MPI_Put(in, 2, MPI_INT, to, at, 1, MPI_INT, win), MPI_ERR_TRUNCATE);
     CHECK_CLASS(MPI_Put(NULL, 1, MPI_INT, to, at, 1, MPI_INT, win), MPI_ERR_BUFFER);
-    CHECK_CLASS(MPI_Accumulate(in, 1, MPI_INT, to, at, 1, MPI_FLOAT, MPI_REPLACE, win),
-                MPI_ERR_TYPE);
     CHECK_CLASS(MPI_Fetch_and_op(in, out, MPI_DOUBLE, to, at, MPI_BAND, win), MPI_ERR_OP);
     CHECK_CLASS(MPI_Fetch_and_op(in, out, MPI_INT, to, at, MPI_OP_NULL, win), MPI_ERR_OP);
-    CHECK_CLASS(MPI_Compare_and_swap(in, in, out, MPI_DOUBLE, to, at, win), MPI_ERR_TYPE);
-    CHECK_CLASS(MPI_Compare_and_swap(in, in, out, MPI_2COMPLEX, to, at, win), MPI_ERR_TYPE);
+    CHECK_CLASS(MPI_Compare_and_swap(in, in, out, MPI_LONG_DOUBLE, to, at, win), MPI_ERR_TYPE);
+    CHECK_CLASS(MPI_Compare_and_swap(in, in, out, MPI_SHORT_INT, to, at, win), MPI_ERR_TYPE);
+    MPI_Datatype spaced = MPI_DATATYPE_NULL;
+    MPI_Type_vector(2, 1, 2, MPI_INT, &spaced);
+    MPI_Type_commit(&spaced);
+    CHECK_CLASS(MPI_Compare_and_swap(in, in, out, spaced, to, at, win), MPI_ERR_TYPE);
+    MPI_Type_free(&spaced);
     CHECK_CLASS(MPI_Win_flush(f->size, win), MPI_ERR_RANK);
     CHECK_CLASS(MPI_Fetch_and_op(in, out, MPI_2COMPLEX, to, at, MPI_SUM, win), MPI_ERR_OP);
     check_untouched(f);
@@ -82,6 +85,7 @@ static void outside_epoch(const fixture_t *f)
     CHECK_CLASS(MPI_Put(&value, 1, MPI_INT, 0, at, 1, MPI_INT, win), MPI_ERR_RMA_SYNC);
     CHECK_CLASS(MPI_Rget(&value, 1, MPI_INT, 0, at, 1, MPI_INT, win, &request), MPI_ERR_RMA_SYNC);
     CHECK_CLASS(MPI_Win_flush(0, win), MPI_ERR_RMA_SYNC);
+    CHECK_CLASS(MPI_Win_flush_local(0, win), MPI_ERR_RMA_SYNC);
     CHECK_CLASS(MPI_Win_unlock(0, win), MPI_ERR_RMA_SYNC);
     CHECK_CLASS(MPI_Win_unlock_all(win), MPI_ERR_RMA_SYNC);
     CHECK_CLASS(MPI_Win_complete(win), MPI_ERR_RMA_SYNC);
@@ -95,17 +99,19 @@ static void outside_epoch(const fixture_t *f)
     CHECK_CLASS(MPI_Win_unlock_all(win), MPI_SUCCESS);
 }
 
-static void free_within_epoch(const fixture_t *f)
+/* A target on another node is the first to know, and nothing but the free asks for its word. */
+static void free_reports_a_late_failure(const fixture_t *world)
 {
-    MPI_Win win = f->win;
+    fixture_t f = fixture_open(world->comm, MPI_WIN_FLAVOR_DYNAMIC, BYTES);
+    MPI_Win win = f.win;
     MPI_Fint handle = MPI_Win_c2f(win);
     MPI_Win_set_errhandler(win, MPI_ERRORS_RETURN);
-    for (int attempt = 0; attempt < 2; attempt++) {
-        CHECK_CLASS(MPI_Win_free(&win), MPI_ERR_RMA_SYNC);
-        CHECK(win == f->win && MPI_Win_f2c(handle) == win);
-        check_served(win);
-    }
-    check_untouched(f);
+    MPI_Win_lock_all(0, win);
+    int code = MPI_Put(&f.rank, 1, MPI_INT, f.right, f.starts[f.right] + BYTES, 1, MPI_INT, win);
+    CHECK_CLASS(code != MPI_SUCCESS ? code : MPI_Win_free(&win), MPI_ERR_RMA_RANGE);
+    CHECK(win == f.win && MPI_Win_f2c(handle) == win);
+    check_served(win);
+    fixture_close(&f);
 }
 
 static void attach_and_flavor(const fixture_t *f)
@@ -162,7 +168,7 @@ const test_case_t error_cases[] = {
     {"out_of_range", out_of_range, BYTES, true},
     {"bad_operands", bad_operands, BYTES, true},
     {"outside_epoch", outside_epoch, BYTES, false},
-    {"free_within_epoch", free_within_epoch, BYTES, true},
+    {"free_reports_a_late_failure", free_reports_a_late_failure, 0, false},
     {"attach_and_flavor", attach_and_flavor, BYTES, false},
     {"group_outside_window", group_outside_window, 0, false},
     {"creation_fails_on_all", creation_fails_on_all, 0, false},

@@ -67,6 +67,7 @@ extern const test_case_t datatype_cases[];
 extern const test_case_t epoch_cases[];
 extern const test_case_t error_cases[];
 extern const test_case_t info_cases[];
+extern const test_case_t liberty_cases[];
 extern const test_case_t progress_cases[];
 extern const test_case_t reduction_cases[];
 extern const test_case_t request_cases[];
