@@ -37,6 +37,7 @@ test_mpi_cases_SOURCES = \
 	test/mpi/epochs.c \
 	test/mpi/errors.c \
 	test/mpi/info.c \
+	test/mpi/liberties.c \
 	test/mpi/progress.c \
 	test/mpi/reductions.c \
 	test/mpi/requests.c \
