@@ -228,10 +228,9 @@ static oriel_status_t convert_list(const leaf_t *leaf, const dt_elem_desc_t *lis
 static oriel_status_t convert_layout(const leaf_t *leaf, const opal_datatype_t *source,
                                      oriel_datatype_t **type_p)
 {
-    /* Neither has a list. A predefined type comes here only if it is no element. */
+    /* Neither has a list. A predefined type comes here only if it is made of bytes. */
     if (source->size == 0 || (source->flags & OPAL_DATATYPE_FLAG_PREDEFINED) != 0) {
-        return oriel_datatype_contiguous(source->size / leaf->size,
-                                         oriel_datatype_of(leaf->element), type_p);
+        return oriel_datatype_contiguous(source->size, oriel_datatype_of(leaf->element), type_p);
     }
     oriel_datatype_t *data = NULL;
     oriel_status_t status = convert_list(leaf, source->desc.desc, source->desc.used, &data);
