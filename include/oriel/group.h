@@ -26,11 +26,12 @@ typedef struct oriel_group oriel_group_t;
 
 /** Bits of oriel_group_params_t::field_mask. */
 enum oriel_group_field {
-    ORIEL_GROUP_FIELD_RANK = 1 << 0,     /**< rank and size */
-    ORIEL_GROUP_FIELD_ALLGATHER = 1 << 1 /**< allgather and allgather_arg */
+    ORIEL_GROUP_FIELD_RANK = 1 << 0,         /**< rank and size */
+    ORIEL_GROUP_FIELD_ALLGATHER = 1 << 1,    /**< allgather and allgather_arg */
+    ORIEL_GROUP_FIELD_WAIT_AT_CLOSE = 1 << 2 /**< wait_at_close */
 };
 
-/** @brief A group as its host knows it. Both bits of the mask are required. */
+/** @brief A group as its host knows it. The rank and the all-gather are required. */
 typedef struct oriel_group_params {
     /** The fields that are set, as bits of ::oriel_group_field. */
     uint64_t field_mask;
@@ -47,6 +48,13 @@ typedef struct oriel_group_params {
      */
     int (*allgather)(void *arg, const void *mine, size_t size, void *all);
     void *allgather_arg; /**< Passed to allgather. */
+
+    /**
+     * Non-zero, on all members alike, if the host has no barrier over them before it closes its
+     * context. oriel_context_close() then goes on serving the windows of this group that were left
+     * open, until the other members close too.
+     */
+    int wait_at_close;
 } oriel_group_params_t;
 
 /** @brief All ranks of the job. The context owns the group. NULL for a hosted context. */

@@ -212,7 +212,6 @@ static oriel_status_t publish_profile(oriel_context_t *context)
 
 static void leave_world(oriel_context_t *context)
 {
-    oriel_leftovers_settle(context);
     bool fences_work = oriel_parting_await_all(context);
     oriel_deaths_remove_mourner(&context->mourner);
     disconnect(context);
@@ -232,6 +231,7 @@ oriel_status_t oriel_context_close(oriel_context_t *context)
     oriel_saved_error_t report;
     oriel_error_save(&report);
 
+    oriel_leftovers_settle(context);
     if (context->hosted) {
         disconnect(context);
     } else {

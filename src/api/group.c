@@ -9,11 +9,12 @@ oriel_group_t *oriel_context_world(oriel_context_t *context)
 static oriel_status_t check_host(const oriel_group_params_t *params)
 {
     const uint64_t required = ORIEL_GROUP_FIELD_RANK | ORIEL_GROUP_FIELD_ALLGATHER;
-    oriel_status_t status = oriel_check_fields(params->field_mask, required);
+    oriel_status_t status =
+        oriel_check_fields(params->field_mask, required | ORIEL_GROUP_FIELD_WAIT_AT_CLOSE);
     if (status != ORIEL_OK) {
         return status;
     }
-    if (params->field_mask != required) {
+    if ((params->field_mask & required) != required) {
         return oriel_fail(ORIEL_ERR_ARGUMENT, "field_mask must name the rank and the all-gather");
     }
     if (params->allgather == NULL) {
@@ -39,6 +40,8 @@ static oriel_status_t create_hosted(oriel_context_t *context, const oriel_group_
                                    usable ? ORIEL_OK : oriel_fail_null("context or group_p"),
                                    params->rank, params->size, bootstrap, &group);
     if (status == ORIEL_OK && usable) {
+        group->wait_at_close = (params->field_mask & ORIEL_GROUP_FIELD_WAIT_AT_CLOSE) != 0 &&
+                               params->wait_at_close != 0;
         oriel_context_adopt(context, group);
         *group_p = group;
     }
@@ -61,6 +64,7 @@ oriel_status_t oriel_group_create_subset(oriel_group_t *parent, const int *ranks
     }
     oriel_status_t status = oriel_group_subset(parent, ranks, count, tag, group_p);
     if (status == ORIEL_OK) {
+        (*group_p)->wait_at_close = parent->wait_at_close;
         oriel_context_adopt(parent->context, *group_p);
     }
     return oriel_blame(__func__, status);

@@ -66,17 +66,28 @@ static void end_epoch(oriel_window_t *window)
     oriel_survivors_withdraw(window);
 }
 
+/* A host's barrier has already shown that nobody will use the window again. */
+static bool may_be_in_use(const oriel_context_t *context, const oriel_window_t *window)
+{
+    return window->serving && (!context->hosted || window->group->wait_at_close);
+}
+
 void oriel_leftovers_settle(oriel_context_t *context)
 {
     ORIEL_LIST_FOR_EACH (node, &context->windows.windows) {
-        if (oriel_window_at(node)->serving) {
+        if (may_be_in_use(context, oriel_window_at(node))) {
             oriel_window_self(oriel_window_at(node))->control->closing = true;
             unlock_without_waiting(oriel_window_at(node));
         }
     }
     ORIEL_LIST_FOR_EACH (node, &context->windows.windows) {
-        if (oriel_window_at(node)->serving) {
+        if (may_be_in_use(context, oriel_window_at(node))) {
             end_epoch(oriel_window_at(node));
+        }
+    }
+    ORIEL_LIST_FOR_EACH (node, &context->windows.windows) {
+        if (oriel_window_at(node)->serving && oriel_window_at(node)->group->wait_at_close) {
+            oriel_signal_await_departures(oriel_window_at(node));
         }
     }
 }

@@ -26,6 +26,7 @@ struct oriel_group {
     int size;
     uint64_t id; /* the same on all members; the topic of their notes */
     oriel_bootstrap_t bootstrap;
+    bool wait_at_close; /* no barrier of the host's or the launcher's covers it then */
     size_t pmix_exchanges_left;
     size_t key_max; /* the room for a key in a record: enough for any member's shared memory */
     char *scratch;  /* a record and a key for each rank, so that an exchange allocates nothing */

@@ -1,5 +1,4 @@
-/* The layout of a communicator changes within a series of Open MPI, so only MPI's calls touch one.
- */
+/* A communicator's layout changes within a series of Open MPI, so only MPI's calls touch one. */
 #include "context.h"
 
 #include "params.h"
@@ -9,6 +8,9 @@
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
+
+enum { JOB_NAME_MAX = 256 }; /* PMIx's limit */
 
 /* A communicator's attribute. It is set before the ranks agree, since setting it may fail. */
 typedef struct group_holder {
@@ -132,12 +134,27 @@ static int agree(MPI_Comm comm, outcome_t *outcome)
     return MPI_SUCCESS;
 }
 
+/* MPI_Finalize has a barrier, but only over one job, and MPI_Session_finalize has none. The
+ * launcher names the job; comparing MPI's groups would take time quadratic in their size. */
+static bool is_covered_by_finalize(MPI_Comm comm)
+{
+    const char *own_job = getenv("PMIX_NAMESPACE");
+    char first_job[JOB_NAME_MAX] = "";
+    (void)snprintf(first_job, sizeof(first_job), "%s", own_job != NULL ? own_job : "");
+    int covered = PMPI_Bcast(first_job, sizeof(first_job), MPI_CHAR, 0, comm) == MPI_SUCCESS &&
+                  own_job != NULL && strcmp(own_job, first_job) == 0 && !host_has_session();
+    return PMPI_Allreduce(MPI_IN_PLACE, &covered, 1, MPI_INT, MPI_LAND, comm) == MPI_SUCCESS &&
+           covered;
+}
+
 static int create_group(MPI_Comm comm, oriel_group_t **group_p)
 {
     oriel_group_params_t params = {
-        .field_mask = ORIEL_GROUP_FIELD_RANK | ORIEL_GROUP_FIELD_ALLGATHER,
+        .field_mask =
+            ORIEL_GROUP_FIELD_RANK | ORIEL_GROUP_FIELD_ALLGATHER | ORIEL_GROUP_FIELD_WAIT_AT_CLOSE,
         .allgather = allgather,
         .allgather_arg = comm,
+        .wait_at_close = !is_covered_by_finalize(comm),
     };
     (void)PMPI_Comm_rank(comm, &params.rank);
     (void)PMPI_Comm_size(comm, &params.size);

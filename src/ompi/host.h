@@ -58,6 +58,11 @@ static inline bool host_is_finalizing(void)
     return ompi_instance_count == 0;
 }
 
+static inline bool host_has_session(void)
+{
+    return ompi_instance_count > (ompi_mpi_state == OMPI_MPI_STATE_INIT_COMPLETED ? 1 : 0);
+}
+
 static inline bool host_is_fatal(MPI_Errhandler handler)
 {
     return handler == MPI_ERRORS_ARE_FATAL || handler == MPI_ERRORS_ABORT;
@@ -95,6 +100,11 @@ static inline bool host_is_finalizing(void)
 static inline bool host_is_fatal(MPI_Errhandler handler)
 {
     return handler == MPI_ERRORS_ARE_FATAL;
+}
+
+static inline bool host_has_session(void)
+{
+    return false;
 }
 
 /* There are no sessions. */

@@ -101,7 +101,7 @@ static void leave_open(char **arguments)
 }
 
 /* The parents have a context by then, and the children have none. */
-static void spawn(char **arguments)
+static MPI_Comm spawn_and_merge(char **arguments, MPI_Comm *bridge_p)
 {
     MPI_Comm bridge = MPI_COMM_NULL;
     MPI_Comm_get_parent(&bridge);
@@ -121,9 +121,44 @@ static void spawn(char **arguments)
     }
     MPI_Comm merged = MPI_COMM_NULL;
     MPI_Intercomm_merge(bridge, child, &merged);
+    *bridge_p = bridge;
+    return merged;
+}
+
+static void spawn(char **arguments)
+{
+    MPI_Comm bridge = MPI_COMM_NULL;
+    MPI_Comm merged = spawn_and_merge(arguments, &bridge);
     use_each_flavor(merged);
     MPI_Comm_free(&merged);
     MPI_Comm_disconnect(&bridge);
+}
+
+/* Rank 0 goes on to finalize, and the last rank uses its part of the window long after that. */
+static void access_late_and_leave_open(MPI_Comm comm)
+{
+    static fixture_t left;
+    left = fixture_open(comm, MPI_WIN_FLAVOR_CREATE, sizeof(int));
+    if (left.rank == left.size - 1) {
+        const int written = 7;
+        int read = 0;
+        usleep(500000);
+        MPI_Win_lock(MPI_LOCK_EXCLUSIVE, 0, 0, left.win);
+        MPI_Put(&written, 1, MPI_INT, 0, 0, 1, MPI_INT, left.win);
+        MPI_Win_flush(0, left.win);
+        MPI_Get(&read, 1, MPI_INT, 0, 0, 1, MPI_INT, left.win);
+        MPI_Win_unlock(0, left.win);
+        CHECK(read == written);
+    }
+}
+
+static void spawn_and_leave_open(char **arguments)
+{
+    MPI_Comm bridge = MPI_COMM_NULL;
+    MPI_Comm merged = spawn_and_merge(arguments, &bridge);
+    access_late_and_leave_open(merged);
+    MPI_Comm_free(&merged);
+    MPI_Comm_free(&bridge);
 }
 
 /* Under the default handler. */
@@ -209,8 +244,8 @@ static void sessions(void)
         if (round == 1) {
             left = fixture_open(comm, MPI_WIN_FLAVOR_CREATE, sizeof(int));
             add_to_all(&left);
+            access_late_and_leave_open(comm);
         }
-        MPI_Barrier(comm);
         MPI_Comm_free(&comm);
         MPI_Session_finalize(&session);
     }
@@ -227,6 +262,7 @@ int main(int argc, char **argv)
         {"footprint", footprint},
         {"leave_open", leave_open},
         {"spawn", spawn},
+        {"spawn_and_leave_open", spawn_and_leave_open},
         {"put_out_of_range", put_out_of_range},
         {"fence_late", fence_late},
         {"refused_on_all", refused_on_all},
