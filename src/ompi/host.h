@@ -5,6 +5,9 @@
 #ifndef ORIEL_OMPI_HOST_H
 #define ORIEL_OMPI_HOST_H
 
+/* Open MPI 4.1's atomics for ARM and POWER use this keyword, which strict C11 lacks. */
+#define typeof __typeof__
+
 #include <ompi_config.h>
 
 #if OMPI_MAJOR_VERSION >= 5
