@@ -44,8 +44,10 @@ oriel_status_t oriel_place(hwloc_topology_t topology, void *address, size_t size
         nodes = node->nodeset;
         policy = HWLOC_MEMBIND_BIND;
     }
+    /* A kernel built without NUMA lacks the call. It has one node, where the pages go anyway. */
     if (hwloc_set_area_membind(topology, address, size, nodes, policy,
-                               HWLOC_MEMBIND_BYNODESET | HWLOC_MEMBIND_STRICT) != 0) {
+                               HWLOC_MEMBIND_BYNODESET | HWLOC_MEMBIND_STRICT) != 0 &&
+        errno != ENOSYS) {
         return oriel_fail(ORIEL_ERR_SYSTEM, "hwloc could not apply the numa setting: %s",
                           strerror(errno));
     }
