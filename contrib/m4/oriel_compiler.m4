@@ -14,7 +14,7 @@ AC_SUBST([$1])
 ])
 
 # ORIEL_COMPILER
-# Sets WARNING_CFLAGS, SPEED_CFLAGS, SPEED_LDFLAGS and KERNEL_CFLAGS.
+# Sets WARNING_CFLAGS, SPEED_CFLAGS, SPEED_LDFLAGS, KERNEL_CFLAGS and OBJCOPY.
 AC_DEFUN([ORIEL_COMPILER], [
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat warnings as errors])],
     [], [enable_werror=no])
@@ -34,6 +34,8 @@ ORIEL_TRY_FLAGS([SPEED_CFLAGS], [-mstringop-strategy=libcall])
 
 # For loops left to the vectoriser. The explicit flags hold where a packager's CFLAGS end in -O2.
 ORIEL_TRY_FLAGS([KERNEL_CFLAGS], [-O3 -ftree-vectorize -fvect-cost-model=dynamic])
+
+AC_CHECK_TOOL([OBJCOPY], [objcopy], [objcopy])
 
 ORIEL_SUMMARY([Compiler], [$CC${CFLAGS:+ $CFLAGS}])
 ORIEL_SUMMARY([Warnings as errors], [$enable_werror])

@@ -36,7 +36,6 @@ FAULT_STAND_INS = \
 	test/fault/faulty_ucx_traffic.c
 
 # The library's own objects, with each function that has a stand-in renamed to it.
-OBJCOPY = objcopy
 test/fault/liboriel_faulty.a: liboriel_core.la $(FAULT_STAND_INS)
 	$(AM_V_GEN)$(MKDIR_P) test/fault && \
 	$(OBJCOPY) $$(cd $(srcdir) && \

@@ -218,7 +218,7 @@ static bool announce(int victim, const fault_t *fault, char *description, size_t
                  fault->function, victim);
     }
     gather(mine, sizeof(mine), all);
-    snprintf(description, size, "%s", all[victim]);
+    snprintf(description, size, "%.*s", (int)sizeof(mine) - 1, all[victim]);
     return description[0] != '\0';
 }
 
