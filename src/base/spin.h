@@ -67,6 +67,17 @@ static inline void oriel_memory_fence(memory_order order)
 #endif
 }
 
+/*
+ * Makes a full fence of the atomic update before it. On x86 every update is one; on ARM and POWER a
+ * later access can pass it.
+ */
+static inline void oriel_fence_after_update(void)
+{
+#ifndef __x86_64__
+    oriel_memory_fence(memory_order_seq_cst);
+#endif
+}
+
 typedef struct oriel_spinlock {
     atomic_bool held;
 } oriel_spinlock_t;

@@ -6,6 +6,8 @@
 #ifndef ORIEL_SYNC_LOCK_WORD_H
 #define ORIEL_SYNC_LOCK_WORD_H
 
+#include "base/spin.h"
+
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdint.h>
@@ -64,9 +66,11 @@ static inline bool oriel_lock_word_try_once(_Atomic uint64_t *word, oriel_lock_m
            atomic_compare_exchange_strong(word, &seen, seen + oriel_lock_weight(mode));
 }
 
+/* The holder's accesses are then complete, so they also precede whatever it does next. */
 static inline void oriel_lock_word_release(_Atomic uint64_t *word, oriel_lock_mode_t mode)
 {
     atomic_fetch_sub(word, oriel_lock_weight(mode));
+    oriel_fence_after_update();
 }
 
 /* For a report: how many are in the queue, and whether a writer holds it. */

@@ -26,6 +26,7 @@ static oriel_status_t signal_by(oriel_window_t *window, int rank, size_t counter
     oriel_control_t *control = window->targets[rank].control;
     if (control != NULL && !message) {
         atomic_fetch_add(&control->counters[counter], 1);
+        oriel_fence_after_update(); /* it may end an epoch, whose gets must precede what follows */
         return ORIEL_OK;
     }
     oriel_worker_enter(window->port.worker);
