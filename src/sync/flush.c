@@ -48,6 +48,9 @@ static ORIEL_INLINE oriel_status_t finish(oriel_window_t *window, oriel_completi
 {
     if (completion == ORIEL_COMPLETE_THERE) {
         oriel_window_fence_memory(window);
+    } else {
+        /* A get of a flag must precede the get of its data. This is no instruction on x86. */
+        oriel_memory_fence(memory_order_acq_rel);
     }
     return oriel_window_give_way(window);
 }
