@@ -78,6 +78,7 @@ include test/model/Makefile.inc
 include test/kill/Makefile.inc
 include test/launch/Makefile.inc
 include test/rigs/Makefile.inc
+include test/aarch64/Makefile.inc
 include test/failure/Makefile.inc
 include test/sanitizers/Makefile.inc
 include test/fault/Makefile.inc
