@@ -26,8 +26,9 @@ dist_man_MANS =
 BUILT_SOURCES =
 CLEANFILES =
 TESTS =
-EXTRA_DIST = .ci .clang-format .clang-tidy autogen.sh src/liboriel.map contrib/check \
-	contrib/check-layers contrib/launch contrib/lib contrib/packages contrib/quickstart contrib/tidy
+EXTRA_DIST = NEWS.md .ci .clang-format .clang-tidy autogen.sh src/liboriel.map \
+	contrib/check contrib/check-layers contrib/launch contrib/lib contrib/packages \
+	contrib/quickstart contrib/tidy
 
 # All of the library with its internal symbols visible, which is what unit tests link.
 noinst_LTLIBRARIES = liboriel_core.la

@@ -88,7 +88,7 @@ oriel_status_t faulty_put_notify(oriel_window_t *window, const void *source, siz
 oriel_status_t faulty_get(oriel_window_t *window, void *result, size_t size, int target,
                           ptrdiff_t disp)
 {
-    /* The tool reads one byte to connect, or to learn that a put has arrived. */
+    /* The tool reads one byte to connect. */
     if (size > 1) {
         delay(target);
     }
