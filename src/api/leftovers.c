@@ -72,6 +72,15 @@ static bool may_be_in_use(const oriel_context_t *context, const oriel_window_t *
     return window->serving && (!context->hosted || window->group->wait_at_close);
 }
 
+/* A failure ends the first wait, though the survivors may not have heard of it yet. */
+static void await_others(oriel_window_t *window)
+{
+    oriel_signal_await_departures(window);
+    if (oriel_port_is_poisoned(&window->port)) {
+        oriel_survivors_await(window);
+    }
+}
+
 void oriel_leftovers_settle(oriel_context_t *context)
 {
     ORIEL_LIST_FOR_EACH (node, &context->windows.windows) {
@@ -87,7 +96,7 @@ void oriel_leftovers_settle(oriel_context_t *context)
     }
     ORIEL_LIST_FOR_EACH (node, &context->windows.windows) {
         if (oriel_window_at(node)->serving && oriel_window_at(node)->group->wait_at_close) {
-            oriel_signal_await_departures(oriel_window_at(node));
+            await_others(oriel_window_at(node));
         }
     }
 }

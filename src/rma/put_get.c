@@ -48,11 +48,11 @@ static ORIEL_INLINE oriel_status_t copy(oriel_window_t *window, void *to, const 
 {
     if (ORIEL_LIKELY(size == sizeof(uint64_t))) {
         memmove(to, from, sizeof(uint64_t));
-        return ORIEL_OK;
+        return oriel_window_serve_others(window);
     }
     if (size == sizeof(uint32_t)) {
         memmove(to, from, sizeof(uint32_t));
-        return ORIEL_OK;
+        return oriel_window_serve_others(window);
     }
     return copy_many(window, to, from, size);
 }

@@ -85,7 +85,7 @@ static oriel_status_t await_earlier(oriel_link_t *link, oriel_path_t path,
 {
     return oriel_footprint_conflicts(&link->footprint, way_of(path, access),
                                      oriel_access_range(access))
-               ? oriel_link_complete(link, ORIEL_COMPLETE_THERE)
+               ? oriel_link_await(link, ORIEL_COMPLETE_THERE)
                : ORIEL_OK;
 }
 

@@ -148,7 +148,12 @@ static oriel_status_t request_flush(oriel_window_t *window, int rank, oriel_requ
 oriel_status_t oriel_rflush(oriel_window_t *window, int target, oriel_request_t **request_p)
 {
     oriel_call_begin(__func__);
-    return oriel_window_blame(window, __func__, request_flush(window, target, request_p));
+    oriel_status_t status = request_flush(window, target, request_p);
+    if (status == ORIEL_ERR_PEER_FAILED) {
+        /* There will be no request to say that the buffers are free. */
+        oriel_complete_target(window, target, ORIEL_COMPLETE_HERE);
+    }
+    return oriel_window_blame(window, __func__, status);
 }
 
 oriel_status_t oriel_sync(oriel_window_t *window)

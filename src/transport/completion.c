@@ -123,7 +123,7 @@ static oriel_status_t fail_links(oriel_port_t *port)
     return oriel_port_check(port);
 }
 
-oriel_status_t oriel_link_complete(oriel_link_t *link, oriel_completion_t completion)
+oriel_status_t oriel_link_await(oriel_link_t *link, oriel_completion_t completion)
 {
     const oriel_goal_t goal = goal_of(link, completion);
     uint64_t begun = link->port->clock++;
@@ -141,8 +141,17 @@ oriel_status_t oriel_link_complete(oriel_link_t *link, oriel_completion_t comple
     if (completion == ORIEL_COMPLETE_THERE && begun > link->dirty_since) {
         link->dirty_since = begun;
     }
-    status = report_refusal(link);
     oriel_link_clean_if_idle(link);
+    return ORIEL_OK;
+}
+
+oriel_status_t oriel_link_complete(oriel_link_t *link, oriel_completion_t completion)
+{
+    oriel_status_t status = oriel_link_await(link, completion);
+    if (status == ORIEL_OK && ORIEL_UNLIKELY(link->refusal_unreported)) {
+        status = report_refusal(link);
+        oriel_link_clean_if_idle(link);
+    }
     return status;
 }
 

@@ -31,6 +31,9 @@ void oriel_link_clean_if_idle(oriel_link_t *link);
 oriel_status_t oriel_link_complete(oriel_link_t *link, oriel_completion_t completion);
 oriel_status_t oriel_port_complete(oriel_port_t *port, oriel_completion_t completion);
 
+/* Like oriel_link_complete(), for a call that is no flush: a refusal is left for the next flush. */
+oriel_status_t oriel_link_await(oriel_link_t *link, oriel_completion_t completion);
+
 /* For a link of a poisoned port: waits until UCX has let go of its buffers, and says who failed. */
 oriel_status_t oriel_link_fail(oriel_link_t *link);
 

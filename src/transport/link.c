@@ -109,10 +109,10 @@ static bool is_gated(const oriel_link_t *link)
 #define IN_FLIGHT_MAX (16 * ORIEL_MIB)
 
 /* Work that waits for a lock leaves half the slots to work that can go on, and may release one. */
-static bool has_slot(const oriel_link_t *link)
+static bool has_slot(const oriel_link_t *link, bool moves_data)
 {
     const oriel_pool_t *slots = &link->port->worker->slots;
-    return link->bytes_in_flight < IN_FLIGHT_MAX &&
+    return (link->bytes_in_flight < IN_FLIGHT_MAX || !moves_data) &&
            slots->available > (is_gated(link) ? (slots->count + 1) / 2 : 0);
 }
 
@@ -124,7 +124,8 @@ static bool fits(const oriel_packet_t *batch, size_t size, unsigned needs)
 
 bool oriel_link_try_reserve(oriel_link_t *link, size_t size, unsigned needs)
 {
-    if (oriel_port_is_poisoned(link->port) || ((needs & ORIEL_NEED_SLOT) != 0 && !has_slot(link))) {
+    if (oriel_port_is_poisoned(link->port) ||
+        ((needs & ORIEL_NEED_SLOT) != 0 && !has_slot(link, true))) {
         return false;
     }
     if (link->batch != NULL && fits(link->batch, size, needs)) {
@@ -157,12 +158,12 @@ oriel_status_t oriel_link_reserve_slowly(oriel_link_t *link, size_t size, unsign
     return status;
 }
 
-oriel_status_t oriel_link_reserve_slot(oriel_link_t *link)
+oriel_status_t oriel_link_reserve_slot(oriel_link_t *link, bool moves_data)
 {
     oriel_wait_t wait = oriel_link_wait(link, ORIEL_CAUSE_ROOM);
     oriel_status_t status = ORIEL_OK;
     while (status == ORIEL_OK &&
-           (is_gated(link) || !has_slot(link) || oriel_port_is_poisoned(link->port))) {
+           (is_gated(link) || !has_slot(link, moves_data) || oriel_port_is_poisoned(link->port))) {
         status = oriel_wait_step_locked(&wait);
     }
     return status;

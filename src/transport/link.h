@@ -79,7 +79,7 @@ static inline oriel_status_t oriel_link_reserve(oriel_link_t *link, size_t size,
 }
 
 /* Waits until the lock has been granted and a slot is free, for an operation outside a batch. */
-oriel_status_t oriel_link_reserve_slot(oriel_link_t *link);
+oriel_status_t oriel_link_reserve_slot(oriel_link_t *link, bool moves_data);
 
 /* Sends the open batch, if there is one. */
 void oriel_link_send(oriel_link_t *link, bool wants_ack);

@@ -23,7 +23,7 @@ static void on_finished(void *request, ucs_status_t status, void *operation)
 static oriel_status_t begin(oriel_link_t *link, size_t size, ucp_mem_h handle,
                             oriel_request_t *request, ucp_request_param_t *params)
 {
-    oriel_status_t status = oriel_link_reserve_slot(link);
+    oriel_status_t status = oriel_link_reserve_slot(link, size > 0);
     if (status == ORIEL_OK) {
         *params = (ucp_request_param_t){
             .op_attr_mask = UCP_OP_ATTR_FIELD_CALLBACK | UCP_OP_ATTR_FIELD_USER_DATA |

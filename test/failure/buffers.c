@@ -1,5 +1,5 @@
 /*
- * usage: late-data get|fetch|swap|copy
+ * usage: late-data get|rflush|fetch|swap|copy
  *
  * A third rank dies while the origin waits for a target that is stopped. Once the wait has
  * returned, the caller's memory is its own again: nothing may land there when the target goes on.
@@ -9,6 +9,7 @@
 
 #include <sched.h>
 #include <signal.h>
+#include <stdalign.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <sys/syscall.h>
@@ -20,7 +21,7 @@ enum { WARM_MS = 50, DEATH_MS = 200, STOP_MS = 1000 };
 
 static pid_t pids[RANKS];
 static atomic_bool stops_in_next_copy;
-static unsigned char buffer[MIB];
+static alignas(int64_t) unsigned char buffer[MIB];
 
 /* The target copies half of a large get only if each rank seems to have a core. */
 /* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): glibc's are reserved. */
@@ -60,7 +61,19 @@ static oriel_status_t access_once(window_t *window, const char *kind)
             ? oriel_fetch_and_op(window->handle, &one, buffer, ORIEL_INT64,
                                  strcmp(kind, "swap") == 0 ? ORIEL_OP_BOR : ORIEL_OP_SUM, TARGET, 0)
             : oriel_get(window->handle, buffer, sizeof(buffer), TARGET, 0);
-    return status == ORIEL_OK ? oriel_flush(window->handle, TARGET) : status;
+    if (status != ORIEL_OK || strcmp(kind, "rflush") != 0) {
+        return status == ORIEL_OK ? oriel_flush(window->handle, TARGET) : status;
+    }
+    /* If the get does not land, the flush is asked for only once the window has failed. */
+    while (process_snoop((const int64_t *)(buffer + MIB) - 1) != 0 &&
+           oriel_sync(window->handle) == ORIEL_OK) {
+        oriel_progress(job.context);
+    }
+    oriel_request_t *request = NULL;
+    status = oriel_rflush(window->handle, TARGET, &request);
+    status = status == ORIEL_OK ? oriel_request_wait(request) : status;
+    memset(buffer, BLANK, sizeof(buffer));
+    return status;
 }
 
 /* Its frame lies where those of the call that failed were. The free waits for the target. */
@@ -77,7 +90,8 @@ static __attribute__((noinline)) void watch_memory(window_t *window)
 
 static void act_as_origin(window_t *window, const char *kind)
 {
-    oriel_status_t status = oriel_lock_all(window->handle, 0);
+    CHECK_OK(oriel_lock_all(window->handle, 0));
+    oriel_status_t status = oriel_put_count(window->handle, NULL, 0, TARGET, 0, 0);
     while (status == ORIEL_OK) {
         status = access_once(window, kind);
     }
@@ -87,6 +101,7 @@ static void act_as_origin(window_t *window, const char *kind)
 
 static void act_as_target(window_t *window, const char *kind)
 {
+    CHECK_OK(oriel_counter_wait(window->handle, 0, 1));
     for (long end = clock_milliseconds() + WARM_MS; clock_milliseconds() < end;) {
         oriel_progress(job.context);
     }
@@ -119,7 +134,6 @@ int main(int argc, char **argv)
         puts("the kernel forbids cross-memory copies");
         return EXIT_SUCCESS;
     }
-    barrier();
     barrier();
 
     if (job.rank == VICTIM) {

@@ -16,6 +16,7 @@ late() {
 }
 
 late get "${apart[@]}" ORIEL_PATH=rdma
+late rflush "${apart[@]}" ORIEL_PATH=rdma
 late fetch "${apart[@]}"
 late swap "${apart[@]}"
 late copy

@@ -158,10 +158,31 @@ static void atomics_on_the_nic_keep_their_place(void)
     try_pairs(write_after_write, ALL_WAYS & ~(1 << ATOMIC_PATCH), hint);
 }
 
+/* On another node, the first put is refused only while the second waits for the get. */
+static void waiting_for_order_keeps_a_refusal_for_the_flush(void)
+{
+    const int64_t word = 3;
+    window_t *window = window_open(WORDS * sizeof(word));
+    void *result = blank_buffer(window->size);
+    epoch_begin(window, job.next);
+    get_word(window, job.next, 0);
+    oriel_status_t early = oriel_put(window->handle, &word, sizeof(word), job.next,
+                                     at(window, job.next, window->size));
+    CHECK_OK(oriel_get(window->handle, result, window->size, job.next, at(window, job.next, 0)));
+    put_word(window, &word, job.next, 0);
+    oriel_status_t late = oriel_flush(window->handle, job.next);
+    CHECK_EQ(early != ORIEL_OK ? early : late, ORIEL_ERR_RANGE);
+    CHECK_EQ(get_word(window, job.next, 0), word);
+    epoch_end(window);
+    window_close(window);
+    free(result);
+}
+
 const test_case_t ordering_cases[] = {
     {CASE(a_read_sees_an_earlier_write), .flavors = ALL_FLAVORS & ~SHARED},
     {CASE(the_later_of_two_writes_stays), .flavors = ALLOCATE | CREATE},
     {CASE(a_read_misses_a_later_write), .flavors = ALLOCATE | CREATE},
     {CASE(atomics_on_the_nic_keep_their_place), .flavors = ALLOCATE | CREATE},
+    {CASE(waiting_for_order_keeps_a_refusal_for_the_flush), .flavors = DYNAMIC},
     {0},
 };

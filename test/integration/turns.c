@@ -139,13 +139,15 @@ static void the_bytes_in_flight_are_bounded(void)
 
 static void a_flush_request_waits_for_the_target_and_its_caller_does_not(void)
 {
-    const int64_t word = 7;
-    window_t *window = open_zeros();
+    /* An RDMA put is one operation, so it may pass the bound. A message would wait for room. */
+    size_t size = job_setting_is("path", "rdma") ? (IN_FLIGHT_MIB + 1) * MIB : sizeof(int64_t);
+    window_t *window = open_and_warm(size, (oriel_setting_t){0});
+    unsigned char *source = pattern_buffer(size, 1);
     oriel_request_t *request = NULL;
     board_barrier(NULL);
     if (job.rank == 1) {
         int done = 0;
-        put_word(window, &word, TARGET, 0);
+        CHECK_OK(oriel_put(window->handle, source, size, TARGET, at(window, TARGET, 0)));
         CHECK_OK(oriel_rflush(window->handle, TARGET, &request));
         CHECK_OK(oriel_request_test(request, &done));
         CHECK_EQ(done, 0);
@@ -153,8 +155,9 @@ static void a_flush_request_waits_for_the_target_and_its_caller_does_not(void)
     board_barrier(NULL);
     CHECK_OK(oriel_request_wait(request));
     board_barrier(job.context);
-    CHECK(job.rank != TARGET || own_word(window, 0) == word);
+    CHECK_PATTERN(window->base, job.rank == TARGET ? size : 0, 1);
     unlock_and_close(window);
+    free(source);
 }
 
 static void add_to_self(window_t *window, size_t words)
@@ -180,6 +183,12 @@ static void put_many_words(window_t *window)
     CHECK_OK(oriel_put(window->handle, zeros, KIB, TARGET, at(window, TARGET, sizeof(int64_t))));
 }
 
+static void get_a_word(window_t *window)
+{
+    int64_t word;
+    CHECK_OK(oriel_get(window->handle, &word, sizeof(word), TARGET, at(window, TARGET, 0)));
+}
+
 static void flush_self(window_t *window)
 {
     CHECK_OK(oriel_flush(window->handle, TARGET));
@@ -189,7 +198,7 @@ static void flush_self(window_t *window)
 static void a_target_busy_with_itself_serves_in_time(void)
 {
     static void (*const calls[])(window_t *) = {add_a_word, add_many_words, put_many_words,
-                                                flush_self};
+                                                get_a_word, flush_self};
     const int slow_calls = 20;
     window_t *window = open_zeros();
     for (int64_t turn = 1; turn <= (int64_t)COUNT_OF(calls); turn++) {
