@@ -136,6 +136,9 @@ oriel_status_t oriel_job_join(oriel_job_t *job)
         status =
             getenv("PMIX_NAMESPACE") != NULL ? connect_to_launcher() : oriel_launcher_check_alone();
     }
+    if (status == ORIEL_OK && pmix.connected != 0) {
+        status = oriel_launcher_check_inherited(pmix.size);
+    }
     if (status == ORIEL_OK) {
         job->rank = pmix.connected != 0 ? (int)pmix.self.rank : 0;
         job->size = pmix.connected != 0 ? pmix.size : 1;

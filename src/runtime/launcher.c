@@ -54,6 +54,10 @@ static const launcher_t launchers[] = {
     {"a PMI-1 or PMI-2 launcher", "PMI_RANK", {NULL}, {"PMI_RANK"}, USE_OPEN_MPI},
 };
 
+/* The first two start a daemon on each node, and their ranks inherit that daemon's PMIx identity.
+ */
+enum { LAUNCHERS_WITH_DAEMONS = 2 };
+
 /* The first of the variables that holds a number above `limit`, or NULL. */
 static const char *first_above(const char *const variables[2], long limit)
 {
@@ -83,10 +87,11 @@ static bool is_in_srun_shell(const launcher_t *launcher)
     return terminal >= 0;
 }
 
-static oriel_status_t check_alone_under(const launcher_t *launcher)
+/* Fails if the launcher has started more ranks than the `size` that this process knows of. */
+static oriel_status_t check_under(const launcher_t *launcher, int size)
 {
-    const char *evidence = first_above(launcher->sizes, 1);
-    evidence = evidence != NULL ? evidence : first_above(launcher->ranks, 0);
+    const char *evidence = first_above(launcher->sizes, size);
+    evidence = evidence != NULL ? evidence : first_above(launcher->ranks, size - 1);
     if (evidence == NULL || is_in_srun_shell(launcher)) {
         return ORIEL_OK;
     }
@@ -96,12 +101,22 @@ static oriel_status_t check_alone_under(const launcher_t *launcher)
                       launcher->name, evidence, getenv(evidence), launcher->cure);
 }
 
-oriel_status_t oriel_launcher_check_alone(void)
+static oriel_status_t check_first_of(size_t count, int size)
 {
-    for (size_t i = 0; i < ORIEL_COUNT_OF(launchers); i++) {
+    for (size_t i = 0; i < count; i++) {
         if (getenv(launchers[i].mark) != NULL) {
-            return check_alone_under(&launchers[i]);
+            return check_under(&launchers[i], size);
         }
     }
     return ORIEL_OK;
+}
+
+oriel_status_t oriel_launcher_check_alone(void)
+{
+    return check_first_of(ORIEL_COUNT_OF(launchers), 1);
+}
+
+oriel_status_t oriel_launcher_check_inherited(int size)
+{
+    return check_first_of(LAUNCHERS_WITH_DAEMONS, size);
 }

@@ -13,6 +13,8 @@ expect 1 '(Hydra) started several ranks (PMI_SIZE=2) without PMIx' "${mpiexec[@]
 expect 1 "prterun or Open MPI's mpirun" "${mpiexec[@]}" -n 2 "$top_builddir/oriel-info"
 expect 1 Hydra "${mpiexec[@]}" -n 2 "$top_builddir/oriel-bench" put_latency
 expect 1 Hydra "${mpiexec[@]}" -pmi-port -n 2 "$suite" shared
+# Its daemon may itself have been started with PMIx, as by srun --mpi=pmix.
+expect 1 Hydra "$LAUNCH" --timeout 60 -n 1 "${mpiexec[@]}" -n 2 "$suite" shared
 
 expect 0 'cases on 1 ranks' "${mpiexec[@]}" -n 1 "$suite" shared
 # The daemon of one rank may be a task of a larger step.
