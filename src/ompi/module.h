@@ -6,8 +6,8 @@
 #include "ranks.h"
 
 #include <oriel/oriel.h>
-#include <stdatomic.h>
 #include <string.h>
+#include <sys/queue.h>
 
 typedef struct osc_module {
     ompi_osc_base_module_t super;
@@ -21,7 +21,7 @@ typedef struct osc_module {
     opal_list_t requests;
 
     /* Regions of no bytes, which Oriel never sees since others may start at their addresses. */
-    atomic_long empty_regions;
+    SLIST_HEAD(, osc_empty_region) empty_regions;
     bool dynamic;
 
     /* The window's Fortran handle, while a refused MPI_Win_free keeps it from Open MPI. */

@@ -27,6 +27,39 @@ static int win_shared_query(ompi_win_t *win, int rank, size_t *size_p, int *disp
     return osc_result(win, status);
 }
 
+typedef struct osc_empty_region {
+    SLIST_ENTRY(osc_empty_region) link;
+    const void *base;
+} empty_region_t;
+
+static int attach_empty(ompi_win_t *win, const void *base)
+{
+    empty_region_t *region = malloc(sizeof(*region));
+    if (region == NULL) {
+        return osc_report(win->error_handler, MPI_ERR_NO_MEM, "there is no memory for a region");
+    }
+    region->base = base;
+    OPAL_THREAD_LOCK(&win->w_lock);
+    SLIST_INSERT_HEAD(&osc_module_of(win)->empty_regions, region, link);
+    OPAL_THREAD_UNLOCK(&win->w_lock);
+    return MPI_SUCCESS;
+}
+
+static bool detach_empty(ompi_win_t *win, const void *base)
+{
+    OPAL_THREAD_LOCK(&win->w_lock);
+    empty_region_t **place = &SLIST_FIRST(&osc_module_of(win)->empty_regions);
+    while (*place != NULL && (*place)->base != base) {
+        place = &SLIST_NEXT(*place, link);
+    }
+    empty_region_t *region = *place;
+    bool found = region != NULL;
+    *place = found ? SLIST_NEXT(region, link) : NULL;
+    OPAL_THREAD_UNLOCK(&win->w_lock);
+    free(region);
+    return found;
+}
+
 static int win_attach(ompi_win_t *win, void *base, size_t size)
 {
     if ((ptrdiff_t)size < 0) {
@@ -34,21 +67,16 @@ static int win_attach(ompi_win_t *win, void *base, size_t size)
                           (ptrdiff_t)size);
     }
     if (size == 0 && osc_module_of(win)->dynamic) {
-        osc_module_of(win)->empty_regions++;
-        return MPI_SUCCESS;
+        return attach_empty(win, base);
     }
     return osc_result(win, oriel_window_attach(osc_window_of(win), base, size));
 }
 
 static int win_detach(ompi_win_t *win, const void *base)
 {
-    osc_module_t *module = osc_module_of(win);
-    oriel_status_t status = oriel_window_detach(module->window, base);
-    if (status == ORIEL_ERR_ATTACH && module->empty_regions > 0) {
-        module->empty_regions--;
-        return MPI_SUCCESS;
-    }
-    return osc_result(win, status);
+    /* Of the regions at one address, the one with bytes goes last, as it may still be in use. */
+    return detach_empty(win, base) ? MPI_SUCCESS
+                                   : osc_result(win, oriel_window_detach(osc_window_of(win), base));
 }
 
 /* After a refused free the window lives on, but Open MPI still releases its info and gives its
@@ -83,6 +111,9 @@ static int win_free(ompi_win_t *win)
         osc_info_recycle(win);
     }
 
+    while (!SLIST_EMPTY(&module->empty_regions)) {
+        (void)detach_empty(win, SLIST_FIRST(&module->empty_regions)->base);
+    }
     osc_request_disown_all(module);
     OBJ_DESTRUCT(&module->requests);
     osc_ranks_clear(&module->origins);
@@ -120,8 +151,11 @@ static oriel_status_t try_window(oriel_group_t *group, int flavor, void **base, 
 }
 
 /* Oriel's own hints are meant for it, so a mistake in one stays an error. */
-static bool is_dispensable(const oriel_setting_t *hint)
+static bool is_dispensable(const oriel_setting_t *hint, oriel_status_t failure)
 {
+    if (failure == ORIEL_ERR_MEMORY_KIND && strcmp(hint->name, "mpi_memory_alloc_kinds") == 0) {
+        return true;
+    }
     return strncmp(hint->name, "same_", strlen("same_")) == 0 ||
            (strncmp(hint->name, "oriel_", strlen("oriel_")) != 0 &&
             oriel_hint_check(hint->name, hint->value) != ORIEL_OK);
@@ -133,7 +167,7 @@ static oriel_status_t create_window(oriel_group_t *group, int flavor, void **bas
                                     const oriel_window_params_t *params, oriel_window_t **window_p)
 {
     oriel_status_t status = try_window(group, flavor, base, size, params, window_p);
-    if (status != ORIEL_ERR_SETTING) {
+    if (status != ORIEL_ERR_SETTING && status != ORIEL_ERR_MEMORY_KIND) {
         return status;
     }
     char cause[ORIEL_SETTING_VALUE_MAX];
@@ -143,7 +177,7 @@ static oriel_status_t create_window(oriel_group_t *group, int flavor, void **bas
     fewer.hints = hints;
     fewer.hint_count = 0;
     for (size_t i = 0; i < params->hint_count; i++) {
-        if (!is_dispensable(&params->hints[i])) {
+        if (!is_dispensable(&params->hints[i], status)) {
             hints[fewer.hint_count++] = params->hints[i];
         }
     }

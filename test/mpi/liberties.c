@@ -266,13 +266,15 @@ static void empty_regions(const fixture_t *world)
     fixture_t f = fixture_open(world->comm, MPI_WIN_FLAVOR_DYNAMIC, sizeof(int));
     MPI_Win_attach(f.win, f.base, 0);
     MPI_Win_attach(f.win, f.base, 0);
+    MPI_Win_detach(f.win, f.base);
     MPI_Win_fence(0, f.win);
     MPI_Put(&f.rank, 1, MPI_INT, f.right, f.starts[f.right], 1, MPI_INT, f.win);
     MPI_Win_fence(0, f.win);
     CHECK_EQUAL(*(int *)f.base, f.left);
     MPI_Win_set_errhandler(f.win, MPI_ERRORS_RETURN);
-    for (int i = 0; i < 4; i++) {
-        CHECK_CLASS(MPI_Win_detach(f.win, f.base), i < 3 ? MPI_SUCCESS : MPI_ERR_RMA_ATTACH);
+    CHECK_CLASS(MPI_Win_detach(f.win, &f), MPI_ERR_RMA_ATTACH);
+    for (int i = 0; i < 3; i++) {
+        CHECK_CLASS(MPI_Win_detach(f.win, f.base), i < 2 ? MPI_SUCCESS : MPI_ERR_RMA_ATTACH);
     }
     fixture_close(&f);
 }
@@ -326,6 +328,8 @@ static void wrong_hints_are_ignored(const fixture_t *world)
         CHECK_EQUAL(allocate_with(comm, hints[i][0], hints[i][1], said), MPI_SUCCESS);
         CHECK_EQUAL(strstr(said, hints[i][0]) != NULL, world->rank == 0);
     }
+    CHECK_EQUAL(allocate_with(comm, "mpi_memory_alloc_kinds", "abacus", said), MPI_SUCCESS);
+    CHECK_EQUAL(strstr(said, "abacus") != NULL, world->rank == 0);
     CHECK_EQUAL(allocate_with(comm, "oriel_notices", "plenty", said), MPI_ERR_WIN);
     MPI_Comm_free(&comm);
 }
