@@ -42,7 +42,7 @@ for part in library constants; do
 done
 
 breaks library 'Removed function' '/^ *oriel_sync;/d'
-breaks library 'Removed function' 's/^ORIEL_0.1/ORIEL_OTHER/'
+breaks library 'Removed function' 's/ORIEL_0.1/ORIEL_OTHER/'
 breaks library 'oriel_flush' 's/(oriel_flush\(.*)int target/\1long target/'
 breaks library 'oriel_progress' 's/^unsigned oriel_progress/void oriel_progress/'
 breaks library 'allgather' 's/\(\*allgather\)\(/&int first, /'

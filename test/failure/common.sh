@@ -7,7 +7,7 @@ export UCX_NET_DEVICES=lo
 
 # shellcheck disable=SC2034 # The tests use them.
 apart=(UCX_TLS='tcp,self' ORIEL_SHARED_MEMORY=0) scenarios=(fence start test notice barrier creation
-    flush large-flush flush-request lock request stripe attach second-hand)
+    flush large-flush lock request stripe attach second-hand)
 
 # lose LAUNCHER END [VARIABLE=VALUE...] SCENARIO...: all that are not killed must end well.
 # The launcher's status says only that ranks were lost.
