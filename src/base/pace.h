@@ -9,7 +9,12 @@
 #include "base/clock.h"
 #include "base/spin.h"
 
+#include <limits.h>
+
 #define ORIEL_PACE_PERIOD (50 * ORIEL_MICROSECOND)
+
+/* When calls slow down, so many may pass before that is noticed. */
+enum { ORIEL_PACE_SKIPS_MAX = 15 };
 
 /* All zero is a pace at its start. */
 typedef struct oriel_pace {
@@ -27,13 +32,12 @@ static ORIEL_INLINE bool oriel_pace_count(oriel_pace_t *pace)
     return ORIEL_UNLIKELY((calls & oriel_peek(&pace->skips)) == 0);
 }
 
-/* Whether a period has ended. If the calls slow down, up to `skips_max` may pass before it notices.
- */
-static inline bool oriel_pace_look(oriel_pace_t *pace, unsigned skips_max)
+/* Whether a period has ended. */
+static inline bool oriel_pace_look(oriel_pace_t *pace)
 {
     uint64_t now = oriel_now();
     bool quick = now - oriel_peek(&pace->looked_at) < ORIEL_PACE_PERIOD;
-    unsigned skips = quick ? (2U * oriel_peek(&pace->skips) + 1) & skips_max : 0;
+    unsigned skips = quick ? (2U * oriel_peek(&pace->skips) + 1) & ORIEL_PACE_SKIPS_MAX : 0;
     oriel_poke(&pace->skips, (unsigned char)skips);
     oriel_poke(&pace->looked_at, now);
     bool ended = now - oriel_peek(&pace->period_began) >= ORIEL_PACE_PERIOD;
@@ -41,6 +45,12 @@ static inline bool oriel_pace_look(oriel_pace_t *pace, unsigned skips_max)
         oriel_poke(&pace->period_began, now);
     }
     return ended;
+}
+
+/* For a caller that needs no time: oriel_pace_count() then tells only when the count wraps. */
+static inline void oriel_pace_stop_looking(oriel_pace_t *pace)
+{
+    oriel_poke(&pace->skips, UCHAR_MAX);
 }
 
 #endif
