@@ -50,6 +50,8 @@ liboriel_core_la_SOURCES += \
 	src/base/spin.h \
 	src/base/text.c \
 	src/base/text.h \
+	src/base/thread.c \
+	src/base/thread.h \
 	src/base/value.c \
 	src/base/value.h \
 	src/base/yield.c \

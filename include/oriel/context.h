@@ -82,10 +82,9 @@ oriel_status_t oriel_context_open(const oriel_context_params_t *params,
  * @brief Close a context and release all its groups, windows, requests and memory.
  *
  * Collective over the job unless the context is hosted. A host closes a context only once no other
- * rank will access this one: after a barrier of its own, or with
- * oriel_group_params_t::wait_at_close. Whatever the status, the
- * context and everything made from it are gone. Ranks that have failed are not waited for; the job
- * can then open no further context.
+ * rank will access this one, for instance after a barrier of its own; where it has none, it sets
+ * oriel_group_params_t::wait_at_close. Whatever the status, the context and everything made from it
+ * are gone. Ranks that have failed are not waited for; the job can then open no further context.
  *
  * @retval ORIEL_ERR_LEFT_OPEN  This rank left windows open; oriel_last_error() names them and
  *                              counts their pending operations.

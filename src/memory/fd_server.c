@@ -5,10 +5,10 @@
 #include "memory/fd_server.h"
 
 #include "base/error.h"
+#include "base/thread.h"
 
 #include <errno.h>
 #include <inttypes.h>
-#include <signal.h>
 #include <stdalign.h>
 #include <stddef.h>
 #include <stdio.h>
@@ -131,21 +131,6 @@ static void *serve(void *arg)
     return NULL;
 }
 
-/* The thread inherits the mask, so that the application's signals never land on it. */
-static int start_thread(oriel_fd_server_t *server)
-{
-    sigset_t all;
-    sigset_t earlier;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &earlier);
-    int error = pthread_create(&server->thread, NULL, serve, server);
-    pthread_sigmask(SIG_SETMASK, &earlier, NULL);
-    if (error == 0) {
-        pthread_setname_np(server->thread, "oriel-memory");
-    }
-    return error;
-}
-
 static int listen_for_clients(oriel_fd_server_t *server)
 {
     if (server->socket < 0 || getentropy(&server->ticket, sizeof(server->ticket)) != 0) {
@@ -154,7 +139,7 @@ static int listen_for_clients(oriel_fd_server_t *server)
     const address_t address = address_of(&server->ticket);
     return want_credentials(server->socket) &&
                    bind(server->socket, (const struct sockaddr *)&address.un, address.size) == 0
-               ? start_thread(server)
+               ? oriel_thread_start(&server->thread, "oriel-memory", serve, server)
                : errno;
 }
 

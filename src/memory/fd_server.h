@@ -34,8 +34,7 @@ typedef struct oriel_fd_server {
     oriel_fd_ticket_t ticket;
 } oriel_fd_server_t;
 
-/* A thread that otherwise sleeps answers, whatever the application does. `fd` stays the caller's.
- */
+/* A thread of its own answers, whatever the application does. `fd` stays the caller's. */
 oriel_status_t oriel_fd_server_start(oriel_fd_server_t *server, int fd);
 void oriel_fd_server_stop(oriel_fd_server_t *server);
 

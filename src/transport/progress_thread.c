@@ -7,11 +7,11 @@
 #include "transport/progress_thread.h"
 
 #include "base/clock.h"
+#include "base/thread.h"
 #include "memory/domain.h"
 #include "transport/worker.h"
 
 #include <poll.h>
-#include <signal.h>
 
 #define WATCH_NAP ORIEL_MILLISECOND
 
@@ -100,19 +100,12 @@ oriel_status_t oriel_progress_thread_start(oriel_worker_t *worker)
         return status;
     }
 
-    /* The thread inherits this mask, so that the application's signals never land on it. */
-    sigset_t all;
-    sigset_t earlier;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &earlier);
-    int error = pthread_create(&thread->handle, NULL, run, worker);
-    pthread_sigmask(SIG_SETMASK, &earlier, NULL);
+    int error = oriel_thread_start(&thread->handle, "oriel-progress", run, worker);
     if (error != 0) {
         return oriel_fail(ORIEL_ERR_SYSTEM,
                           "cannot start the progress thread (ORIEL_PROGRESS=off needs none): %s",
                           strerror(error));
     }
-    pthread_setname_np(thread->handle, "oriel-progress");
     thread->running = true;
     return ORIEL_OK;
 }
