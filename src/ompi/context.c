@@ -32,10 +32,13 @@ static int progress_oriel(void)
     return (int)oriel_progress(context);
 }
 
+/* Closing the context may wait, and by then Open MPI has taken its own transports apart. */
 static void progress_host(void *arg)
 {
     (void)arg;
-    opal_progress();
+    if (!host_is_finalizing()) {
+        opal_progress();
+    }
 }
 
 /* Open MPI's collectives wait in opal_progress(), which drives Oriel. */
