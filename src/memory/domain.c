@@ -20,14 +20,19 @@ static oriel_status_t set(ucp_config_t *config, const char *name, const char *va
     return oriel_ucx_check(ucp_config_modify(config, name, value), "take a setting");
 }
 
-/* `name` starts with "TCP_". Before 1.17 a transport's settings were matched without that. */
-static oriel_status_t set_for_tcp(ucp_config_t *config, const char *name, const char *value)
+bool oriel_ucx_is_at_least(unsigned wanted_minor)
 {
     unsigned major;
     unsigned minor;
     unsigned release;
     ucp_get_version(&major, &minor, &release);
-    return set(config, name + (major == 1 && minor < 17 ? strlen("TCP_") : 0), value);
+    return major > 1 || minor >= wanted_minor;
+}
+
+/* `name` starts with "TCP_". Before 1.17 a transport's settings were matched without that. */
+static oriel_status_t set_for_tcp(ucp_config_t *config, const char *name, const char *value)
+{
+    return set(config, name + (oriel_ucx_is_at_least(17) ? 0 : strlen("TCP_")), value);
 }
 
 /* A rank that went on without these would be sent segments that it cannot take. */

@@ -11,6 +11,9 @@
 /* The most bytes that the tuned TCP transport moves as one message. */
 #define ORIEL_TCP_SEGMENT (264 * (size_t)1024)
 
+/* Whether the UCX that runs, which may be newer than its headers, is 1.`wanted_minor` or later. */
+bool oriel_ucx_is_at_least(unsigned wanted_minor);
+
 oriel_status_t oriel_domain_open(const oriel_settings_t *settings, ucp_context_h *ucp_p);
 
 /* Adds each transport and device, as "tcp/lo", with commas between. */

@@ -24,29 +24,20 @@ static char *read_config(void)
     return report;
 }
 
-static bool ucx_is_at_least(unsigned wanted_minor)
-{
-    unsigned major;
-    unsigned minor;
-    unsigned release;
-    ucp_get_version(&major, &minor, &release);
-    return major > 1 || minor >= wanted_minor;
-}
-
 static unsigned sound_uses(const char *config)
 {
     /* The old protocols, the default before 1.16, take every local buffer for the host's. */
     if (strstr(config, "UCX_PROTO_ENABLE=n") != NULL) {
         return ORIEL_NIC_EXPOSE;
     }
-    if (ucx_is_at_least(19)) {
+    if (oriel_ucx_is_at_least(19)) {
         return ORIEL_NIC_EXPOSE | ORIEL_NIC_PUT | ORIEL_NIC_GET;
     }
     /*
      * Under error handling the new ones emulate gets. Both ends then copy on whichever thread
      * polls, and UCX aborts if that has no CUDA context.
      */
-    return ucx_is_at_least(16) ? ORIEL_NIC_PUT : 0;
+    return oriel_ucx_is_at_least(16) ? ORIEL_NIC_PUT : 0;
 }
 
 void oriel_gpudirect_init(oriel_gpudirect_t *gpudirect, ucp_context_h ucp,

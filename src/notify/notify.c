@@ -207,8 +207,8 @@ oriel_status_t oriel_counter_wait(oriel_window_t *window, unsigned counter, uint
 
 static bool take_notice(oriel_window_t *window, oriel_notice_t *notice)
 {
-    oriel_window_serve_others(
-        window); /* senders on this node may keep the queue from running dry */
+    /* Senders on this node may keep the queue from running dry. */
+    oriel_window_serve_others(window);
     bool found = oriel_notices_pop(oriel_window_self(window)->control, window->size, notice);
     oriel_ordered_by_peer(window->port.worker);
     return found;

@@ -13,8 +13,8 @@
 typedef enum oriel_way {
     ORIEL_WAY_BATCH_READ, /* a target applies batches in order */
     ORIEL_WAY_BATCH_WRITE,
-    ORIEL_WAY_UCX_READ, /* UCX orders nothing, and may give gets, puts and atomics their own lanes
-                         */
+    /* UCX orders nothing, and may give gets, puts and atomics their own lanes. */
+    ORIEL_WAY_UCX_READ,
     ORIEL_WAY_UCX_WRITE,
     ORIEL_WAY_UCX_ATOMIC,
     ORIEL_WAY_CPU_READ, /* these two finish within their call, and so are never outstanding */

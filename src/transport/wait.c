@@ -134,7 +134,8 @@ static bool count_turn(oriel_wait_t *wait, unsigned events)
            oriel_peek(&worker->contenders) > 0;
 }
 
-void oriel_worker_share_core(const oriel_worker_t *worker, uint64_t idle_since)
+/* For an idle loop: yields at once if ranks outnumber cores, and else in time. */
+static void share_core(const oriel_worker_t *worker, uint64_t idle_since)
 {
     if (oriel_peek(&worker->crowded)) {
         sched_yield();
@@ -158,7 +159,7 @@ static void do_chores(oriel_wait_t *wait)
     }
     if (wait->idle_turns > 0) {
         wait->idle_since = wait->idle_since != 0 ? wait->idle_since : oriel_now();
-        oriel_worker_share_core(worker, wait->idle_since);
+        share_core(worker, wait->idle_since);
     }
 }
 
@@ -225,7 +226,7 @@ void oriel_worker_glance(oriel_worker_t *worker)
     }
     run_host(worker);
     if (events == 0) {
-        oriel_worker_share_core(worker, 0);
+        share_core(worker, 0);
     }
 }
 
@@ -234,6 +235,6 @@ void oriel_worker_give_way(oriel_worker_t *worker)
     if (!worker->thread.running || worker->host_progress != NULL) {
         oriel_worker_glance(worker);
     } else {
-        oriel_worker_share_core(worker, 0);
+        share_core(worker, 0);
     }
 }

@@ -59,15 +59,10 @@ oriel_status_t oriel_wait_check(const oriel_wait_t *wait);
  */
 oriel_status_t oriel_wait_until_sent(oriel_wait_t *wait, const oriel_peer_t *peer);
 
-/* For a loop that finds nothing to do: yields at once if ranks outnumber cores, and else in time.
- */
-void oriel_worker_share_core(const oriel_worker_t *worker, uint64_t idle_since);
-
 /* One step for a call that does not wait, but that the user's own loop may spin on. */
 void oriel_worker_glance(oriel_worker_t *worker);
 
-/* The same for a call so cheap that it leaves the worker to the progress thread, if there is one.
- */
+/* The same for a call so cheap that it leaves the worker to the progress thread, if any. */
 void oriel_worker_give_way(oriel_worker_t *worker);
 
 #endif

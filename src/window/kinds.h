@@ -10,8 +10,7 @@ oriel_status_t oriel_kinds_take_hints(oriel_window_t *window, oriel_mapping_t *m
 /* Records what its memory turned out to be. */
 oriel_status_t oriel_kinds_settle(oriel_window_t *window, oriel_kind_t kind);
 
-/* Decides whether its buffers are looked at before the CPU touches them. Needs the worker's lock.
- */
+/* Decides if its buffers are looked at before the CPU touches them. Needs the worker's lock. */
 void oriel_kinds_watch(oriel_window_t *window);
 
 /* After a change of hints: an assertion that is withdrawn brings detection back, for good. */
