@@ -1,5 +1,45 @@
 #include "cases.h"
 
+#include <stdio.h>
+#include <stdlib.h>
+
+void window_open(window_t *window, flavor_t flavor, size_t bytes)
+{
+    MPI_Aint size = (MPI_Aint)bytes;
+    window->flavor = flavor;
+    window->disp = 0;
+    if (flavor == ALLOCATE) {
+        MPI_Win_allocate(size, 1, MPI_INFO_NULL, MPI_COMM_WORLD, (void *)&window->memory,
+                         &window->win);
+        return;
+    }
+    window->memory = aligned_alloc(PAGE, bytes);
+    if (window->memory == NULL) {
+        fputs("out of memory\n", stderr);
+        MPI_Abort(MPI_COMM_WORLD, 2);
+    }
+    if (flavor == CREATE) {
+        MPI_Win_create(window->memory, size, 1, MPI_INFO_NULL, MPI_COMM_WORLD, &window->win);
+        return;
+    }
+    MPI_Win_create_dynamic(MPI_INFO_NULL, MPI_COMM_WORLD, &window->win);
+    MPI_Win_attach(window->win, window->memory, size);
+    MPI_Get_address(window->memory, &window->disp);
+    MPI_Bcast(&window->disp, 1, MPI_AINT, 1, MPI_COMM_WORLD);
+}
+
+void window_close(window_t *window)
+{
+    if (window->flavor == DYNAMIC) {
+        MPI_Barrier(MPI_COMM_WORLD);
+        MPI_Win_detach(window->win, window->memory);
+    }
+    MPI_Win_free(&window->win);
+    if (window->flavor != ALLOCATE) {
+        free(window->memory);
+    }
+}
+
 static void put(bench_t *b, int n)
 {
     MPI_Put(b->buffer, n, MPI_DOUBLE, 1, b->window.disp, n, MPI_DOUBLE, b->window.win);
@@ -137,6 +177,6 @@ const bench_case_t bench_cases[] = {
     {"pscw_put", pscw_put, 1, 1, DENSE, PSCW, STORES},
     {"busy_get", get_flush, 1, 1, DENSE, BUSY, LOADS},
     {"busy_acc", acc_flush, 1, 1, DENSE, BUSY, ADDS},
-    {"create_free", create_free, 4096, 1, DENSE, NO_WINDOW, STORES},
+    {"create_free", create_free, PAGE, 1, DENSE, NO_WINDOW, STORES},
     {.name = NULL},
 };

@@ -2,9 +2,10 @@
 #ifndef COMPARE_CASES_H
 #define COMPARE_CASES_H
 
+#include <mpi.h>
+#include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
-
-#include "job.h"
 
 enum {
     WORDS = 1 << 17, /* Doubles in a window. */
@@ -13,7 +14,17 @@ enum {
     ROWS = 256,      /* A patch is ROWS by COLS of a matrix that is PITCH wide. */
     COLS = 8,
     PITCH = 64,
+    PAGE = 4096,
 };
+
+typedef enum flavor { ALLOCATE, CREATE, DYNAMIC } flavor_t;
+
+typedef struct window {
+    MPI_Win win;
+    flavor_t flavor;
+    double *memory;
+    MPI_Aint disp; /* Where rank 1's memory starts. The unit is a byte. */
+} window_t;
 
 typedef struct bench {
     int rank;
@@ -44,5 +55,9 @@ typedef struct bench_case {
 
 /* Ends with a row that has no name. */
 extern const bench_case_t bench_cases[];
+
+/* Both are collective. The size is a whole number of pages. */
+void window_open(window_t *window, flavor_t flavor, size_t bytes);
+void window_close(window_t *window);
 
 #endif

@@ -1,66 +1,47 @@
-# Turns lines of "CONTENDER CASE SAMPLE" into the table. Needs samples.awk and the variable title.
+# Turns lines of "CONTENDER CASE SAMPLE" into the table. A sample is a time, or a word for what went
+# wrong. Exits with 1 if Oriel has such a word.
 
 !($1 in is_column) { is_column[$1]; columns[++column_count] = $1 }
 !($2 in is_row) { is_row[$2]; rows[++row_count] = $2 }
 { samples_of[$1, $2] = samples_of[$1, $2] " " $3 }
 
-function is_oriel(column) {
-    return column ~ /^(oriel|changed|again)$/
+function is_time(sample) {
+    return sample ~ /^[0-9]/
 }
 
-# Prints a row's times, and leaves them in cell, with the fastest peer's as "best".
-function print_times(row, cell,    c, time) {
-    cell["best"] = cell["oriel"] = ""
+# The first fault in a list of samples, or else their median.
+function summarise(list,    samples, count, sorted, i, j) {
+    count = split(list, samples, " ")
+    for (i = 1; i <= count; i++) {
+        if (!is_time(samples[i])) return samples[i]
+        for (j = i; j > 1 && sorted[j - 1] > samples[i] + 0; j--) sorted[j] = sorted[j - 1]
+        sorted[j] = samples[i] + 0
+    }
+    return (sorted[int((count + 1) / 2)] + sorted[int(count / 2) + 1]) / 2
+}
+
+function print_row(row,    c, time, oriel, best) {
+    printf "%-15s", row
     for (c = 1; c <= column_count; c++) {
-        time = cell[columns[c]] = summarise(samples_of[columns[c], row])
-        printf "%s", format_cell(time)
-        if (is_oriel(columns[c])) {
-            failed = failed || !is_number(time)
-        } else if (is_number(time) && (cell["best"] == "" || time < cell["best"])) {
-            cell["best"] = time
-        }
+        time = summarise(samples_of[columns[c], row])
+        printf " %11s", is_time(time) ? sprintf("%.0f", time) : time
+        if (!is_time(time)) failed = failed || columns[c] == "oriel"
+        else if (columns[c] == "oriel") oriel = time
+        else if (!best || time < best) best = time
     }
-}
-
-function print_ratio(row, rival, ratio) {
-    printf "%s", format_ratio(ratio)
-    if (ratio == "" || row ~ /^busy_/) {
-        return
-    }
-    log_sum[rival] += log(ratio)
-    if (!counted[rival]++ || ratio < worst[rival]) {
-        worst[rival] = ratio
-        worst_row[rival] = row
+    printf " %9s\n", oriel && best ? sprintf("%.2f", best / oriel) : "-"
+    if (oriel && best && row !~ /^busy_/) {
+        log_sum += log(best / oriel)
+        counted++
     }
 }
 
 END {
-    rival_count = split(("changed" in is_column) ? "changed again" : \
-                        ("again" in is_column) ? "again" : "best", rivals, " ")
     printf "%-15s", title
-    for (c = 1; c <= column_count; c++) {
-        printf " %11s", columns[c]
-    }
-    for (k = 1; k <= rival_count; k++) {
-        printf " %9s", "x " rivals[k]
-    }
-    print ""
-
-    for (r = 1; r <= row_count; r++) {
-        printf "%-15s", rows[r]
-        print_times(rows[r], times)
-        for (k = 1; k <= rival_count; k++) {
-            print_ratio(rows[r], rivals[k], divide(times[rivals[k]], times["oriel"]))
-        }
-        print ""
-    }
-
-    for (k = 1; k <= rival_count; k++) {
-        rival = rivals[k]
-        if (counted[rival]) {
-            printf "x %s without busy_*: geomean %.2f, worst %s %.2f\n", rival,
-                exp(log_sum[rival] / counted[rival]), worst_row[rival], worst[rival]
-        }
-    }
+    for (c = 1; c <= column_count; c++) printf " %11s", columns[c]
+    printf " %9s\n", "x best"
+    for (r = 1; r <= row_count; r++) print_row(rows[r])
+    if (counted)
+        printf "geometric mean of %d cases, without busy_*: %.2f\n", counted, exp(log_sum / counted)
     exit failed
 }

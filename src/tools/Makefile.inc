@@ -6,7 +6,6 @@ BENCH_LIBS = src/tools/libbench.la src/tools/libbare.la src/tools/libcommon.la l
 
 bin_PROGRAMS += oriel-bench oriel-info
 dist_man_MANS += docs/man/oriel-bench.1 docs/man/oriel-info.1
-EXTRA_DIST += contrib/measure
 
 oriel_bench_SOURCES = src/tools/bench/main.c
 oriel_bench_CPPFLAGS = $(TOOLS_CPPFLAGS)

@@ -1,4 +1,4 @@
-# Tests of oriel-bench, oriel-info and contrib/measure.
+# Tests of oriel-bench and oriel-info.
 
 TOOLS_TESTS = \
 	test/tools/bad_input.sh \
@@ -7,7 +7,6 @@ TOOLS_TESTS = \
 	test/tools/info.sh \
 	test/tools/interrupt.sh \
 	test/tools/manual.sh \
-	test/tools/measure.sh \
 	test/tools/micro.sh \
 	test/tools/names.sh \
 	test/tools/saved_runs.sh \

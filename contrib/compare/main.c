@@ -5,14 +5,31 @@
  * Prints "CASE NANOSECONDS" or "CASE wrong" for each case. In passive-target cases rank 1 waits in
  * MPI_Barrier, except in busy_*, where it computes and makes no MPI call.
  */
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
 #include "cases.h"
-#include "timing.h"
 
 enum { ROUNDS = 5, BUSY_STEPS = 20 };
 static const double ROUND_NS = 3e7;
 static const double BUSY_NS = 1e8;
+
+/* Not MPI_Wtime, so that all libraries have one clock and a busy target makes no MPI call. */
+static double now(void)
+{
+    struct timespec t;
+    clock_gettime(CLOCK_MONOTONIC, &t);
+    return ((double)t.tv_sec * 1e9) + (double)t.tv_nsec;
+}
+
+static int by_value(const void *left, const void *right)
+{
+    double a = *(const double *)left;
+    double b = *(const double *)right;
+    return (a > b) - (a < b);
+}
 
 /* Nanoseconds that rank 0 took for the steps; rank 1 gets the same figure. */
 static double run_round(bench_t *bench, const bench_case_t *c, long steps)
@@ -61,7 +78,8 @@ static double time_steps(bench_t *bench, const bench_case_t *c, int64_t *total)
         ns[round] = run_round(bench, c, steps) / (double)steps / c->operations_per_step;
         *total += steps;
     }
-    return median(ns, ROUNDS);
+    qsort(ns, ROUNDS, sizeof(*ns), by_value);
+    return ns[ROUNDS / 2];
 }
 
 /* Where in the window the buffer's word i belongs. */
@@ -148,48 +166,66 @@ static double measure(bench_t *bench, const bench_case_t *c)
     return ns;
 }
 
-static bool is_chosen(const char *name, char **chosen, int count)
+static void run_case(bench_t *bench, const bench_case_t *c)
 {
-    for (int i = 0; i < count; i++) {
-        if (strcmp(chosen[i], name) == 0) {
+    bench->wrong = false;
+    double ns = measure(bench, c);
+    int wrong = bench->wrong;
+    MPI_Allreduce(MPI_IN_PLACE, &wrong, 1, MPI_INT, MPI_MAX, MPI_COMM_WORLD);
+    if (bench->rank != 0) {
+        return;
+    }
+    if (wrong) {
+        printf("%s wrong\n", c->name);
+    } else {
+        printf("%s %.3f\n", c->name, ns);
+    }
+    fflush(stdout);
+}
+
+static bool flavor_parse(const char *name, flavor_t *flavor_p)
+{
+    static const char *const names[] = {"allocate", "create", "dynamic"};
+    for (flavor_t flavor = ALLOCATE; flavor <= DYNAMIC; flavor++) {
+        if (strcmp(name, names[flavor]) == 0) {
+            *flavor_p = flavor;
             return true;
         }
     }
-    return count == 0;
+    return false;
 }
 
 int main(int argc, char **argv)
 {
-    bench_t bench = {0};
+    static _Alignas(PAGE) double buffer[WORDS];
+    bench_t bench = {.buffer = buffer};
     int size;
     MPI_Init(&argc, &argv);
     MPI_Comm_rank(MPI_COMM_WORLD, &bench.rank);
     MPI_Comm_size(MPI_COMM_WORLD, &size);
-    if (size != 2 || argc < 2 || !flavor_parse(argv[1], &bench.flavor)) {
-        job_abort("usage: two ranks of time-cases allocate|create|dynamic [CASE...]");
+    if (size != 2 || argc < 3 || !flavor_parse(argv[1], &bench.flavor)) {
+        fputs("usage: two ranks of time-cases allocate|create|dynamic CASE...\n", stderr);
+        MPI_Abort(MPI_COMM_WORLD, 2);
     }
 
     MPI_Group world;
     int other = 1 - bench.rank;
-    bench.buffer = job_allocate(WORDS * sizeof(double));
     MPI_Comm_group(MPI_COMM_WORLD, &world);
     MPI_Group_incl(world, 1, &other, &bench.peer);
     MPI_Type_vector(ROWS, COLS, PITCH, MPI_DOUBLE, &bench.patch);
     MPI_Type_commit(&bench.patch);
 
-    bool failed = false;
-    for (const bench_case_t *c = bench_cases; c->name != NULL; c++) {
-        if (is_chosen(c->name, argv + 2, argc - 2)) {
-            bench.wrong = false;
-            double ns = measure(&bench, c);
-            failed |= job_report(c->name, ns, bench.wrong);
+    for (int i = 2; i < argc; i++) {
+        for (const bench_case_t *c = bench_cases; c->name != NULL; c++) {
+            if (strcmp(c->name, argv[i]) == 0) {
+                run_case(&bench, c);
+            }
         }
     }
 
     MPI_Type_free(&bench.patch);
     MPI_Group_free(&bench.peer);
     MPI_Group_free(&world);
-    free(bench.buffer);
     MPI_Finalize();
-    return failed ? EXIT_FAILURE : EXIT_SUCCESS;
+    return 0;
 }

@@ -1,0 +1,30 @@
+#!/bin/bash
+# The comparison with other MPI libraries times what works, and says so when data does not arrive.
+# shellcheck source=test/mpi/common.sh
+source "${top_srcdir:?}/test/mpi/common.sh"
+
+# The medians are 10 and 40, then 20 and 20. Neither a peer that failed once nor busy_* counts.
+printf '%s\n' 'oriel a '{90,10,9} 'peer a '{40,30,50} 'broken a '{1,crash,1} \
+    {oriel,peer,broken}' b 20' {peer,broken}' busy_c 1' 'oriel busy_c 100' >"$scratch/samples"
+expect 0 'of 2 cases, without busy_*: 2.00' \
+    awk -f "$top_srcdir/contrib/compare/table.awk" "$scratch/samples"
+
+[[ ${SANITIZER:-no} == no ]] || skip "the comparison builds its program without a sanitizer"
+[[ $OMPI_SERIES == 4.1 && $OMPI_LAUNCHER -ef $(type -P mpirun.openmpi) ]] ||
+    skip "the comparison needs the component to be built for Debian's Open MPI 4.1"
+(($(lscpu --parse=CORE | grep -v '^#' | sort -u | wc -l) > 1)) || skip "it needs two cores"
+
+compare=("$top_srcdir/contrib/compare/compare" --runs 1
+    --component "$top_builddir/src/ompi/.libs/mca_osc_oriel.so")
+expect 2 'matches none of the peers' "${compare[@]}" --only nobody
+
+echo 'int MPI_Put(void) { return 0; }' | $CC -shared -fPIC -x c -o "$scratch/lossy.so" -
+status=0
+table=$(LD_PRELOAD=$scratch/lossy.so "${compare[@]}" --only ompi4/sm get_8B put_8B acc_8B \
+    fetch_add) || status=$?
+echo "$table"
+
+((status == 1)) || fail "lost puts gave status $status"
+grep -Eq '^put_8B +wrong +wrong +-$' <<<"$table" || fail "lost puts should be wrong"
+same "the cases with two times and a ratio" "get_8B acc_8B fetch_add" \
+    "$(grep -E '^\w+( +[0-9.]+){3}$' <<<"$table" | cut -d' ' -f1 | xargs)"
