@@ -19,7 +19,7 @@
 extern "C" {
 #endif
 
-/** What a process needs to take part in windows. */
+/** A process's handle on the library, from which its groups and windows are made. */
 typedef struct oriel_context oriel_context_t;
 
 /** Bits of oriel_context_params_t::field_mask. */
@@ -35,27 +35,30 @@ typedef struct oriel_context_params {
     /** The fields that are set, as bits of ::oriel_context_field. */
     uint64_t field_mask;
 
-    /** Settings by oriel_setting_info_t::name. They override the `ORIEL_*` variables. */
+    /** Settings, named as in oriel_setting_info_t::name. They override the `ORIEL_*` variables. */
     const oriel_setting_t *settings;
     size_t setting_count; /**< How many settings there are. */
 
     /**
-     * Non-zero inside a host such as an MPI library. The context then never calls PMIx and has no
-     * world group: the host supplies groups with oriel_group_create_hosted().
+     * Non-zero if Oriel is embedded in another library, the host, such as an MPI library. The
+     * context then never calls PMIx and has no world group: the host supplies groups with
+     * oriel_group_create_hosted().
      */
     int hosted;
 
     /**
      * Called while Oriel waits, so that the host's own communication goes on. It runs on
-     * application threads only, with no Oriel lock held, and never inside itself, but perhaps in
-     * several at once. It may call oriel_progress(), oriel_notice_test() and oriel_counter_test().
+     * application threads only, with no Oriel lock held, and never recursively, but possibly on
+     * several threads at once. It may call oriel_progress(), oriel_notice_test() and
+     * oriel_counter_test().
      */
     void (*progress)(void *arg);
     void *progress_arg; /**< Passed to progress. */
 
     /**
-     * Takes each line that would go to standard error, without its newline: a warning, a stall
-     * report, or the profile's table. It runs on application threads and must not call Oriel.
+     * Receives each line that would otherwise go to standard error, without its newline: a warning,
+     * a stall report, or the profile's table. It runs on application threads and must not call
+     * Oriel.
      */
     void (*log)(void *arg, const char *line);
     void *log_arg; /**< Passed to log. */
@@ -64,16 +67,16 @@ typedef struct oriel_context_params {
 /**
  * @brief Open a context. A process may hold several.
  *
- * Collective over the job unless the context is hosted; a failure on one rank is then a failure
- * on all. A program started on its own is a job of one rank. One that a launcher without PMIx has
- * started as several ranks is refused, since those could not find each other.
+ * Collective over the job unless the context is hosted; when the call is collective, a failure on
+ * one rank is a failure on all. A program started on its own is a job of one rank. The call fails
+ * if a launcher without PMIx has started several ranks, since they could not find each other.
  *
- * PMIx has one sequence of exchanges for a process. So all ranks open and close their contexts in
- * one order, and not while another thread makes a window on a world group.
+ * All the PMIx exchanges of a process form one sequence. So all ranks must open and close their
+ * contexts in the same order, and not while another thread creates a window on a world group.
  *
  * @retval ORIEL_ERR_SETTING    A setting is unknown or has a bad value, or the ranks disagree.
  * @retval ORIEL_ERR_TRANSPORT  UCX could not start.
- * @retval ORIEL_ERR_RUNTIME    PMIx failed, or the launcher does not speak it.
+ * @retval ORIEL_ERR_RUNTIME    PMIx failed, or the launcher does not support it.
  */
 oriel_status_t oriel_context_open(const oriel_context_params_t *params,
                                   oriel_context_t **context_p);
@@ -81,10 +84,11 @@ oriel_status_t oriel_context_open(const oriel_context_params_t *params,
 /**
  * @brief Close a context and release all its groups, windows, requests and memory.
  *
- * Collective over the job unless the context is hosted. A host closes a context only once no other
- * rank will access this one, for instance after a barrier of its own; where it has none, it sets
- * oriel_group_params_t::wait_at_close. Whatever the status, the context and everything made from it
- * are gone. Ranks that have failed are not waited for; the job can then open no further context.
+ * Collective over the job unless the context is hosted. A host must close a context only once no
+ * other rank will access this rank, for instance after a barrier of its own. A host with no such
+ * barrier sets oriel_group_params_t::wait_at_close. Whatever the status, the context and everything
+ * made from it are gone. The call does not wait for failed ranks, and a job that has lost a rank
+ * can open no further context.
  *
  * @retval ORIEL_ERR_LEFT_OPEN  This rank left windows open; oriel_last_error() names them and
  *                              counts their pending operations.
@@ -92,7 +96,7 @@ oriel_status_t oriel_context_open(const oriel_context_params_t *params,
 oriel_status_t oriel_context_close(oriel_context_t *context);
 
 /**
- * @brief Send what is batched, serve other ranks, and run the callbacks of finished requests.
+ * @brief Make progress: send queued operations, serve other ranks, and run request callbacks.
  *
  * Never blocks. A host calls it whenever it waits; other programs need it only with
  * `ORIEL_PROGRESS=off`, while they wait outside Oriel or in another context.
@@ -110,14 +114,15 @@ unsigned oriel_progress(oriel_context_t *context);
 oriel_status_t oriel_context_get_setting(const oriel_context_t *context, const char *name,
                                          char *value, size_t size);
 
-/** A buffer of this size holds any description. */
+/** A buffer of this size holds any value from oriel_context_describe(). */
 #define ORIEL_DESCRIPTION_MAX 4096
 
 /**
- * @brief Write what the context runs on to the @p size bytes at @p value.
+ * @brief Describe the software or hardware that the context uses, as text in the @p size bytes at
+ * @p value.
  *
  * @param topic  "ucx_version", "pmix_version" or "hwloc_version"; or "transports" (each as
- *               "tcp/lo"), "memory_kinds" or "numa_nodes", which are lists with commas between.
+ *               "tcp/lo"), "memory_kinds" or "numa_nodes", which are comma-separated lists.
  *
  * @retval ORIEL_ERR_ARGUMENT  There is no such topic.
  * @retval ORIEL_ERR_TRUNCATE  The value does not fit.

@@ -18,8 +18,8 @@ extern "C" {
 #endif
 
 /**
- * The types that accumulates work on. A pair is a C struct of a value and an index, whose padding
- * is never read or written.
+ * The types that accumulates work on. They correspond to MPI's predefined datatypes. A pair is a C
+ * struct of a value and an index, whose padding is never read or written.
  */
 typedef enum oriel_element {
     ORIEL_BYTE = 0,                 /**< A byte that is not a number. */
@@ -63,7 +63,10 @@ typedef enum oriel_element {
                                  (sizeof(type) > 1) + (sizeof(type) > 2) + (sizeof(type) > 4))
 #endif
 
-/** What an accumulate does with the target's element. Integer arithmetic wraps around. */
+/**
+ * What an accumulate does with the target's element. Each value lists the element types that it
+ * applies to. Integer arithmetic wraps around.
+ */
 typedef enum oriel_op {
     ORIEL_OP_REPLACE = 0, /**< Every element type. */
     ORIEL_OP_NO_OP = 1,   /**< Every element type, in the calls that fetch: an atomic read. */
@@ -82,12 +85,13 @@ typedef enum oriel_op {
 } oriel_op_t;
 
 /**
- * A datatype has the meaning, size, bounds and extent that MPI gives it. It never changes, needs
- * no commit and belongs to no context. Its parts may be freed once it is made, and it may be freed
- * as soon as the call that uses it returns.
+ * A datatype describes a layout of elements in memory. It has the meaning, size, bounds and extent
+ * that MPI gives it. It never changes, needs no commit and belongs to no context. The types that it
+ * was built from may be freed once it is made. It may itself be freed as soon as the call that uses
+ * it returns, even if the operation is not complete.
  *
- * Unless a part was resized, the extent is padded to the strictest alignment among the elements, as
- * a C struct's is.
+ * Unless it was built from a resized type, the extent is padded to the strictest alignment among
+ * the elements, as a C struct's is.
  *
  * Strides and displacements are in bytes and may be negative. A constructor returns
  * ORIEL_ERR_LIMIT if a size or bound overflows, or if types nest deeper than
@@ -95,10 +99,10 @@ typedef enum oriel_op {
  */
 typedef struct oriel_datatype oriel_datatype_t;
 
-/** How many constructors may be applied one to the result of the other. It may grow. */
+/** How deeply datatype constructors may nest. Later releases may raise the limit. */
 #define ORIEL_DATATYPE_MAX_DEPTH 64
 
-/** The most dimensions of a subarray. It may grow. */
+/** The most dimensions of a subarray. Later releases may raise the limit. */
 #define ORIEL_SUBARRAY_MAX_DIMENSIONS 32
 
 /** Which dimension of an array is contiguous. */
@@ -107,18 +111,23 @@ typedef enum oriel_order {
     ORIEL_ORDER_FORTRAN = 1 /**< The first. */
 } oriel_order_t;
 
-/** @brief The datatype of one @p element, which is never freed; NULL if there is no such one. */
+/** @brief The predefined datatype of @p element, which is never freed; NULL if it is unknown. */
 const oriel_datatype_t *oriel_datatype_of(oriel_element_t element);
 
-/** @brief @p count items of @p item, one extent apart. */
+/** @brief Make a datatype of @p count items of type @p item, one extent apart. */
 oriel_status_t oriel_datatype_contiguous(size_t count, const oriel_datatype_t *item,
                                          oriel_datatype_t **type_p);
 
-/** @brief @p count blocks of @p length items, whose starts are @p stride bytes apart. */
+/**
+ * @brief Make a datatype of @p count blocks of @p length items that start @p stride bytes apart.
+ */
 oriel_status_t oriel_datatype_vector(size_t count, size_t length, ptrdiff_t stride,
                                      const oriel_datatype_t *item, oriel_datatype_t **type_p);
 
-/** @brief @p count blocks; block i has `lengths[i]` items and starts at byte `offsets[i]`. */
+/**
+ * @brief Make a datatype of @p count blocks; block i has `lengths[i]` items and starts at byte
+ * `offsets[i]`.
+ */
 oriel_status_t oriel_datatype_indexed(size_t count, const size_t *lengths, const ptrdiff_t *offsets,
                                       const oriel_datatype_t *item, oriel_datatype_t **type_p);
 
@@ -127,12 +136,13 @@ oriel_status_t oriel_datatype_struct(size_t count, const size_t *lengths, const 
                                      const oriel_datatype_t *const *items,
                                      oriel_datatype_t **type_p);
 
-/** @brief The data of @p item, with another lower bound and extent. */
+/** @brief Make a datatype with the data of @p item, but another lower bound and extent. */
 oriel_status_t oriel_datatype_resized(const oriel_datatype_t *item, ptrdiff_t lower_bound,
                                       ptrdiff_t extent, oriel_datatype_t **type_p);
 
 /**
- * @brief The block of @p subsizes items that begins at @p starts in an array of @p sizes items.
+ * @brief Make a datatype for the block of @p subsizes items that begins at @p starts in an array of
+ * @p sizes items.
  *
  * Its extent is that of the whole array.
  *
@@ -143,13 +153,13 @@ oriel_status_t oriel_datatype_subarray(size_t dimensions, const size_t *sizes,
                                        oriel_order_t order, const oriel_datatype_t *item,
                                        oriel_datatype_t **type_p);
 
-/** @brief Give up a datatype that a constructor made. */
+/** @brief Free a datatype that a constructor made. */
 oriel_status_t oriel_datatype_free(oriel_datatype_t *type);
 
-/** @brief The bytes of data in one item of @p type, gaps left out. */
+/** @brief Get the number of data bytes in one item of @p type, not counting gaps. */
 oriel_status_t oriel_datatype_size(const oriel_datatype_t *type, size_t *size_p);
 
-/** @brief The lower bound of @p type, and the distance between consecutive items. */
+/** @brief Get the lower bound of @p type and its extent, the distance between consecutive items. */
 oriel_status_t oriel_datatype_extent(const oriel_datatype_t *type, ptrdiff_t *lower_bound_p,
                                      ptrdiff_t *extent_p);
 

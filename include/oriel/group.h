@@ -1,7 +1,7 @@
 /**
  * @defgroup oriel-group Groups
  *
- * Groups are the ordered sets of processes that make windows together.
+ * A group is an ordered set of processes that create windows together, as a communicator is in MPI.
  *
  * A collective call returns ORIEL_ERR_PEER_FAILED if a member of its group has failed.
  *
@@ -31,7 +31,7 @@ enum oriel_group_field {
     ORIEL_GROUP_FIELD_WAIT_AT_CLOSE = 1 << 2 /**< wait_at_close */
 };
 
-/** @brief A group as its host knows it. The rank and the all-gather are required. */
+/** @brief Parameters of oriel_group_create_hosted(). Rank, size and all-gather are required. */
 typedef struct oriel_group_params {
     /** The fields that are set, as bits of ::oriel_group_field. */
     uint64_t field_mask;
@@ -40,8 +40,8 @@ typedef struct oriel_group_params {
     int size; /**< The number of members. */
 
     /**
-     * Gathers @p size bytes from every member into @p all, in rank order, and returns 0, or
-     * another value if it failed. It blocks, and calls oriel_progress() meanwhile.
+     * Gathers @p size bytes from every member into @p all, in rank order, and returns 0, or another
+     * value if it failed. It must block until it is done, and call oriel_progress() meanwhile.
      *
      * Oriel calls it only from collective calls that are given this group, on the calling thread.
      * A window that has been made never needs it again, not even to be freed.
@@ -50,20 +50,21 @@ typedef struct oriel_group_params {
     void *allgather_arg; /**< Passed to allgather. */
 
     /**
-     * Non-zero, on all members alike, if the host has no barrier over them before it closes its
-     * context. oriel_context_close() then goes on serving the windows of this group that were left
-     * open, until the other members close too.
+     * Set it non-zero, on all members or on none, if the host runs no barrier over the members
+     * before it closes its context. oriel_context_close() then goes on serving the windows of this
+     * group that were left open, until the other members close too.
      */
     int wait_at_close;
 } oriel_group_params_t;
 
-/** @brief All ranks of the job. The context owns the group. NULL for a hosted context. */
+/** @brief The group of all ranks of the job, which the context owns; NULL for a hosted context. */
 oriel_group_t *oriel_context_world(oriel_context_t *context);
 
 /**
- * @brief Make a group from a host's own. Collective over its members, which may be of any job.
+ * @brief Make a group from a communicator of the host, the library that embeds Oriel.
  *
- * It takes a few all-gathers, so keep the group for later windows.
+ * Collective over the members, which may belong to different jobs. It takes a few all-gathers, so
+ * keep the group for later windows.
  *
  * @retval ORIEL_ERR_RANK     The rank is not between 0 and size - 1.
  * @retval ORIEL_ERR_SETTING  The members disagree on a setting that must match.
@@ -86,7 +87,7 @@ oriel_status_t oriel_group_create_subset(oriel_group_t *parent, const int *ranks
                                          uint64_t tag, oriel_group_t **group_p);
 
 /**
- * @brief Give up a group. Local; its windows and subsets live on.
+ * @brief Free a group. Local; the windows and subsets that were made from it stay valid.
  *
  * @retval ORIEL_ERR_ARGUMENT  It is the world group.
  */
@@ -101,22 +102,23 @@ int oriel_group_size(const oriel_group_t *group);
 /**
  * @brief Tell whether @p rank of @p group is known to have failed. Local; it does not wait.
  *
- * Survivors use it to list the members of a subset in which they go on. A failure is final, but
- * ranks may hear of it at different times.
+ * Survivors use it to list the members of a subset in which they continue. A failure is permanent,
+ * but ranks may hear of it at different times.
  *
- * @retval ORIEL_OK               This rank knows of no failure of that one.
+ * @retval ORIEL_OK               The caller knows of no failure of @p rank.
  * @retval ORIEL_ERR_PEER_FAILED  It has failed; oriel_last_error() says how.
  * @retval ORIEL_ERR_RANK         @p rank is not in the group.
  */
 oriel_status_t oriel_group_check_rank(oriel_group_t *group, int rank);
 
-/** @brief Wait until every member has called. It completes no operation on any window. */
+/** @brief Wait until every member has called this. It completes no operation on any window. */
 oriel_status_t oriel_group_barrier(oriel_group_t *group);
 
 /**
  * @brief Gather @p size bytes from every member into @p all, in rank order. Collective.
  *
- * All give the same size. Meant for set-up data, such as addresses in a dynamic window.
+ * All members must give the same size. Meant for set-up data, such as addresses in a dynamic
+ * window.
  */
 oriel_status_t oriel_group_allgather(oriel_group_t *group, const void *mine, size_t size,
                                      void *all);

@@ -30,7 +30,9 @@ enum oriel_memory_field {
     ORIEL_MEMORY_FIELD_NONBLOCKING = 1 << 3 /**< nonblocking */
 };
 
-/** @brief Parameters of an allocation or a registration, which ignores alignment and numa. */
+/**
+ * @brief Parameters of an allocation or a registration. A registration ignores alignment and numa.
+ */
 typedef struct oriel_memory_params {
     /** The fields that are set, as bits of ::oriel_memory_field. */
     uint64_t field_mask;
@@ -38,7 +40,7 @@ typedef struct oriel_memory_params {
     /** A power of two. Memory is always aligned to 64 bytes or more. */
     size_t alignment;
 
-    /** One of "local", "interleave" or a node's number. The default is the setting `numa`. */
+    /** One of "local", "interleave" or a NUMA node's number. The default is the setting `numa`. */
     const char *numa;
 
     /**
@@ -47,19 +49,20 @@ typedef struct oriel_memory_params {
      */
     const char *kind;
 
-    /** Non-zero to leave pages and their registration to first use, where UCX can. */
+    /** Non-zero to allocate and register each page at its first use, where UCX supports that. */
     int nonblocking;
 } oriel_memory_params_t;
 
 /**
  * @brief Allocate @p size bytes of registered memory, with undefined contents. Local.
  *
- * A create window over this memory has the direct path on its node, as an allocate window has.
+ * If oriel_window_create() exposes this memory, ranks on the node reach it by loads and stores (the
+ * direct path), as they reach the memory of oriel_window_allocate().
  *
- * @retval ORIEL_ERR_NO_MEMORY      The machine has not that much free.
- * @retval ORIEL_ERR_SHARED_MEMORY  A limit on shared memory is in the way.
+ * @retval ORIEL_ERR_NO_MEMORY      The machine has too little free memory.
+ * @retval ORIEL_ERR_SHARED_MEMORY  A limit on shared memory was reached.
  * @retval ORIEL_ERR_SETTING        There is no such NUMA node.
- * @retval ORIEL_ERR_MEMORY_KIND    This UCX lacks the kind.
+ * @retval ORIEL_ERR_MEMORY_KIND    UCX does not support the kind.
  */
 oriel_status_t oriel_memory_allocate(oriel_context_t *context, size_t size,
                                      const oriel_memory_params_t *params,
@@ -68,10 +71,10 @@ oriel_status_t oriel_memory_allocate(oriel_context_t *context, size_t size,
 /**
  * @brief Register the caller's @p size bytes at @p address. Local.
  *
- * Any buffer may be the origin of an operation. Registering one spares UCX from doing so, or from
- * copying it, on the RDMA path. Registrations may overlap.
+ * An operation can use any buffer. Registering the buffer in advance saves UCX from registering or
+ * copying it for each operation on the RDMA path. Registrations may overlap.
  *
- * @retval ORIEL_ERR_MEMORY_KIND  This UCX lacks the kind, or the bytes are not all of one kind.
+ * @retval ORIEL_ERR_MEMORY_KIND  UCX does not support the kind, or the bytes are of several kinds.
  * @retval ORIEL_ERR_TRANSPORT    UCX could not register it.
  */
 oriel_status_t oriel_memory_register(oriel_context_t *context, void *address, size_t size,
@@ -88,7 +91,7 @@ void *oriel_memory_address(const oriel_memory_t *memory);
  */
 oriel_status_t oriel_memory_free(oriel_memory_t *memory);
 
-/** @brief The kind of @p memory, such as "host" or "cuda"; NULL if @p memory is. */
+/** @brief The kind of @p memory, such as "host" or "cuda"; NULL if @p memory is NULL. */
 const char *oriel_memory_kind(const oriel_memory_t *memory);
 
 /**

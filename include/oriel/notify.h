@@ -1,12 +1,13 @@
 /**
  * @defgroup oriel-notify Notified access
  *
- * Puts and gets that tell their target, through a counter or a queue of notices.
+ * Puts and gets that notify their target, through a counter or a queue of notices.
  *
  * These calls need an access epoch and complete at the origin as oriel_put() and oriel_get() do,
- * but the target is told with no flush. Once it has been told of a put, its loads see the data;
- * once it has been told of a get, it may overwrite the data. A size of 0 only tells. An access that
- * is refused tells nothing. The target needs no epoch to be told.
+ * but the target is notified without a flush. Once the target has been notified of a put, its loads
+ * see the data; once it has been notified of a get, it may overwrite the data. An access of size 0
+ * sends only the notification, and an access that fails its checks sends none. The target needs no
+ * epoch to receive notifications.
  *
  * @see @ref oriel "oriel(3)"
  * @{
@@ -27,12 +28,14 @@ extern "C" {
 /** How many counters each rank of a window has. They start at 0. Later releases may have more. */
 #define ORIEL_COUNTER_COUNT 32
 
-/** @brief What a target learns of one access. Callers allocate it, so it will never grow. */
+/**
+ * @brief What a target learns of one access. Callers allocate it, so no release will add fields.
+ */
 typedef struct oriel_notice {
     int source;       /**< The origin's rank. */
     int is_get;       /**< 1 if the bytes were read, 0 if they were written. */
     uint64_t tag;     /**< As the origin gave it. */
-    ptrdiff_t offset; /**< In bytes from the start of the target's memory; 0 if the length is. */
+    ptrdiff_t offset; /**< Bytes from the start of the target's memory; 0 if length is 0. */
     size_t length;    /**< In bytes. */
 } oriel_notice_t;
 
@@ -58,9 +61,9 @@ oriel_status_t oriel_counter_wait(oriel_window_t *window, unsigned counter, uint
  * @brief oriel_put(), and then add a notice to the queue of @p target.
  *
  * The notices of one origin arrive in the order of its calls. The queue holds as many as the
- * target's hint `oriel_notices` says. None is ever dropped: while the queue is full, this call or a
- * later one on that target waits, and so does whatever completes them. Two ranks that fill each
- * other's queues before taking from their own therefore wait for ever.
+ * target's hint `oriel_notices` says. No notice is dropped: while the queue is full, this call or a
+ * later one on that target blocks, and so does any call that would complete the access. Two ranks
+ * therefore deadlock if each fills the other's queue before it reads its own.
  */
 oriel_status_t oriel_put_notify(oriel_window_t *window, const void *source, size_t size, int target,
                                 ptrdiff_t disp, uint64_t tag);
@@ -72,8 +75,8 @@ oriel_status_t oriel_get_notify(oriel_window_t *window, void *result, size_t siz
 /**
  * @brief Take the oldest notice from this rank's queue, driving progress once if there is none.
  *
- * @param notice_p  Left alone if there is none.
- * @param found_p   Set to 1 or 0.
+ * @param notice_p  Unchanged if the queue is empty.
+ * @param found_p   Set to 1 if a notice was taken, and otherwise to 0.
  */
 oriel_status_t oriel_notice_test(oriel_window_t *window, oriel_notice_t *notice_p, int *found_p);
 

@@ -1,25 +1,27 @@
 /**
  * @defgroup oriel One-sided communication
  *
- * Include `<oriel/oriel.h>`, which includes the other headers, and build with
- * `pkg-config --cflags --libs oriel`. These rules hold for every call:
+ * Oriel provides MPI-style one-sided communication. Include `<oriel/oriel.h>`, which includes the
+ * other headers, and build with `pkg-config --cflags --libs oriel`. These rules hold for every
+ * call:
  *
  * - A call that can fail returns a status, and oriel_last_error() then gives the cause. A call that
- *   refuses its arguments changes nothing. A missing handle or output is ORIEL_ERR_NULL.
- * - A call lists the statuses that are particular to it. It may also fail with ORIEL_ERR_NO_MEMORY,
- *   ORIEL_ERR_TRANSPORT, ORIEL_ERR_SYSTEM or ORIEL_ERR_PEER_FAILED.
+ *   refuses its arguments changes nothing. A NULL handle or output pointer returns ORIEL_ERR_NULL.
+ * - Each call's description lists the statuses that are particular to it. It may also fail with
+ *   ORIEL_ERR_NO_MEMORY, ORIEL_ERR_TRANSPORT, ORIEL_ERR_SYSTEM or ORIEL_ERR_PEER_FAILED.
  * - Outputs come last, end in `_p`, and are set only on success.
- * - A parameter struct starts with a mask of the fields that the caller has set. The others are not
- *   read and take their defaults, as all do when the struct is NULL. An unknown bit is
+ * - A parameter struct starts with a mask of the fields that the caller has set. The other fields
+ *   are not read and take their defaults; a NULL struct means all defaults. An unknown bit returns
  *   ORIEL_ERR_ARGUMENT.
- * - Parameter structs, strings and arrays are read before the call returns. Oriel keeps only
- *   callbacks with their arguments, the buffers of operations, and exposed or registered memory.
+ * - Parameter structs, strings and arrays are read before the call returns. After that, Oriel keeps
+ *   pointers only to callbacks with their arguments, the buffers of operations, and exposed or
+ *   registered memory.
  * - Calls are thread safe, except that nothing may use an object while it is being freed, and that
- *   the collective calls on one group or window are made one at a time, in one order on all ranks.
- *   No call may be made from a signal handler, or in a forked child.
+ *   the collective calls on one group or window must be made one at a time, in the same order on
+ *   all ranks. No call may be made from a signal handler, or in a forked child.
  * - Later releases keep every name and number, and the layout of every struct. They may add calls,
  *   values of any enum, and fields at the end of parameter structs and of oriel_setting_info_t. The
- *   wording of sentences may change. All ranks of a job run one release.
+ *   wording of error messages may change. All ranks of a job must run the same release.
  *
  * @see @ref oriel-context "oriel-context(3)", @ref oriel-group "oriel-group(3)",
  *      @ref oriel-window "oriel-window(3)", @ref oriel-sync "oriel-sync(3)",

@@ -1,7 +1,8 @@
 /**
  * @defgroup oriel-profile The profile
  *
- * What this rank has done on a window so far. Counted only under the setting `profile`.
+ * Counters of this rank's operations and waiting time on a window. Oriel keeps them only if the
+ * setting `profile` (`ORIEL_PROFILE`) is on.
  *
  * @see @ref oriel "oriel(3)"
  * @{
@@ -23,8 +24,8 @@ typedef enum oriel_traffic {
     ORIEL_TRAFFIC_PUT = 0,             /**< Puts, notified ones too. */
     ORIEL_TRAFFIC_GET = 1,             /**< Gets, notified ones too. */
     ORIEL_TRAFFIC_ACCUMULATE = 2,      /**< Accumulates that fetch nothing. */
-    ORIEL_TRAFFIC_GET_ACCUMULATE = 3,  /**< Fetch-and-op too. */
-    ORIEL_TRAFFIC_COMPARE_AND_SWAP = 4 /**< Swaps, successful or not. */
+    ORIEL_TRAFFIC_GET_ACCUMULATE = 3,  /**< Get-accumulates and fetch-and-ops. */
+    ORIEL_TRAFFIC_COMPARE_AND_SWAP = 4 /**< Compare-and-swaps, successful or not. */
 } oriel_traffic_t;
 
 /** What a wait was for. */
@@ -36,11 +37,13 @@ typedef enum oriel_cause {
     ORIEL_CAUSE_LOCK = 4,      /**< A lock's grant. */
     ORIEL_CAUSE_ATOMICITY = 5, /**< Another accumulate on nearby memory to end. */
     ORIEL_CAUSE_NOTICE = 6,    /**< A counter or a notice. */
-    ORIEL_CAUSE_ROOM = 7       /**< A slot, staging memory, or room at the target. */
+    ORIEL_CAUSE_ROOM = 7       /**< Room for an operation, at the origin or at the target. */
 } oriel_cause_t;
 
 /**
- * @brief The operations of one kind that took one path, and their bytes. Empty ones do not count.
+ * @brief Count this rank's operations of one kind that took one path, and their bytes.
+ *
+ * Operations that move no data are not counted.
  *
  * @retval ORIEL_ERR_SETTING   The setting `profile` is off; this holds for all three calls.
  * @retval ORIEL_ERR_ARGUMENT  There is no such kind or path.
@@ -48,11 +51,11 @@ typedef enum oriel_cause {
 oriel_status_t oriel_profile_traffic(oriel_window_t *window, oriel_traffic_t kind,
                                      oriel_path_t path, uint64_t *operations_p, uint64_t *bytes_p);
 
-/** @brief The operations on @p target, and their bytes. */
+/** @brief Count this rank's operations on @p target, and their bytes. */
 oriel_status_t oriel_profile_target(oriel_window_t *window, int target, uint64_t *operations_p,
                                     uint64_t *bytes_p);
 
-/** @brief The time that this rank's threads have together spent waiting for one cause. */
+/** @brief Get the time spent waiting for @p cause, summed over this rank's threads. */
 oriel_status_t oriel_profile_waited(oriel_window_t *window, oriel_cause_t cause,
                                     uint64_t *nanoseconds_p);
 

@@ -1,7 +1,7 @@
 /**
  * @defgroup oriel-request Requests
  *
- * Operations whose local completion can be waited for one by one.
+ * Requests let you wait for the local completion of a single operation, as with `MPI_Rput`.
  *
  * @see @ref oriel "oriel(3)"
  * @{
@@ -29,7 +29,7 @@ typedef struct oriel_request oriel_request_t;
 /**
  * @brief oriel_put_typed() with a request, which is NULL if it finished within the call.
  *
- * It is legal in every access epoch, also in those of a fence or a start.
+ * Unlike `MPI_Rput`, it is legal in every access epoch, including those of a fence or a start.
  */
 oriel_status_t oriel_rput(oriel_window_t *window, const void *source, size_t source_count,
                           const oriel_datatype_t *source_type, int target, ptrdiff_t disp,
@@ -61,8 +61,8 @@ oriel_status_t oriel_rget_accumulate(oriel_window_t *window, const void *source,
  * @brief oriel_flush() with a request, which is NULL if it finished within the call.
  *
  * The request finishes when the operations on @p target that were started before this call are
- * complete there and here. An access that the target refused is still reported by the next flush or
- * unlock.
+ * complete at both origin and target. An access that the target refused is still reported by the
+ * next flush or unlock.
  *
  * @retval ORIEL_ERR_SYNC  No lock or lock-all epoch is open on @p target.
  */
@@ -71,7 +71,7 @@ oriel_status_t oriel_rflush(oriel_window_t *window, int target, oriel_request_t 
 /**
  * @brief Drive progress once and tell whether @p request has finished; if so, it is freed.
  *
- * @param done_p  Set to 1 or 0, also when the operation failed.
+ * @param done_p  Set to 1 if the request has finished, even with an error, and otherwise to 0.
  * @return The status of the operation once it has finished, and ORIEL_OK before.
  */
 oriel_status_t oriel_request_test(oriel_request_t *request, int *done_p);
@@ -80,11 +80,12 @@ oriel_status_t oriel_request_test(oriel_request_t *request, int *done_p);
 oriel_status_t oriel_request_wait(oriel_request_t *request);
 
 /**
- * @brief Hand @p request back to Oriel, which calls @p callback once when it has finished.
+ * @brief Have Oriel call @p callback once when @p request finishes, instead of waiting for it.
  *
- * The callback runs on an application thread with no Oriel lock held: within this call if the
- * request has finished, and otherwise within oriel_progress() or a call that waits. It must not
- * block. If @p status is an error, oriel_last_error() has its sentence.
+ * Oriel takes over the request, so do not use it again. The callback runs on an application thread
+ * with no Oriel lock held: within this call if the request has finished, and otherwise within
+ * oriel_progress() or a call that waits. It must not block. If @p status is an error,
+ * oriel_last_error() gives the cause.
  */
 oriel_status_t oriel_request_on_finish(oriel_request_t *request,
                                        void (*callback)(void *arg, oriel_status_t status),

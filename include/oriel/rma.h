@@ -3,14 +3,17 @@
  *
  * Reading, writing and updating another rank's memory.
  *
- * Each call starts an operation, and needs an access epoch on its target. Leave its buffers alone
- * until a local flush or the end of the epoch; a result is there by then. The target has the data
- * after a flush or unlock, or once its own epoch has ended. Only accumulates are ordered against
- * each other: puts and gets that overlap need a flush between them.
+ * Each call starts an operation, and needs an access epoch on its target. Do not modify its source
+ * or read its result until a local flush or the end of the epoch. The target has the data after a
+ * flush or unlock, or once the target's own epoch has ended.
  *
- * A refused call writes nothing. Only an access to unattached memory on another node is refused
- * later, by the next call that completes it. All calls take `target` and `disp`, and may fail, as
- * oriel_put() does.
+ * Accesses to different bytes are not ordered. One origin's accesses to the same bytes of a window
+ * keep their order, except that two gets may be reordered, and that two puts on the RDMA path, or
+ * NIC atomics with `accumulate_ordering=none`, are only as ordered as UCX makes them.
+ *
+ * A call that fails its checks writes nothing. The one error that is reported later, by the next
+ * call that completes the access, is an access to unattached memory of a dynamic window on another
+ * node. In all calls, `target` and `disp` have the same meaning and errors as in oriel_put().
  *
  * @see @ref oriel "oriel(3)"
  * @{
@@ -33,7 +36,7 @@ extern "C" {
  *
  * @param source  May be NULL if there is nothing to move.
  * @param target  A rank in the window's group.
- * @param disp    Where, in the target's displacement units.
+ * @param disp    Offset into the target's memory, in the target's displacement units.
  *
  * @retval ORIEL_ERR_RANK   @p target is not in the group.
  * @retval ORIEL_ERR_SYNC   No epoch gives access to @p target.
@@ -49,8 +52,9 @@ oriel_status_t oriel_get(oriel_window_t *window, void *result, size_t size, int 
 /**
  * @brief Start combining @p count elements from @p source into the window of @p target.
  *
- * Accumulates, get-accumulates and swaps are atomic per element against each other, from any rank
- * and at any alignment. Those from one origin to one element take effect in the order of the calls.
+ * Accumulates, get-accumulates and compare-and-swaps are atomic per element against each other,
+ * from any rank and at any alignment. Those from one origin to one element take effect in the order
+ * of the calls.
  *
  * @retval ORIEL_ERR_TYPE  @p element is unknown.
  * @retval ORIEL_ERR_OP    @p op does not apply to @p element.
@@ -73,7 +77,8 @@ oriel_status_t oriel_fetch_and_op(oriel_window_t *window, const void *source, vo
                                   ptrdiff_t disp);
 
 /**
- * @brief Fetch one element into @p result, and replace it by @p source if it equals @p expected.
+ * @brief Fetch one element into @p result, and replace the target's copy by @p source if it equals
+ * @p expected.
  *
  * It compares bits, so 0.0 differs from -0.0, and a NaN equals itself.
  *
@@ -106,11 +111,12 @@ oriel_status_t oriel_get_typed(oriel_window_t *window, void *result, size_t resu
 /**
  * @brief oriel_accumulate() with a datatype on each side.
  *
- * A side that is only copied, which is a result or the source of ORIEL_OP_REPLACE, may be made of
- * ORIEL_BYTE instead of the target's element. If such a source ends within an element, the call is
- * atomic only per byte.
+ * A buffer that is only copied, namely a result or the source of ORIEL_OP_REPLACE, may be made of
+ * ORIEL_BYTE instead of the target's element type. If such a source ends partway through an
+ * element, the call is atomic only per byte.
  *
- * @retval ORIEL_ERR_TYPE  The datatypes are not otherwise made of one and the same element type.
+ * @retval ORIEL_ERR_TYPE  Apart from that case, the datatypes are not all made of the same element
+ *                         type.
  */
 oriel_status_t oriel_accumulate_typed(oriel_window_t *window, const void *source,
                                       size_t source_count, const oriel_datatype_t *source_type,
@@ -120,8 +126,8 @@ oriel_status_t oriel_accumulate_typed(oriel_window_t *window, const void *source
 /**
  * @brief oriel_get_accumulate() with a datatype on each side.
  *
- * All the target's elements are fetched, and as many updated as the source has. ORIEL_OP_NO_OP
- * ignores all three source arguments.
+ * All the target's elements are fetched, but only as many are updated as the source holds.
+ * ORIEL_OP_NO_OP ignores all three source arguments.
  */
 oriel_status_t oriel_get_accumulate_typed(oriel_window_t *window, const void *source,
                                           size_t source_count, const oriel_datatype_t *source_type,

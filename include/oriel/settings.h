@@ -1,7 +1,7 @@
 /**
  * @defgroup oriel-settings Settings and hints
  *
- * Settings and window hints are one table, read by name.
+ * Settings configure a context, and hints configure a window. One table describes both.
  *
  * The program `oriel-info` prints the table.
  *
@@ -30,8 +30,8 @@ typedef struct oriel_setting {
 
 /** @brief One row of the table. The library owns it; later releases may add fields at its end. */
 typedef struct oriel_setting_description {
-    const char *name;          /**< As a context setting, "shared_memory"; NULL for a pure hint. */
-    const char *variable;      /**< In the environment, "ORIEL_SHARED_MEMORY"; NULL likewise. */
+    const char *name;          /**< As a context setting, "shared_memory"; NULL if only a hint. */
+    const char *variable;      /**< The variable, "ORIEL_SHARED_MEMORY"; NULL if only a hint. */
     const char *hint;          /**< As a window hint, "no_locks"; NULL if it is not one. */
     const char *values;        /**< What it accepts, for people to read. */
     const char *default_value; /**< Its value when nothing sets it. */

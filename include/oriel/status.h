@@ -1,7 +1,7 @@
 /**
  * @defgroup oriel-status Statuses and versions
  *
- * Statuses, error sentences and the library's version.
+ * Statuses, error messages and the library's version.
  *
  * @see @ref oriel "oriel(3)"
  * @{
@@ -46,7 +46,7 @@ typedef enum oriel_status {
 const char *oriel_status_name(oriel_status_t status);
 
 /**
- * @brief A sentence on this thread's latest failure: the call, window, rank, values and cause.
+ * @brief The message for this thread's latest error: the call, window, rank, values and cause.
  *
  * Empty before the first failure. The text is valid until this thread's next call into Oriel.
  */

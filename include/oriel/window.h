@@ -3,6 +3,9 @@
  *
  * A window is memory that each rank of a group exposes to the others.
  *
+ * As in MPI, a window has one of four flavors, named after the call that makes it: allocate,
+ * shared, create or dynamic.
+ *
  * @see @ref oriel "oriel(3)"
  * @{
  */
@@ -38,10 +41,10 @@ typedef struct oriel_window_params {
     /** The fields that are set, as bits of ::oriel_window_field. */
     uint64_t field_mask;
 
-    /** Bytes in one step of a displacement into this rank's memory. The default is 1. */
+    /** The displacement unit of this rank's memory, in bytes. The default is 1. */
     size_t disp_unit;
 
-    /** Hints by oriel_setting_info_t::hint. Unknown names are ignored, as in MPI. */
+    /** Hints, named as in oriel_setting_info_t::hint. Unknown names are ignored, as in MPI. */
     const oriel_setting_t *hints;
     size_t hint_count; /**< How many hints there are. */
 
@@ -49,9 +52,9 @@ typedef struct oriel_window_params {
     const char *name;
 } oriel_window_params_t;
 
-/** How contiguous puts and gets reach a target. */
+/** A path: the way in which contiguous puts and gets reach a target. */
 typedef enum oriel_path {
-    ORIEL_PATH_DIRECT = 0,       /**< Loads and stores: its memory is mapped here. */
+    ORIEL_PATH_DIRECT = 0,       /**< Loads and stores: the origin maps the target's memory. */
     ORIEL_PATH_CROSS_MEMORY = 1, /**< The kernel copies; small data goes as a message if faster. */
     ORIEL_PATH_RDMA = 2,         /**< UCX's put and get. */
     ORIEL_PATH_MESSAGE = 3       /**< Batched active messages, which the target applies. */
@@ -66,12 +69,12 @@ typedef enum oriel_path {
  * @param base_p  Points to a pointer of any type, which receives the memory's address: aligned to
  *                64 bytes or more, or NULL for a size of 0.
  *
- * @retval ORIEL_ERR_ARGUMENT       The unit is 0.
+ * @retval ORIEL_ERR_ARGUMENT       The displacement unit is 0.
  * @retval ORIEL_ERR_FLAVOR         The ranks asked for different flavors.
- * @retval ORIEL_ERR_SETTING        A hint has a bad value, or a promise in one is broken.
- * @retval ORIEL_ERR_NO_MEMORY      The machine has not that much free.
- * @retval ORIEL_ERR_SHARED_MEMORY  A limit on shared memory is in the way.
- * @retval ORIEL_ERR_MEMORY_KIND    A hint names a kind of memory that this UCX lacks.
+ * @retval ORIEL_ERR_SETTING        A hint has a bad value, or asserts something false.
+ * @retval ORIEL_ERR_NO_MEMORY      The machine has too little free memory.
+ * @retval ORIEL_ERR_SHARED_MEMORY  A limit on shared memory was reached.
+ * @retval ORIEL_ERR_MEMORY_KIND    A hint names a kind of memory that UCX does not support.
  */
 oriel_status_t oriel_window_allocate(oriel_group_t *group, size_t size,
                                      const oriel_window_params_t *params, void *base_p,
@@ -80,8 +83,8 @@ oriel_status_t oriel_window_allocate(oriel_group_t *group, size_t size,
 /**
  * @brief Make a window whose memory all ranks can load and store; see oriel_window_shared_query().
  *
- * The ranks' parts adjoin in rank order, and only the first is aligned, unless every rank gives
- * the hint `alloc_shared_noncontig`.
+ * The ranks' parts are contiguous in rank order, and only the first is aligned, unless every rank
+ * gives the hint `alloc_shared_noncontig`.
  *
  * @retval ORIEL_ERR_SHARED_MEMORY  The ranks are not on one node.
  */
@@ -90,7 +93,7 @@ oriel_status_t oriel_window_allocate_shared(oriel_group_t *group, size_t size,
                                             oriel_window_t **window_p);
 
 /**
- * @brief Make a window over the caller's @p size bytes at @p base, which must outlive it.
+ * @brief Make a window over the caller's @p size bytes at @p base, which must outlive the window.
  *
  * @retval ORIEL_ERR_MEMORY_KIND  The bytes are not all in one kind of memory.
  */
@@ -109,9 +112,10 @@ oriel_status_t oriel_window_create_dynamic(oriel_group_t *group,
 /**
  * @brief Free a window, with the memory that it allocated. Collective.
  *
- * Once a member has failed, operations and synchronisation return ORIEL_ERR_PEER_FAILED, and this
- * call is collective over the survivors, in whatever epoch they are. The buffers of unfinished
- * operations are in use until it returns. The window is gone unless the status is:
+ * Once a member has failed, the window is revoked: operations and synchronisation return
+ * ORIEL_ERR_PEER_FAILED. This call is then collective over the survivors, and legal in any epoch.
+ * The buffers of unfinished operations are in use until it returns. The window is freed whatever
+ * the status, except for ORIEL_ERR_SYNC.
  *
  * @retval ORIEL_ERR_SYNC  This rank has an epoch open. The window stays usable, and the other ranks
  *                         wait until this one ends the epoch and calls again.
@@ -130,7 +134,7 @@ oriel_status_t oriel_window_free(oriel_window_t *window);
 oriel_status_t oriel_window_attach(oriel_window_t *window, void *base, size_t size);
 
 /**
- * @brief Withdraw the region that was attached at @p base. Local.
+ * @brief Detach the region that was attached at @p base. Local.
  *
  * @retval ORIEL_ERR_FLAVOR  The window is not dynamic.
  * @retval ORIEL_ERR_ATTACH  No region starts there.
@@ -140,8 +144,8 @@ oriel_status_t oriel_window_detach(oriel_window_t *window, const void *base);
 /**
  * @brief Find where the memory of @p rank can be loaded and stored by the caller. Local.
  *
- * Memory that is not mapped here, which may happen in an allocate or create window, is reported
- * with size 0 and address NULL.
+ * In an allocate or create window, the caller may be unable to map that memory. The call then
+ * reports size 0 and address NULL.
  *
  * @param rank    A rank, or ORIEL_FIRST_NONEMPTY.
  * @param base_p  Points to a pointer of any type.
@@ -154,7 +158,8 @@ oriel_status_t oriel_window_shared_query(oriel_window_t *window, int rank, size_
 /**
  * @brief Find how @p target is reached, connecting to it if need be.
  *
- * A window with shared pages counts as direct, although its partial pages are not.
+ * With page sharing (`ORIEL_SHARE_PAGES`) the path is reported as direct, although the partial
+ * pages at the window's ends take another path.
  *
  * @param transport_p  Receives the UCX transport and device, such as "tcp/lo", or "none" where UCX
  *                     carries no data. The text lives as long as the context.
@@ -165,8 +170,8 @@ oriel_status_t oriel_window_path(oriel_window_t *window, int target, oriel_path_
 /**
  * @brief Find why @p target is not reached by a faster path.
  *
- * @param reason_p  Receives a sentence without its full stop, which is never freed; it is empty for
- *                  the direct path.
+ * @param reason_p  Receives the reason as static text with no final full stop. It is empty for the
+ *                  direct path.
  */
 oriel_status_t oriel_window_path_reason(oriel_window_t *window, int target, const char **reason_p);
 
@@ -193,9 +198,9 @@ oriel_status_t oriel_window_get_hint(oriel_window_t *window, const char *name, c
 oriel_status_t oriel_window_set_hint(oriel_window_t *window, const char *name, const char *value);
 
 /**
- * @brief Set what this rank's error sentences, stall reports and profile call the window. Local.
+ * @brief Name the window in this rank's error messages, stall reports and profile. Local.
  *
- * @param name  Its first 63 bytes are kept. If it is empty, the window goes by a number.
+ * @param name  Its first 63 bytes are kept. If it is empty, the window is identified by a number.
  */
 oriel_status_t oriel_window_set_name(oriel_window_t *window, const char *name);
 
