@@ -27,7 +27,7 @@ BUILT_SOURCES =
 CLEANFILES =
 TESTS =
 EXTRA_DIST = NEWS.md .ci .clang-format .clang-tidy autogen.sh src/liboriel.map \
-	contrib/check contrib/check-layers contrib/launch contrib/lib contrib/packages \
+	contrib/check contrib/checks contrib/launch contrib/lib contrib/packages \
 	contrib/quickstart contrib/tidy
 
 # All of the library with its internal symbols visible, which is what unit tests link.

@@ -8,8 +8,8 @@ source "$top/contrib/lib/setup.sh"
 
 rig_options=()
 
-# build_for_rig NAME TARGET...: makes the targets in $build. If that is empty, it becomes build/NAME,
-# configured with $rig_options.
+# build_for_rig NAME TARGET...: makes the targets in $build. If that is empty, it becomes
+# build/NAME, configured with $rig_options.
 build_for_rig() {
     if [[ -z $build ]]; then
         build=$top/build/$1

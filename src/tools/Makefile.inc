@@ -1,4 +1,4 @@
-# oriel-bench and oriel-info. contrib/check-layers holds them to the public headers.
+# oriel-bench and oriel-info. contrib/checks/layers holds them to the public headers.
 
 TOOLS_CPPFLAGS = $(PUBLIC_CPPFLAGS) -I$(srcdir)/src $(JANSSON_CFLAGS) $(YAML_CFLAGS)
 BENCH_LIBS = src/tools/libbench.la src/tools/libbare.la src/tools/libcommon.la liboriel.la \

@@ -1,6 +1,6 @@
-# What contrib/check-aarch64 runs under qemu-user. `make check` only builds it.
+# What contrib/checks/aarch64 runs under qemu-user. `make check` only builds it.
 
-EXTRA_DIST += contrib/check-aarch64 test/aarch64/jobs test/aarch64/mpi.sh
+EXTRA_DIST += test/aarch64/jobs test/aarch64/mpi.sh
 
 check_LTLIBRARIES += test/aarch64/libcross_memory.la
 test_aarch64_libcross_memory_la_CPPFLAGS = $(PUBLIC_CPPFLAGS)

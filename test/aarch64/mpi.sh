@@ -1,5 +1,5 @@
 #!/bin/bash
-# Every case of the component on emulated ranks, for contrib/check-aarch64.
+# Every case of the component on emulated ranks, for contrib/checks/aarch64.
 # shellcheck source=test/mpi/common.sh
 source "${top_srcdir:?}/test/mpi/common.sh"
 

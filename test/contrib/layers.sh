@@ -1,5 +1,5 @@
 #!/bin/bash
-# contrib/check-layers accepts includes that point down and refuses each other kind.
+# `contrib/check layers` accepts includes that point down and refuses each other kind.
 # shellcheck source=test/contrib/common.sh
 source "${top_srcdir:?}/test/contrib/common.sh"
 
@@ -8,7 +8,7 @@ judge() {
     rm -rf "$scratch/tree"
     mkdir -p "$scratch/tree/"{include,src,"${3%/*}"}
     echo "#include $4" >"$scratch/tree/$3"
-    expect "$1" "$2" "$top_srcdir/contrib/check-layers" "$scratch/tree"
+    expect "$1" "$2" "$top_srcdir/contrib/check" layers "$scratch/tree"
 }
 
 judge 0 '' src/rma/put.c '"base/error.h"'

@@ -1,8 +1,8 @@
-# Fault injection. `make check` runs the short form, and contrib/check-faults the long one.
+# Fault injection. `make check` runs the short form, and contrib/checks/faults the long one.
 
 dist_check_SCRIPTS += test/fault/broken-pmix.sh test/fault/short.sh
 TESTS += test/fault/broken-pmix.sh test/fault/short.sh
-EXTRA_DIST += contrib/check-faults test/fault/configurations
+EXTRA_DIST += test/fault/configurations
 
 check_PROGRAMS += test/fault/sweep
 test_fault_sweep_CPPFLAGS = $(PUBLIC_CPPFLAGS) $(UCX_CFLAGS) $(PMIX_CFLAGS) $(HWLOC_CFLAGS)

@@ -22,4 +22,4 @@ clean-install-root:
 
 TESTS += test/install/cmake.sh test/install/cxx.sh
 dist_check_SCRIPTS += test/install/cmake.sh test/install/cxx.sh
-EXTRA_DIST += contrib/check-install contrib/debian test/install/consumer
+EXTRA_DIST += contrib/debian test/install/consumer

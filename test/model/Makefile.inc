@@ -1,5 +1,5 @@
 # Random programs against a sequential model. The lines model-* of test/integration/configurations
-# run a few; contrib/check-model runs many, and contrib/check-model-faults shows what they catch.
+# run a few; contrib/checks/model runs many, and contrib/checks/model-faults shows what they catch.
 
 check_PROGRAMS += test/model/programs
 test_model_programs_CPPFLAGS = $(PUBLIC_CPPFLAGS)
@@ -16,5 +16,3 @@ test_model_programs_SOURCES = \
 	test/model/sides.c \
 	test/model/sides.h \
 	test/support/random_type.c
-
-EXTRA_DIST += contrib/check-model contrib/check-model-faults

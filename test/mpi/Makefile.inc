@@ -16,7 +16,7 @@ MPI_TESTS = \
 	test/mpi/other-release.sh
 TESTS += $(MPI_TESTS)
 dist_check_SCRIPTS += $(MPI_TESTS) test/mpi/common.sh
-EXTRA_DIST += contrib/check-apps contrib/check-ompi5 test/mpi/.clang-tidy test/mpi/apps
+EXTRA_DIST += test/mpi/.clang-tidy test/mpi/apps
 
 MPI_CHECKS = test/mpi/cases test/mpi/jobs test/mpi/misfit test/mpi/unmaps
 

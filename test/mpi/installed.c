@@ -1,4 +1,4 @@
-/* A plain MPI program for contrib/check-install. Each rank says what it got, and through what. */
+/* A plain MPI program for contrib/checks/install. Each rank says what it got, and through what. */
 #include <mpi.h>
 #include <stdio.h>
 

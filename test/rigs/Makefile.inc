@@ -1,14 +1,11 @@
 # Tests that need more than one machine has: several hosts, a verbs device, or many ranks.
-# Their long forms are contrib/check-hosts, contrib/check-verbs and contrib/check-scale.
+# Their long forms are contrib/checks/hosts, contrib/checks/verbs and contrib/checks/scale.
 
 RIG_TESTS = test/rigs/hosts.sh test/rigs/neighbours.sh
 TESTS += $(RIG_TESTS)
 dist_check_SCRIPTS += $(RIG_TESTS)
 
 EXTRA_DIST += \
-	contrib/check-hosts \
-	contrib/check-scale \
-	contrib/check-verbs \
 	contrib/launch-hosts \
 	test/rigs/common.sh \
 	test/rigs/footprint.awk \

@@ -1,6 +1,6 @@
 /*
  * What a rank holds and sends as it meets more of a job. After each stage every rank prints one
- * line for contrib/check-scale, and fails if it holds state for peers that it had no need of.
+ * line for contrib/checks/scale, and fails if it holds state for peers that it had no need of.
  */
 #include "../integration/harness/harness.h"
 #include "gauges.h"

@@ -1,5 +1,5 @@
 #!/bin/bash
-# A sample of contrib/check-hosts: mixed paths, a link that is cut, and a death on another host.
+# A sample of contrib/checks/hosts: mixed paths, a link that is cut, and a death on another host.
 # shellcheck source=test/rigs/common.sh
 source "${top_srcdir:?}/test/rigs/common.sh"
 

@@ -1,5 +1,5 @@
 #!/bin/bash
-# A sample of contrib/check-scale: a rank holds state only for the peers that it needs.
+# A sample of contrib/checks/scale: a rank holds state only for the peers that it needs.
 # shellcheck source=test/contrib/common.sh
 source "${top_srcdir:?}/test/contrib/common.sh"
 

@@ -8,7 +8,6 @@ test_sanitizers_planted_LDFLAGS = -no-install
 
 dist_check_SCRIPTS += test/sanitizers/planted.sh
 EXTRA_DIST += \
-	contrib/check-coverage \
 	test/sanitizers/environment.sh \
 	test/sanitizers/mpirun.supp \
 	test/sanitizers/prterun.supp \
