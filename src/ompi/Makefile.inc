@@ -16,6 +16,7 @@ src_ompi_mca_osc_oriel_la_SOURCES = \
 	src/ompi/host_threads.h \
 	src/ompi/info.c \
 	src/ompi/info.h \
+	src/ompi/module.c \
 	src/ompi/module.h \
 	src/ompi/params.c \
 	src/ompi/params.h \

@@ -65,4 +65,13 @@ static inline oriel_window_t *osc_named_window_of(ompi_win_t *win)
     return module->window;
 }
 
+/* Reports this thread's latest Oriel failure, on @p win, and returns the class of @p status. */
+__attribute__((cold)) int osc_report_status(const ompi_win_t *win, oriel_status_t status);
+
+/* What to return to Open MPI after a call on the window of @p win. */
+static inline int osc_result(const ompi_win_t *win, oriel_status_t status)
+{
+    return status == ORIEL_OK ? MPI_SUCCESS : osc_report_status(win, status);
+}
+
 #endif

@@ -1,7 +1,5 @@
 #include "report.h"
 
-#include "module.h"
-
 #include <stdarg.h>
 #include <stdio.h>
 
@@ -88,11 +86,4 @@ int osc_report_on_comm(MPI_Comm comm, int error_class, const char *format, ...)
     }
     (void)PMPI_Errhandler_free(&handler);
     return error_class;
-}
-
-int osc_report_status(const ompi_win_t *win, oriel_status_t status)
-{
-    const char *new_name = osc_is_renamed(win) ? win->w_name : "";
-    return osc_report(win->error_handler, osc_error_class(status), "%s%s%s", new_name,
-                      new_name[0] != '\0' ? ": " : "", oriel_last_error());
 }

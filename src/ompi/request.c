@@ -1,5 +1,6 @@
 #include "request.h"
 
+#include "module.h"
 #include "report.h"
 
 /* Guards each module's list of requests, and the window that a request names. */

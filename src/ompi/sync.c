@@ -1,7 +1,6 @@
 #include "sync.h"
 
 #include "module.h"
-#include "report.h"
 
 /* MPI_MODE_NOPRECEDE is left out, since programs give it falsely or on some ranks only. Where it is
  * true, a fence finds nothing to complete. */

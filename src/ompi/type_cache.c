@@ -1,5 +1,6 @@
 #include "type_cache.h"
 
+#include "module.h"
 #include "report.h"
 
 #include <pthread.h>
