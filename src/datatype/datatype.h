@@ -17,9 +17,9 @@ struct oriel_datatype {
     bool mixed;              /* it holds more than one element type */
     bool contiguous;         /* one item is a single row, in ascending order */
 
-    /* The rest is this directory's own. */
-    bool resized;       /* its bounds were set, and outlast any data that is put around them */
-    unsigned depth;     /* of constructors; 0 if it is predefined */
+    /* Only src/datatype uses the fields below. */
+    bool resized;       /* its bounds were set, so data that is added later does not move them */
+    unsigned depth;     /* how deep its constructors nest; 0 if it is predefined */
     unsigned alignment; /* the strictest among its elements */
     ptrdiff_t lower_bound;
     const struct oriel_layout *layout; /* NULL if `size` is 0 */
@@ -34,7 +34,7 @@ static inline const oriel_datatype_t *oriel_datatype_predefined(oriel_element_t 
     return &oriel_predefined_types[element];
 }
 
-/* Keeps a datatype alive past oriel_datatype_free(). Thread safe; free for predefined types. */
+/* Keeps a datatype alive past oriel_datatype_free(). Both are thread safe. */
 void oriel_datatype_retain(const oriel_datatype_t *type);
 void oriel_datatype_release(const oriel_datatype_t *type);
 

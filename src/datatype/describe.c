@@ -1,5 +1,5 @@
 /* Describes a stretch of a datatype's stream in few runs. */
-#include "base/compiler.h"
+#include "base/bytes.h"
 #include "datatype/walk.h"
 
 typedef struct description {
@@ -7,7 +7,7 @@ typedef struct description {
     oriel_run_t *runs;
     size_t count;
     size_t capacity;
-    size_t length;    /* of the runs */
+    size_t length;    /* the bytes in the runs */
     oriel_run_t open; /* the latest run, which may yet grow longer; no rows if there is none */
 } description_t;
 
@@ -45,7 +45,7 @@ static ORIEL_INLINE bool add_runs(description_t *out, const oriel_tile_t *tile, 
 static bool add_tile(oriel_visitor_t *visitor, const oriel_tile_t *tile)
 {
     description_t *shared = ORIEL_CONTAINER_OF(visitor, description_t, visitor);
-    description_t out = *shared; /* a local one stays in registers while runs are stored */
+    description_t out = *shared; /* a local copy stays in registers while runs are stored */
     bool room = true;
     for (size_t i = 0; i < tile->copies && room; i++) {
         room = add_runs(&out, tile, oriel_tile_offset(tile, i));
@@ -54,7 +54,7 @@ static bool add_tile(oriel_visitor_t *visitor, const oriel_tile_t *tile)
     return room;
 }
 
-/* Takes `excess` bytes off the end, which may take one run more. */
+/* Takes `excess` bytes off the end. A row that is cut short needs a run of its own. */
 static void trim(description_t *out, size_t excess)
 {
     out->length -= excess;

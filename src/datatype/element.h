@@ -16,7 +16,7 @@ typedef struct oriel_element_info {
     const char *name; /* as users write it: "ORIEL_DOUBLE" */
     size_t size;      /* packed, so without a pair's padding */
     bool padded;      /* an array of them has gaps, and a run can end inside one */
-    bool swappable;   /* compare-and-swap takes it, as it has no bytes that mean nothing */
+    bool swappable;   /* compare-and-swap takes it, since it has no padding to compare */
 } oriel_element_info_t;
 
 extern const oriel_element_info_t oriel_elements[ORIEL_ELEMENT_COUNT];
@@ -35,6 +35,28 @@ typedef void (*oriel_kernel_t)(void *target, const void *source, size_t length, 
 typedef struct oriel_kernels {
     oriel_kernel_t of[ORIEL_ELEMENT_COUNT][ORIEL_OP_COUNT];
 } oriel_kernels_t;
+
+/* Kernels and copies are compiled for each of these. A CPU that has one has those before it. */
+typedef enum oriel_isa { ORIEL_ISA_BASELINE, ORIEL_ISA_AVX2, ORIEL_ISA_AVX512 } oriel_isa_t;
+
+#define ORIEL_TARGET_BASELINE
+#define ORIEL_TARGET_AVX2 __attribute__((target("avx2")))
+#define ORIEL_TARGET_AVX512 __attribute__((target("avx2,avx512f,avx512bw,avx512dq")))
+
+static inline oriel_isa_t oriel_isa_best(void)
+{
+#ifdef __x86_64__
+    if (__builtin_cpu_supports("avx2")) {
+        bool widest = __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512bw") &&
+                      __builtin_cpu_supports("avx512dq");
+        return widest ? ORIEL_ISA_AVX512 : ORIEL_ISA_AVX2;
+    }
+#endif
+    return ORIEL_ISA_BASELINE;
+}
+
+/* `isa` is at most oriel_isa_best(). */
+const oriel_kernels_t *oriel_kernels_for(oriel_isa_t isa);
 
 /* The kernels for the widest vectors that this CPU has. */
 const oriel_kernels_t *oriel_kernels_best(void);

@@ -29,7 +29,7 @@ enum {
     ORIEL_HALF_SIGN = 0x8000,
     ORIEL_HALF_INFINITY = 0x7C00,
     ORIEL_HALF_LEAST_NORMAL = 0x0400,
-    ORIEL_HALF_SHIFT = 13,               /* the bits of fraction that a float has more */
+    ORIEL_HALF_SHIFT = 13,               /* a float has this many more bits of fraction */
     ORIEL_HALF_REBIAS = (127 - 15) << 23 /* the difference of the exponents' biases, in a float */
 };
 

@@ -7,7 +7,6 @@
 #include "base/compiler.h"
 #include "datatype/element.h"
 #include "datatype/element_table.h"
-#include "datatype/isa.h"
 #include "datatype/rows.h"
 
 /* The operations, for scalars and vectors alike. A true comparison is 1 or all ones. */

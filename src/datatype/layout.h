@@ -8,9 +8,9 @@
 #ifndef ORIEL_DATATYPE_LAYOUT_H
 #define ORIEL_DATATYPE_LAYOUT_H
 
-#include "datatype/cursor.h"
 #include "datatype/run.h"
 
+#include <oriel/status.h>
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stddef.h>
@@ -32,11 +32,35 @@ struct oriel_layout {
     atomic_size_t references;              /* 0 in the layouts of predefined types */
 };
 
-/* A new layout of `count` pieces, at least one, which retains their children; NULL if no memory. */
-const oriel_layout_t *oriel_layout_create(const oriel_piece_t *pieces, size_t count);
+/* A builder merges pieces into a layout. It starts as all zeros, and borrows their children. */
+typedef struct oriel_builder {
+    oriel_piece_t *pieces;
+    size_t count;
+    size_t capacity;
+    oriel_piece_t open; /* the latest piece, which may yet grow longer; no rows if there is none */
+    bool exhausted;     /* memory ran out, which oriel_builder_finish() reports */
+} oriel_builder_t;
+
+/* Appends `piece`, moved by `offset`. The caller has checked that the sizes add up. */
+void oriel_builder_add(oriel_builder_t *builder, oriel_piece_t piece, ptrdiff_t offset);
+
+/* Each of these ends the builder. The layout is NULL if nothing was added. */
+oriel_status_t oriel_builder_finish(oriel_builder_t *builder, const oriel_layout_t **layout_p);
+void oriel_builder_discard(oriel_builder_t *builder);
 
 /* Accepts NULL. */
 void oriel_layout_release(const oriel_layout_t *layout);
+
+/* The sum wraps around, because only the last of a series of such sums is sure to fit. */
+static inline ptrdiff_t oriel_step(ptrdiff_t offset, size_t count, ptrdiff_t stride)
+{
+    return (ptrdiff_t)((size_t)offset + count * (size_t)stride);
+}
+
+static inline ptrdiff_t oriel_distance(ptrdiff_t from, ptrdiff_t to)
+{
+    return (ptrdiff_t)((size_t)to - (size_t)from);
+}
 
 static inline oriel_piece_t oriel_layout_piece(const oriel_layout_t *layout, size_t index)
 {

@@ -1,16 +1,15 @@
-/* Copies of rows. None needs alignment, and none faults if the two sides overlap. */
+/* These functions copy rows. None needs alignment, and none faults if the two sides overlap. */
 #ifndef ORIEL_DATATYPE_ROWS_H
 #define ORIEL_DATATYPE_ROWS_H
 
 #include "base/bytes.h"
 #include "base/compiler.h"
-#include "datatype/isa.h"
-#include "datatype/run.h"
+#include "datatype/element.h"
 
 #include <stddef.h>
 #include <string.h>
 
-/* A choice of loop that is made once for all rows costs more than it saves below this many. */
+/* Fewer rows than this are copied one by one, since choosing a loop would cost more. */
 enum { ORIEL_MANY_ROWS = 4 };
 
 /* Copies `part` to `2 * part` bytes as two moves that may overlap. `part` is a constant to 16. */
@@ -69,21 +68,6 @@ static ORIEL_INLINE void oriel_rows_copy(char *to, ptrdiff_t to_stride, const ch
         to = oriel_at(to, to_stride);
         from = oriel_at(from, from_stride);
     }
-}
-
-/* Both return the end of the packed bytes. */
-static ORIEL_INLINE char *oriel_run_gather(oriel_run_t run, const void *base, char *packed)
-{
-    oriel_rows_copy(packed, (ptrdiff_t)run.length, oriel_at(base, run.offset), run.stride,
-                    run.length, run.rows);
-    return packed + run.length * run.rows;
-}
-
-static ORIEL_INLINE const char *oriel_run_scatter(oriel_run_t run, void *base, const char *packed)
-{
-    oriel_rows_copy(oriel_at(base, run.offset), run.stride, packed, (ptrdiff_t)run.length,
-                    run.length, run.rows);
-    return packed + run.length * run.rows;
 }
 
 #endif

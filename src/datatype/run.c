@@ -1,7 +1,6 @@
 #include "datatype/run.h"
 
 #include "base/bytes.h"
-#include "datatype/cursor.h"
 #include "datatype/rows.h"
 
 static bool measure_run(const oriel_run_t *run, oriel_span_t *span_p, ptrdiff_t *size_p)
@@ -38,60 +37,67 @@ bool oriel_runs_measure(const oriel_run_t *runs, size_t count, oriel_span_t *spa
 void oriel_runs_gather(const oriel_run_t *runs, size_t count, const void *base, void *packed)
 {
     for (size_t i = 0; i < count; i++) {
-        packed = oriel_run_gather(runs[i], base, packed);
+        const oriel_run_t run = runs[i];
+        oriel_rows_copy(packed, (ptrdiff_t)run.length, oriel_at(base, run.offset), run.stride,
+                        run.length, run.rows);
+        packed = (char *)packed + run.length * run.rows;
     }
 }
 
 void oriel_runs_scatter(const oriel_run_t *runs, size_t count, void *base, const void *packed)
 {
     for (size_t i = 0; i < count; i++) {
-        packed = oriel_run_scatter(runs[i], base, packed);
+        const oriel_run_t run = runs[i];
+        oriel_rows_copy(oriel_at(base, run.offset), run.stride, packed, (ptrdiff_t)run.length,
+                        run.length, run.rows);
+        packed = (const char *)packed + run.length * run.rows;
     }
 }
 
-/* Reduces the element at the cursor, which lies across rows, in a copy. */
-static void reduce_split(oriel_cursor_t *cursor, void *base, const char *operand, size_t size,
-                         oriel_kernel_t kernel)
+/* The parts of an element that lies across rows. */
+typedef struct split {
+    size_t count;
+    size_t size;
+    oriel_run_t parts[ORIEL_ELEMENT_MAX_SIZE];
+} split_t;
+
+/* Only a changed element is written back, so that ORIEL_OP_NO_OP writes nothing. */
+static void reduce_split(split_t *split, const char *operand, oriel_kernel_t kernel)
 {
-    char element[ORIEL_ELEMENT_MAX_SIZE] = {0};
-    struct {
-        char *address;
-        size_t length;
-    } parts[ORIEL_ELEMENT_MAX_SIZE];
-    size_t count = 0;
-    for (size_t filled = 0; filled < size; filled += parts[count++].length) {
-        if (cursor->run == cursor->end) {
-            return;
-        }
-        parts[count].address = oriel_cursor_address(cursor, base);
-        parts[count].length = oriel_min(size - filled, oriel_cursor_rest(cursor));
-        memcpy(element + filled, parts[count].address, parts[count].length);
-        oriel_cursor_skip(cursor, parts[count].length);
+    char before[ORIEL_ELEMENT_MAX_SIZE] = {0};
+    char after[sizeof(before)];
+    oriel_runs_gather(split->parts, split->count, NULL, before);
+    memcpy(after, before, sizeof(before));
+    kernel(after, operand, split->size, 1, 0);
+    if (memcmp(before, after, sizeof(before)) != 0) {
+        oriel_runs_scatter(split->parts, split->count, NULL, after);
     }
-    char before[sizeof(element)];
-    memcpy(before, element, sizeof(element));
-    kernel(element, operand, size, 1, 0);
-    if (memcmp(before, element, sizeof(element)) == 0) {
-        return; /* so ORIEL_OP_NO_OP writes nothing */
-    }
-    for (size_t i = 0, filled = 0; i < count; filled += parts[i++].length) {
-        memcpy(parts[i].address, element + filled, parts[i].length);
-    }
+    split->count = split->size = 0;
 }
 
-static ORIEL_NOINLINE void reduce_ragged(oriel_cursor_t cursor, void *base, const char *packed,
-                                         size_t size, oriel_kernel_t kernel)
+static ORIEL_NOINLINE void reduce_ragged(const oriel_run_t *run, const oriel_run_t *end, void *base,
+                                         const char *packed, size_t size, oriel_kernel_t kernel)
 {
-    while (cursor.run != cursor.end) {
-        size_t rest = oriel_cursor_rest(&cursor);
-        if (rest < size) {
-            reduce_split(&cursor, base, packed, size, kernel);
-            packed = oriel_at(packed, (ptrdiff_t)size);
-        } else {
-            size_t whole = rest - rest % size;
-            kernel(oriel_cursor_address(&cursor, base), packed, whole, 1, 0);
-            oriel_cursor_skip(&cursor, whole);
-            packed = oriel_at(packed, (ptrdiff_t)whole);
+    split_t split;
+    split.count = split.size = 0;
+    for (; run != end; run++) {
+        for (size_t row = 0; row < run->rows; row++) {
+            char *address = oriel_at(oriel_at(base, run->offset), (ptrdiff_t)row * run->stride);
+            for (size_t rest = run->length, length; rest > 0; rest -= length, address += length) {
+                if (split.size == 0 && rest >= size) {
+                    length = rest - rest % size;
+                    kernel(address, packed, length, 1, 0);
+                    packed = oriel_at(packed, (ptrdiff_t)length);
+                    continue;
+                }
+                length = oriel_min(rest, size - split.size);
+                split.parts[split.count++] = (oriel_run_t){(ptrdiff_t)address, length, 1, 0};
+                split.size += length;
+                if (split.size == size) {
+                    reduce_split(&split, packed, kernel);
+                    packed = oriel_at(packed, (ptrdiff_t)size);
+                }
+            }
         }
     }
 }
@@ -104,8 +110,7 @@ void oriel_runs_reduce(const oriel_run_t *runs, size_t count, void *base, const 
     for (const oriel_run_t *run = runs; run != runs + count; run++) {
         size_t length = run->length;
         if (ORIEL_UNLIKELY((maskable ? length & (size - 1) : length % size) != 0)) {
-            oriel_cursor_t cursor = {.run = run, .end = runs + count};
-            reduce_ragged(cursor, base, packed, size, kernel);
+            reduce_ragged(run, runs + count, base, packed, size, kernel);
             return;
         }
         kernel(oriel_at(base, run->offset), packed, length, run->rows, run->stride);

@@ -20,7 +20,7 @@ static inline ptrdiff_t oriel_tile_offset(const oriel_tile_t *tile, size_t copy)
     return oriel_step(tile->offset, copy, tile->stride);
 }
 
-/* Part of the visitor's own state. `visit` returns false to end the walk. */
+/* A visitor embeds this in its own state. `visit` returns false to end the walk. */
 typedef struct oriel_visitor {
     bool (*visit)(struct oriel_visitor *visitor, const oriel_tile_t *tile);
 } oriel_visitor_t;
@@ -44,7 +44,7 @@ static ORIEL_INLINE bool oriel_walk_shortcut(const oriel_datatype_t *type, size_
         *run_p = *item;
         return true;
     }
-    size_t items = position + length <= type->size ? 1 : 2; /* more are no different from two */
+    size_t items = position + length <= type->size ? 1 : 2; /* any count above 1 acts like 2 */
     if (oriel_datatype_is_row(type, items)) {
         *run_p = (oriel_run_t){oriel_step(item->offset, position, 1), length, 1, 0};
         return true;

@@ -2,7 +2,7 @@
 #include "../../support/random_type.h"
 #include "../../support/reals.h"
 #include "common.h"
-#include "datatype/isa.h"
+#include "datatype/element.h"
 
 #include <complex.h>
 #include <math.h>
