@@ -87,8 +87,6 @@ liboriel_core_la_SOURCES += \
 	src/memory/loan.h \
 	src/memory/peer_arena.c \
 	src/memory/peer_arena.h \
-	src/memory/placement.c \
-	src/memory/placement.h \
 	src/memory/pool.h \
 	src/memory/region.c \
 	src/memory/region.h \

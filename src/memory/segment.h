@@ -3,9 +3,9 @@
 #define ORIEL_MEMORY_SEGMENT_H
 
 #include "memory/arena.h"
-#include "memory/placement.h"
 #include "memory/region.h"
 
+#include <hwloc.h>
 #include <stdbool.h>
 
 /* What segments are made from. */
@@ -35,6 +35,7 @@ typedef struct oriel_segment {
 } oriel_segment_t;
 
 size_t oriel_page_size(void);
+oriel_status_t oriel_topology_load(hwloc_topology_t *topology_p);
 
 /* Makes one of `size` bytes for blocks like `spec`. The caller serialises calls on one supply. */
 oriel_status_t oriel_segment_create(oriel_segment_t *segment, oriel_supply_t *supply, size_t size,
