@@ -1,10 +1,6 @@
 #include "memory/region.h"
 
-#include "base/bytes.h"
 #include "memory/domain.h"
-
-#include <fcntl.h>
-#include <unistd.h>
 
 oriel_status_t oriel_range_check(const void *address, size_t size, const char *name)
 {
@@ -66,34 +62,6 @@ oriel_status_t oriel_region_map(oriel_region_t *region, ucp_context_h ucp, void 
         oriel_region_release(region);
     }
     return status;
-}
-
-/* The kernel reads it, and returns an error where a load would fault. */
-static bool cpu_can_read(const void *address)
-{
-    int ends[2];
-    if (pipe2(ends, O_CLOEXEC) != 0) {
-        return false;
-    }
-    bool readable = write(ends[1], address, 1) == 1;
-    close(ends[0]);
-    close(ends[1]);
-    return readable;
-}
-
-oriel_status_t oriel_region_detect(ucp_context_h ucp, const void *address, oriel_kind_t *kind_p)
-{
-    oriel_region_t region;
-    oriel_status_t status = oriel_region_map(&region, ucp, oriel_at(address, 0), 1,
-                                             (oriel_mapping_t){.nonblocking = true});
-    *kind_p = status == ORIEL_OK ? region.kind : UCS_MEMORY_TYPE_HOST;
-    oriel_region_release(&region);
-    /* Not all host memory can be mapped: a NIC refuses what is read-only. */
-    if (status == ORIEL_OK || cpu_can_read(address)) {
-        return ORIEL_OK;
-    }
-    return oriel_fail(status, "cannot tell what kind of memory is at %p: %s", address,
-                      oriel_last_error());
 }
 
 void oriel_region_release(oriel_region_t *region)

@@ -4,7 +4,7 @@
 
 #include "memory/kind.h"
 
-/* All zero detects the kind, and registers at once. */
+/* If all of it is zero, UCX detects the kind and registers the memory at once. */
 typedef struct oriel_mapping {
     bool declared;
     oriel_kind_t kind;
@@ -29,8 +29,5 @@ oriel_status_t oriel_range_check(const void *address, size_t size, const char *n
 oriel_status_t oriel_region_map(oriel_region_t *region, ucp_context_h ucp, void *address,
                                 size_t size, oriel_mapping_t mapping);
 void oriel_region_release(oriel_region_t *region);
-
-/* Asks UCX what kind of memory is at `address`. */
-oriel_status_t oriel_region_detect(ucp_context_h ucp, const void *address, oriel_kind_t *kind_p);
 
 #endif
