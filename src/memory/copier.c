@@ -52,7 +52,7 @@ static ucs_status_t connect_to_self(oriel_copier_t *copier)
     return status;
 }
 
-/* A context of its own, since tag matching would change the lanes of every endpoint in ours. */
+/* The copier has its own context, since tag matching would change the lanes of all endpoints. */
 static ucs_status_t open_context(ucp_context_h *ucp_p)
 {
     const ucp_params_t params = {.field_mask = UCP_PARAM_FIELD_FEATURES,
@@ -60,7 +60,7 @@ static ucs_status_t open_context(ucp_context_h *ucp_p)
     ucp_config_t *config;
     ucs_status_t status = ucp_config_read(NULL, NULL, &config);
     if (status == UCS_OK) {
-        oriel_ucx_segments_prefer_sysv(config);
+        oriel_ucx_prefer_sysv(config);
         status = ucp_init(&params, config, ucp_p);
         ucp_config_release(config);
     }
@@ -85,7 +85,7 @@ typedef struct side {
     ucp_request_param_t params;
 } side_t;
 
-/* From 1.16, UCX believes its cache rather than a device kind that it is told, but not a handle. */
+/* From 1.16, UCX's cache overrules the kind that a call states, unless it has a handle. */
 static oriel_status_t prepare(const oriel_copier_t *copier, side_t *side, oriel_kind_t kind,
                               size_t size)
 {

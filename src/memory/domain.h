@@ -14,6 +14,12 @@
 /* Whether the UCX that runs, which may be newer than its headers, is 1.`wanted_minor` or later. */
 bool oriel_ucx_is_at_least(unsigned wanted_minor);
 
+/* Reads UCX_`name`, which is empty if this UCX lacks it. False if it cannot be read whole. */
+bool oriel_ucx_setting(ucp_config_t *config, const char *name, char *value, size_t size);
+
+/* Turns the POSIX transport off, unless the user has listed transports or turned System V off. */
+void oriel_ucx_prefer_sysv(ucp_config_t *config);
+
 oriel_status_t oriel_domain_open(const oriel_settings_t *settings, ucp_context_h *ucp_p);
 
 /* Adds each transport and device, as "tcp/lo", with commas between. */

@@ -1,33 +1,25 @@
 #include "memory/gpudirect.h"
 
-#include "base/capture.h"
 #include "memory/cuda.h"
 #include "memory/detector.h"
 #include "memory/domain.h"
 
-#include <stdlib.h>
 #include <string.h>
 
-static void print_config(void *config, FILE *stream)
-{
-    ucp_config_print(config, stream, NULL, UCS_CONFIG_PRINT_CONFIG);
-}
-
-static char *read_config(void)
+static unsigned sound_uses(void)
 {
     ucp_config_t *config;
     if (ucp_config_read(NULL, NULL, &config) != UCS_OK) {
-        return NULL;
+        return 0;
     }
-    char *report = oriel_capture(print_config, config);
+    char new_protocols[8];
+    bool known = oriel_ucx_setting(config, "PROTO_ENABLE", new_protocols, sizeof(new_protocols));
     ucp_config_release(config);
-    return report;
-}
-
-static unsigned sound_uses(const char *config)
-{
+    if (!known) {
+        return 0;
+    }
     /* The old protocols, the default before 1.16, take every local buffer for the host's. */
-    if (strstr(config, "UCX_PROTO_ENABLE=n") != NULL) {
+    if (new_protocols[0] == 'n') {
         return ORIEL_NIC_EXPOSE;
     }
     if (oriel_ucx_is_at_least(19)) {
@@ -46,19 +38,14 @@ void oriel_gpudirect_init(oriel_gpudirect_t *gpudirect, ucp_context_h ucp,
     *gpudirect = (oriel_gpudirect_t){0};
     uint64_t rc;
     uint64_t dc;
-    if (!oriel_kinds_have_device(supported) ||
-        oriel_domain_find_transports(ucp, "rc_", &rc) != ORIEL_OK ||
-        oriel_domain_find_transports(ucp, "dc_", &dc) != ORIEL_OK || (rc | dc) == 0) {
-        return;
-    }
-    char *config = read_config();
-    if (config != NULL) {
-        *gpudirect = (oriel_gpudirect_t){rc | dc, sound_uses(config)};
-        free(config);
+    if (oriel_kinds_have_device(supported) &&
+        oriel_domain_find_transports(ucp, "rc_", &rc) == ORIEL_OK &&
+        oriel_domain_find_transports(ucp, "dc_", &dc) == ORIEL_OK && (rc | dc) != 0) {
+        *gpudirect = (oriel_gpudirect_t){rc | dc, sound_uses()};
     }
 }
 
-/* No call tells, but a packed key starts with them, in a format that UCX's releases share. */
+/* UCX has no call that lists the domains, but in every release a packed key starts with them. */
 uint64_t oriel_region_domains(const oriel_region_t *region)
 {
     uint64_t domains = 0;
@@ -86,7 +73,7 @@ bool oriel_gpudirect_allows(const oriel_gpudirect_t *gpudirect, oriel_nic_use_t 
     return ucx_can(gpudirect, use, address) && all_nics_reach(gpudirect, domains);
 }
 
-/* UCX's cache of registrations keeps this one for the operation. */
+/* The trial is not wasted, since UCX's cache keeps the registration for the operation. */
 bool oriel_gpudirect_try(const oriel_gpudirect_t *gpudirect, ucp_context_h ucp, oriel_nic_use_t use,
                          void *address, size_t size, oriel_kind_t kind)
 {

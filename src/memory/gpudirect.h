@@ -12,10 +12,10 @@ typedef enum oriel_nic_use {
 
 typedef struct oriel_gpudirect {
     uint64_t nics; /* a bit for the memory domain of each */
-    unsigned uses; /* those that this UCX does right */
+    unsigned uses; /* the uses that this release of UCX gets right */
 } oriel_gpudirect_t;
 
-/* What cannot be found out is not allowed. */
+/* If UCX cannot be asked about its NICs or its protocols, no use is allowed. */
 void oriel_gpudirect_init(oriel_gpudirect_t *gpudirect, ucp_context_h ucp,
                           oriel_kind_set_t supported);
 

@@ -1,49 +1,11 @@
 #include "memory/ucx_segments.h"
 
-#include "base/capture.h"
-
 #include <stdbool.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/shm.h>
 #include <time.h>
 #include <unistd.h>
 
 enum { PERMISSIONS = 0777, OWNER_AND_GROUP = 0660, OWNER_ONLY = 0600 };
-
-static void exclude_posix(ucp_config_t *config, const char *transports)
-{
-    if (strcmp(transports, "all") == 0) {
-        ucp_config_modify(config, "TLS", "^posix");
-        return;
-    }
-    char longer[512];
-    if (transports[0] == '^' && strstr(transports, "sysv") == NULL &&
-        (size_t)snprintf(longer, sizeof(longer), "%s,posix", transports) < sizeof(longer)) {
-        ucp_config_modify(config, "TLS", longer);
-    }
-}
-
-static void print_config(void *config, FILE *stream)
-{
-    fputc('\n', stream);
-    ucp_config_print(config, stream, NULL, UCS_CONFIG_PRINT_CONFIG);
-}
-
-/* The value may come from ucx.conf, and UCX tells it only in a report. */
-void oriel_ucx_segments_prefer_sysv(ucp_config_t *config)
-{
-    static const char label[] = "\nUCX_TLS=";
-    char *report = oriel_capture(print_config, config);
-    char *value = report != NULL ? strstr(report, label) : NULL;
-    if (value != NULL) {
-        value += strlen(label);
-        value[strcspn(value, "\n")] = '\0';
-        exclude_posix(config, value);
-    }
-    free(report);
-}
 
 /* The application's own segments must keep their mode. */
 static bool is_of_ucx(const struct shmid_ds *segment, time_t since)
