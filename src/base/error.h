@@ -42,7 +42,7 @@ static inline oriel_status_t oriel_fail_peer(int rank, const char *reason)
     return oriel_fail(ORIEL_ERR_PEER_FAILED, "rank %d has failed: %s", rank, reason);
 }
 
-/* For steps that must all be tried, so that no other rank is left waiting. */
+/* Keeps the first failure among steps that must all be tried, so that no rank is left waiting. */
 static inline void oriel_keep_first(oriel_status_t *first, oriel_status_t status)
 {
     *first = *first != ORIEL_OK ? *first : status;

@@ -32,7 +32,7 @@ static inline bool oriel_list_is_linked(const oriel_list_t *node)
     return node->next != node;
 }
 
-/* Puts `node` just before `position`; before the list's head is its end. */
+/* Puts `node` just before `position`. If that is the list's head, `node` becomes the last. */
 static inline void oriel_list_append(oriel_list_t *position, oriel_list_t *node)
 {
     node->next = position;

@@ -28,7 +28,7 @@ static token_t trim(const char *start, size_t length)
     return (token_t){start, length};
 }
 
-/* Not tolower(), which depends on the program's locale. */
+/* tolower() would depend on the program's locale. */
 static int fold(char letter)
 {
     if (letter >= 'A' && letter <= 'Z') {
@@ -221,7 +221,7 @@ static void format_set(const char *const *words, int64_t value, char *text)
     }
 }
 
-/* Not %g, whose decimal point depends on the program's locale. */
+/* The decimal point of %g would depend on the program's locale. */
 static void format_seconds(uint64_t time, char *text)
 {
     int end = snprintf(text, ORIEL_SETTING_VALUE_MAX, "%" PRIu64 ".%09" PRIu64, time / ORIEL_SECOND,

@@ -41,7 +41,7 @@ void oriel_arena_close(oriel_arena_t *arena)
     close(arena->fd);
 }
 
-/* Sets the offset of the first gap that fits, and returns the node that follows the gap. */
+/* Puts the extent in the first gap that fits, and returns the node that follows the gap. */
 static oriel_list_t *find_gap(oriel_arena_t *arena, oriel_extent_t *extent)
 {
     extent->offset = 0;

@@ -11,8 +11,9 @@ typedef ssize_t (*mover_t)(pid_t, const struct iovec *, unsigned long, const str
                            unsigned long, unsigned long);
 
 /*
- * A process has one such exception, and UCX and Open MPI make this same one. A narrower one would
- * replace theirs. The kernel's other checks still hold, and without Yama the call just fails.
+ * Yama keeps one permitted tracer for each process. UCX and Open MPI both permit any, so naming a
+ * narrower one here would undo theirs. The kernel's other checks still hold, and without Yama the
+ * call just fails.
  */
 void oriel_cross_allow(void)
 {

@@ -65,7 +65,7 @@ typedef struct pointer {
     int device;
 } pointer_t;
 
-/* It needs no current context, and succeeds for an address that the driver does not know. */
+/* The query needs no current context, and succeeds for an address unknown to the driver. */
 static int describe(const void *address, pointer_t *about)
 {
     static const int names[] = {POINTER_CONTEXT, POINTER_MEMORY_TYPE, POINTER_IS_MANAGED,
@@ -111,7 +111,7 @@ static int enter(const void *address, oriel_cuda_visit_t *visit)
     return error;
 }
 
-/* If it fails, the work that needed the context says so. */
+/* A failure is ignored here, since the work that needs the context will fail and report it. */
 oriel_cuda_visit_t oriel_cuda_enter(oriel_kind_t kind, const void *address)
 {
     oriel_cuda_visit_t visit = {0};
@@ -132,7 +132,10 @@ void oriel_cuda_leave(oriel_cuda_visit_t visit)
     }
 }
 
-/* The default stream would wait for the program's kernels, and a kept one outlive its context. */
+/*
+ * Each copy has a stream of its own. The default stream would wait for the program's kernels, and
+ * a stream that we kept could outlive its context.
+ */
 static int copy_on_new_stream(void *to, const void *from, size_t size)
 {
     void *stream;

@@ -26,7 +26,7 @@ typedef struct address {
     socklen_t size;
 } address_t;
 
-/* What comes with the secret of a request or a reply. */
+/* A request or a reply carries a descriptor and the sender's pid beside its secret. */
 typedef struct enclosure {
     int fd;
     int32_t pid;
@@ -57,7 +57,7 @@ static bool want_credentials(int socket)
     return setsockopt(socket, SOL_SOCKET, SO_PASSCRED, &(int){1}, sizeof(int)) == 0;
 }
 
-/* The time that this takes does not tell how much was right. */
+/* The comparison takes constant time, so that it does not reveal how much of a guess was right. */
 static bool is_same(const oriel_secret_t *a, const oriel_secret_t *b)
 {
     return ((a->words[0] ^ b->words[0]) | (a->words[1] ^ b->words[1])) == 0;

@@ -12,7 +12,10 @@ void oriel_peer_arena_init(oriel_peer_arena_t *arena, const oriel_fd_ticket_t *t
     *arena = (oriel_peer_arena_t){.ticket = *ticket, .fd = -1};
 }
 
-/* A new descriptor has the lowest free number, so three quarters stay the application's. */
+/*
+ * Three quarters of the descriptors are left to the application. A new one has the lowest free
+ * number, which therefore tells how many are in use.
+ */
 static bool can_spare(int fd)
 {
     struct rlimit limit;
@@ -58,13 +61,13 @@ oriel_status_t oriel_peer_arena_map(oriel_peer_arena_t *arena, size_t offset, si
     return status;
 }
 
-/* The pid is the better witness where there is one, since a forked child inherits the socket. */
+/* The pid is asked where there is one, since a forked child can keep the socket open. */
 bool oriel_peer_arena_is_orphaned(oriel_peer_arena_t *arena)
 {
     bool orphaned = arena->pid > 0 ? oriel_process_has_ended(arena->pid)
                                    : arena->answered && oriel_fd_server_is_gone(&arena->ticket);
     if (orphaned) {
-        oriel_peer_arena_close(arena); /* which would keep the dead process's pages */
+        oriel_peer_arena_close(arena); /* the descriptor would keep the dead rank's pages */
     }
     return orphaned;
 }

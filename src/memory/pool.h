@@ -6,7 +6,8 @@
 
 /*
  * The item freed last is taken first, and an item is untouched until it is first taken, so a pool
- * occupies only the pages and cache lines of its busiest moment. A free item's first word is ours.
+ * occupies only the pages and cache lines of its busiest moment. The pool links the free items
+ * through their first word.
  */
 typedef struct oriel_pool {
     char *items;

@@ -17,29 +17,29 @@
 /* How long a wait for PMIx sleeps between chances to serve peers. PMIx's thread needs the core. */
 #define ANSWER_NAP (50 * ORIEL_MICROSECOND)
 
-/* Of a call that PMIx has no memory for. The naps between them double, and add up to a second. */
+/* A call that PMIx has no memory for is tried this often. The naps double, to a second in all. */
 enum { ATTEMPTS_MAX = 11 };
 
 /* PMIx has one connection for the process, so all contexts share this. */
 static struct {
     pthread_mutex_t mutex;
     pid_t connected;  /* the process that connected, which a forked child is not */
-    bool initialised; /* which an attempt to connect may have left it */
+    bool initialised; /* PMIx_Init succeeded, even if a later step failed */
     unsigned users;
     pmix_proc_t self;
     int size;
     uint64_t exchanges; /* names the keys, since none may be used twice */
 
-    /* The call in flight. They outlive a wait that was given up, as PMIx's callback may. */
+    /* These belong to the call in flight. PMIx may still use them after a wait is given up. */
     pmix_info_t collect;
     pmix_info_t immediate;
     pmix_key_t key;
     pmix_proc_t owner;
     sem_t answered;
     pmix_status_t answer;
-    bool abandoned;
-    bool failed;   /* a call of the latest exchange */
-    bool deserted; /* and the others cannot know */
+    bool abandoned; /* a wait was given up, so no further exchange may start */
+    bool failed;    /* a PMIx call failed in the latest exchange */
+    bool deserted;  /* this rank left an exchange in which others may still wait */
 } pmix = {.mutex = PTHREAD_MUTEX_INITIALIZER};
 
 static oriel_status_t check(pmix_status_t status, const char *action)
@@ -52,7 +52,7 @@ static oriel_status_t check(pmix_status_t status, const char *action)
                       PMIx_Error_string(status));
 }
 
-/* PMIx cannot tell the others that a rank has given an exchange up, so a shortage is sat out. */
+/* PMIx cannot tell the others that a rank has given up, so a rank waits for a shortage to pass. */
 static bool try_again(pmix_status_t status, int *attempts)
 {
     if ((status != PMIX_ERR_NOMEM && status != PMIX_ERR_OUT_OF_RESOURCE) ||

@@ -28,8 +28,8 @@ oriel_status_t oriel_job_exchange(const oriel_job_t *job, const void *mine, size
                                   oriel_job_idle_t idle, void *idle_arg);
 
 /*
- * After an exchange has failed with no death to blame. If PMIx itself failed, the others may be
- * waiting: this rank then makes no more exchanges, its exit ends the job, and the result is true.
+ * Call this when an exchange fails though no rank died. It returns true if PMIx itself failed.
+ * Other ranks may then be waiting, so this rank makes no more exchanges, and its exit ends the job.
  */
 bool oriel_job_desert(void);
 

@@ -54,8 +54,7 @@ static const launcher_t launchers[] = {
     {"a PMI-1 or PMI-2 launcher", "PMI_RANK", {NULL}, {"PMI_RANK"}, USE_OPEN_MPI},
 };
 
-/* The first two start a daemon on each node, and their ranks inherit that daemon's PMIx identity.
- */
+/* The first two start a daemon on each node, whose PMIx identity their ranks inherit. */
 enum { LAUNCHERS_WITH_DAEMONS = 2 };
 
 /* The first of the variables that holds a number above `limit`, or NULL. */

@@ -4,10 +4,10 @@
 
 #include <oriel/status.h>
 
-/* For a process that has no PMIx server. Fails if it was started as one of several ranks. */
+/* Fails if this process, which has no PMIx server, was started as one of several ranks. */
 oriel_status_t oriel_launcher_check_alone(void);
 
-/* For one that has a server. Fails if that server's job of `size` is only a launcher's daemons. */
+/* Fails if the PMIx job of `size` that this process has found is only a launcher's daemons. */
 oriel_status_t oriel_launcher_check_inherited(int size);
 
 #endif

@@ -54,7 +54,8 @@ void oriel_location_find(oriel_location_t *location)
 
 bool oriel_process_has_ended(int32_t pid)
 {
-    static atomic_bool unknown; /* to Valgrind, which complains of each try */
+    /* Valgrind lacks pidfd_open and warns at each try, so it is not tried again. */
+    static atomic_bool unknown;
     struct pollfd end = {.fd = unknown ? -1 : (int)syscall(SYS_pidfd_open, pid, 0),
                          .events = POLLIN};
     if (end.fd < 0) {

@@ -21,7 +21,7 @@ typedef struct oriel_census {
 
 void oriel_location_find(oriel_location_t *location);
 
-/* Of a process in this PID namespace. One that its parent has not yet waited for has ended too. */
+/* `pid` is in this PID namespace. A zombie counts as ended. */
 bool oriel_process_has_ended(int32_t pid);
 
 /* Counts one more process, and tells whether they now outnumber their CPUs. */
