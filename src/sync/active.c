@@ -6,28 +6,11 @@
 
 #include <oriel/sync.h>
 
-/*
- * An acknowledgement keeps a third rank, or another path, from overtaking the data in the next
- * epoch. Where there is neither, the barrier's signal can follow the data on its link instead.
- */
-static bool has_one_ordered_link(oriel_window_t *window)
-{
-    int other = 1 - window->rank;
-    return window->size == 2 && oriel_window_is_dirty(window, other) &&
-           !oriel_window_is_dirty(window, window->rank) && window->targets[other].control == NULL &&
-           window->targets[other].path == ORIEL_PATH_MESSAGE && !window->nic_atomics &&
-           !oriel_target_checks_range(window, other) && window->flavor != ORIEL_FLAVOR_SHARED;
-}
-
+/* The barrier follows the flush, so that no rank can overtake this epoch's data in the next. */
 static oriel_status_t close_epoch(oriel_window_t *window)
 {
-    bool ordered = has_one_ordered_link(window);
-    oriel_status_t status = ordered ? oriel_complete_unordered(window, 1 - window->rank)
-                                    : oriel_complete_window(window, ORIEL_COMPLETE_THERE);
+    oriel_status_t status = oriel_complete_window(window, ORIEL_COMPLETE_THERE);
     oriel_keep_first(&status, oriel_window_barrier(window));
-    if (ordered) {
-        oriel_keep_first(&status, oriel_complete_window(window, ORIEL_COMPLETE_HERE));
-    }
     return status;
 }
 

@@ -117,9 +117,7 @@ inline expose(epochs) {
     exposed[PAIR(3, rank)] = epochs
 }
 
-/* has_one_ordered_link(): there the signal follows the data, with no acknowledgement. */
-#define IS_ORDERED (size == 2 && IS_FAR(OTHER) || flaw_fence_never_flushes)
-#define IS_FLUSHED (rdma[PAIR(rank, OTHER)] == 0 && (!HAS_DATA(OTHER) || IS_ORDERED))
+#define IS_FLUSHED (rdma[PAIR(rank, OTHER)] == 0 && (!HAS_DATA(OTHER) || flaw_fence_never_flushes))
 #define BARRIER_ROUNDS (size > 2 && !flaw_barrier_ends_early -> 3 : 1)
 
 inline barrier_round() {
