@@ -46,7 +46,6 @@ liboriel_core_la_SOURCES += \
 	src/base/settings.c \
 	src/base/settings.h \
 	src/base/settings_table.c \
-	src/base/spin.c \
 	src/base/spin.h \
 	src/base/text.c \
 	src/base/text.h \

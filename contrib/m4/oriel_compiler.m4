@@ -60,7 +60,10 @@ AS_IF([test -n "$oriel_sanitize"], [
             sanitizer runtime (for clang on Debian, the package libclang-rt-dev)])])])
     SANITIZER_FLAGS="$SANITIZER_FLAGS -fno-sanitize-recover=all -fno-omit-frame-pointer"
 ])
+# gcc warns that the sanitizer ignores fences, which test/sanitizers/fences.c makes up for.
+AS_IF([test "$enable_sanitizer" = thread], [ORIEL_TRY_FLAGS([SANITIZER_FLAGS], [-Wno-tsan])])
 AC_SUBST([SANITIZER], [$enable_sanitizer])
+AM_CONDITIONAL([WITH_THREAD_SANITIZER], [test "$enable_sanitizer" = thread])
 AM_CONDITIONAL([WITH_ADDRESS_SANITIZER], [test "$enable_sanitizer" = address])
 ORIEL_SUMMARY([Sanitizer], [${oriel_sanitize:-no}])
 ])

@@ -1,4 +1,4 @@
-/* Spinning, a lock for a few instructions' work, and memory fences. */
+/* Spinning, a lock for a few instructions' work, and atomics. */
 #ifndef ORIEL_BASE_SPIN_H
 #define ORIEL_BASE_SPIN_H
 
@@ -7,14 +7,6 @@
 #include <sched.h>
 #include <stdatomic.h>
 #include <stdbool.h>
-
-#if defined(__SANITIZE_THREAD__)
-#define ORIEL_THREAD_SANITIZER 1
-#elif defined(__has_feature)
-#if __has_feature(thread_sanitizer)
-#define ORIEL_THREAD_SANITIZER 1
-#endif
-#endif
 
 static inline void oriel_cpu_relax(void)
 {
@@ -36,45 +28,13 @@ static inline void oriel_backoff(unsigned turn)
 }
 
 /*
- * Two threads are often ordered through another process, which ThreadSanitizer cannot see. These
- * tell it that all threads that pass with one `object` are ordered, and cost nothing without it.
- *
- * The pair encloses code that touches memory for a peer and may answer that peer before it returns.
- * Pairs may nest. What they enclose must not wait for a thread that is about to pass.
- */
-#ifdef ORIEL_THREAD_SANITIZER
-void oriel_peer_order_begin(void *object);
-void oriel_peer_order_end(void *object);
-#else
-#define oriel_peer_order_begin(object) ((void)(object))
-#define oriel_peer_order_end(object) ((void)(object))
-#endif
-
-static inline void oriel_ordered_by_peer(void *object)
-{
-    oriel_peer_order_begin(object);
-    oriel_peer_order_end(object);
-}
-
-/* ThreadSanitizer refuses fences; an atomic update is one on the CPUs where it runs. */
-static inline void oriel_memory_fence(memory_order order)
-{
-#ifdef ORIEL_THREAD_SANITIZER
-    atomic_int word = 0;
-    atomic_fetch_add_explicit(&word, 1, order);
-#else
-    atomic_thread_fence(order);
-#endif
-}
-
-/*
  * Makes a full fence of the atomic update before it. On x86 every update is one; on ARM and POWER a
  * later access can pass it.
  */
 static inline void oriel_fence_after_update(void)
 {
 #ifndef __x86_64__
-    oriel_memory_fence(memory_order_seq_cst);
+    atomic_thread_fence(memory_order_seq_cst);
 #endif
 }
 

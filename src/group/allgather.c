@@ -188,11 +188,11 @@ oriel_status_t oriel_group_gather(oriel_group_t *group, const void *mine, size_t
         size = 1;
         all = group->scratch;
     }
-    oriel_ordered_by_peer(group->worker);
+    atomic_thread_fence(memory_order_release);
     oriel_status_t status = group->bootstrap.allgather != NULL
                                 ? oriel_group_gather_early(group, mine, size, all)
                                 : gather_over_ucx(group, mine, size, all);
-    oriel_ordered_by_peer(group->worker);
+    atomic_thread_fence(memory_order_acquire);
     return status;
 }
 

@@ -19,7 +19,7 @@ typedef struct notification {
 static bool deliver(oriel_window_t *window, oriel_control_t *control,
                     const notification_t *notification, uint64_t *ticket)
 {
-    oriel_ordered_by_peer(window->port.worker);
+    atomic_thread_fence(memory_order_release);
     if (notification->destination == TO_QUEUE) {
         return oriel_notices_push(control, window->size, &notification->notice, ticket) ||
                control->closing;
@@ -173,7 +173,7 @@ static uint64_t read_counter(oriel_window_t *window, unsigned counter)
 {
     uint64_t value = atomic_load_explicit(&oriel_window_self(window)->control->arrivals[counter],
                                           memory_order_acquire);
-    oriel_ordered_by_peer(window->port.worker);
+    atomic_thread_fence(memory_order_acquire);
     return value;
 }
 
@@ -210,7 +210,7 @@ static bool take_notice(oriel_window_t *window, oriel_notice_t *notice)
     /* Senders on this node may keep the queue from running dry. */
     oriel_window_serve_others(window);
     bool found = oriel_notices_pop(oriel_window_self(window)->control, window->size, notice);
-    oriel_ordered_by_peer(window->port.worker);
+    atomic_thread_fence(memory_order_acquire);
     return found;
 }
 

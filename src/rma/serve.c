@@ -196,9 +196,9 @@ bool oriel_window_serve(oriel_inbox_t *inbox, oriel_reader_t *reader)
     oriel_verdict_t verdict = ORIEL_SERVED;
     while (verdict == ORIEL_SERVED && reader->left > 0) {
         oriel_reader_t rest = *reader;
-        oriel_peer_order_begin(inbox->port->worker);
+        atomic_thread_fence(memory_order_acquire);
         verdict = serve_record(window, inbox, &rest);
-        oriel_peer_order_end(inbox->port->worker);
+        atomic_thread_fence(memory_order_release);
         if (verdict == ORIEL_SERVED) {
             *reader = rest;
         }

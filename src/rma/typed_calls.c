@@ -17,7 +17,7 @@ static oriel_status_t request(oriel_window_t *window, const char *name, const or
     oriel_status_t status = request_p == NULL ? oriel_fail_null("request_p")
                                               : oriel_call_start(window, call, request_p);
     /* As in a local flush: an access that finished at once leaves no request to wait for. */
-    oriel_memory_fence(memory_order_acq_rel);
+    atomic_thread_fence(memory_order_acq_rel);
     return oriel_window_blame(window, name, status);
 }
 

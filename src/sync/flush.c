@@ -50,7 +50,7 @@ static ORIEL_INLINE oriel_status_t finish(oriel_window_t *window, oriel_completi
         oriel_window_fence_memory(window);
     } else {
         /* A get of a flag must precede the get of its data. This is no instruction on x86. */
-        oriel_memory_fence(memory_order_acq_rel);
+        atomic_thread_fence(memory_order_acq_rel);
     }
     return oriel_window_give_way(window);
 }

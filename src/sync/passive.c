@@ -11,7 +11,7 @@ enum { LOCKED_RIGHTS = ORIEL_MAY_ACCESS | ORIEL_MAY_FLUSH };
 
 static ORIEL_INLINE void note_held(oriel_window_t *window, oriel_target_t *target)
 {
-    oriel_ordered_by_peer(window->port.worker);
+    atomic_thread_fence(memory_order_acquire);
     oriel_poke(&target->control->counters[oriel_holder_mark(window->rank)], 1);
     target->lock_stage = ORIEL_LOCK_HELD_IN_MEMORY;
 }
@@ -19,7 +19,7 @@ static ORIEL_INLINE void note_held(oriel_window_t *window, oriel_target_t *targe
 static ORIEL_INLINE void release_in_memory(oriel_window_t *window, oriel_target_t *target)
 {
     target->lock_stage = ORIEL_LOCK_UNTAKEN;
-    oriel_ordered_by_peer(window->port.worker);
+    atomic_thread_fence(memory_order_release);
     oriel_poke(&target->control->counters[oriel_holder_mark(window->rank)], 0);
     oriel_lock_word_release(&target->control->lock, target->lock_mode);
 }

@@ -22,7 +22,7 @@ static oriel_status_t signal_by(oriel_window_t *window, int rank, size_t counter
     if (status != ORIEL_OK) {
         return status;
     }
-    oriel_ordered_by_peer(window->port.worker);
+    atomic_thread_fence(memory_order_release);
     oriel_control_t *control = window->targets[rank].control;
     if (control != NULL && !message) {
         atomic_fetch_add(&control->counters[counter], 1);
@@ -80,7 +80,7 @@ oriel_status_t oriel_signal_await(oriel_window_t *window, oriel_cause_t cause, s
         }
         status = vetoed ? refuse_departed(window, veto) : oriel_wait_step(&wait);
     }
-    oriel_ordered_by_peer(window->port.worker);
+    atomic_thread_fence(memory_order_acquire);
     return status;
 }
 

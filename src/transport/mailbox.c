@@ -220,7 +220,7 @@ bool oriel_mailbox_send(oriel_peer_t *peer, unsigned handler, const oriel_reader
     write_entry(mailbox, handler, message);
 
     /* Its thread says that it stands in, then looks here once more, then sleeps on UCX alone. */
-    oriel_memory_fence(memory_order_seq_cst);
+    atomic_thread_fence(memory_order_seq_cst);
     if (ORIEL_UNLIKELY(oriel_peek(&peer->presence->away))) {
         nudge(peer);
     }

@@ -53,12 +53,12 @@ void oriel_packet_send(oriel_packet_t *packet, const void *attachment, size_t at
         finish(packet, UCS_ERR_CANCELED);
         return;
     }
+    /* It may tell the peer that memory has been read, and UCX orders only stores before a send. */
+    atomic_thread_fence(memory_order_release);
     if (oriel_mailbox_send(packet->peer, id, &message)) {
         finish(packet, UCS_OK);
         return;
     }
-    /* It may tell the peer that memory has been read, and UCX orders only stores before a send. */
-    oriel_memory_fence(memory_order_release);
     ucp_request_param_t params = {
         .op_attr_mask = UCP_OP_ATTR_FIELD_CALLBACK | UCP_OP_ATTR_FIELD_USER_DATA |
                         UCP_OP_ATTR_FIELD_FLAGS | UCP_OP_ATTR_FIELD_MEMORY_TYPE,

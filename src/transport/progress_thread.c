@@ -59,7 +59,7 @@ static void stand_in(oriel_worker_t *worker)
     unsigned busy_arms = 0;
     oriel_worker_lock(worker);
     oriel_poke(&worker->presence->away, true);
-    oriel_memory_fence(
+    atomic_thread_fence(
         memory_order_seq_cst); /* a sender now sees this, or we see its mailbox entry */
     while (!is_stopping(worker) && oriel_peek(&worker->contenders) == 0) {
         oriel_roll_call_hold(worker);

@@ -51,7 +51,7 @@ void oriel_request_count_down(oriel_request_t *request, oriel_status_t status)
         oriel_poke(&worker->callbacks_due, true);
     }
     /* UCX may have read the target's memory on this thread, which the store does not order. */
-    oriel_memory_fence(memory_order_acquire);
+    atomic_thread_fence(memory_order_acquire);
     atomic_store_explicit(&request->finished, true, memory_order_release);
 }
 

@@ -159,15 +159,6 @@ bool oriel_worker_try_enter(oriel_worker_t *worker)
     return true;
 }
 
-/* Here UCX itself may touch window memory for a peer: it emulates RDMA, and sends attachments. */
-static unsigned poll_ucx(oriel_worker_t *worker)
-{
-    oriel_peer_order_begin(worker);
-    unsigned events = ucp_worker_progress(worker->ucp);
-    oriel_peer_order_end(worker);
-    return events;
-}
-
 unsigned oriel_worker_serve(oriel_worker_t *worker)
 {
     while (!oriel_list_is_empty(&worker->open_links)) {
@@ -177,7 +168,7 @@ unsigned oriel_worker_serve(oriel_worker_t *worker)
     /* Whoever waits for what a mailbox brought should not wait for UCX too, yet UCX gets turns. */
     unsigned events = oriel_mailboxes_poll(worker);
     if (events == 0 || ++worker->mailboxes.busy_polls % BUSY_POLLS_PER_UCX_POLL == 0) {
-        events += poll_ucx(worker);
+        events += ucp_worker_progress(worker->ucp);
     }
     if (ORIEL_UNLIKELY(!oriel_list_is_empty(&worker->stalled_inboxes))) {
         events += oriel_inboxes_retry(worker);

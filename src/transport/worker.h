@@ -16,7 +16,6 @@
 
 struct oriel_worker {
     ucp_worker_h ucp;
-    /* Not first: the worker's own address is what oriel_ordered_by_peer() is given. */
     pthread_mutex_t mutex;
     atomic_uint contenders; /* threads that wait for the mutex */
     atomic_uint admissions; /* how often one of them got it */

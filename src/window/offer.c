@@ -127,7 +127,7 @@ oriel_status_t oriel_window_publish(oriel_group_t *group, oriel_window_t *window
     if (status == ORIEL_OK) {
         write_offer(window, exposure, oriel_group_own_record(group));
     }
-    oriel_ordered_by_peer(group->worker);
+    atomic_thread_fence(memory_order_release);
     oriel_status_t verdict = oriel_group_exchange(group, status, oriel_offer_size(group));
     if (verdict != ORIEL_OK) {
         return verdict;

@@ -186,8 +186,7 @@ static inline bool oriel_window_is_dirty(const oriel_window_t *window, int rank)
 /* Orders this thread's loads and stores to window memory against everyone else's. */
 static inline void oriel_window_fence_memory(oriel_window_t *window)
 {
-    oriel_memory_fence(memory_order_seq_cst);
-    oriel_ordered_by_peer(window->port.worker);
+    atomic_thread_fence(memory_order_seq_cst);
 }
 
 const char *oriel_flavor_name(oriel_flavor_t flavor);

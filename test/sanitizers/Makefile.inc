@@ -6,6 +6,11 @@ test_sanitizers_planted_CPPFLAGS = $(PUBLIC_CPPFLAGS) -I$(srcdir)/test $(PMIX_CF
 test_sanitizers_planted_LDADD = test/integration/libharness.la liboriel.la $(PMIX_LIBS)
 test_sanitizers_planted_LDFLAGS = -no-install
 
+if WITH_THREAD_SANITIZER
+liboriel_la_SOURCES += test/sanitizers/fences.c
+liboriel_la_LDFLAGS += -Wl,--wrap=__tsan_atomic_thread_fence,--wrap=ucp_worker_progress
+endif
+
 dist_check_SCRIPTS += test/sanitizers/planted.sh
 EXTRA_DIST += \
 	test/sanitizers/environment.sh \
