@@ -14,19 +14,27 @@ pkginclude_HEADERS += \
 	include/oriel/window.h
 
 liboriel_core_la_SOURCES += \
+	src/api/access.c \
+	src/api/access.h \
+	src/api/accumulate.c \
+	src/api/check.c \
+	src/api/check.h \
 	src/api/context.c \
 	src/api/context.h \
 	src/api/describe.c \
 	src/api/group.c \
-	src/api/ledger.c \
-	src/api/ledger.h \
-	src/api/ledger_json.c \
-	src/api/leftovers.c \
-	src/api/leftovers.h \
 	src/api/memory.c \
-	src/api/parting.c \
-	src/api/parting.h \
+	src/api/notify.c \
+	src/api/profile_json.c \
+	src/api/profile_totals.c \
+	src/api/profile_totals.h \
+	src/api/request.c \
+	src/api/sync.c \
+	src/api/typed.c \
+	src/api/typed.h \
+	src/api/typed_calls.c \
 	src/api/window.c \
+	src/api/window_query.c \
 	src/base/bytes.c \
 	src/base/bytes.h \
 	src/base/capture.c \
@@ -41,12 +49,13 @@ liboriel_core_la_SOURCES += \
 	src/base/list.h \
 	src/base/log.c \
 	src/base/log.h \
-	src/base/pace.h \
 	src/base/ranges.h \
 	src/base/settings.c \
 	src/base/settings.h \
 	src/base/settings_table.c \
 	src/base/spin.h \
+	src/base/table.c \
+	src/base/table.h \
 	src/base/text.c \
 	src/base/text.h \
 	src/base/thread.c \
@@ -55,11 +64,46 @@ liboriel_core_la_SOURCES += \
 	src/base/value.h \
 	src/base/yield.c \
 	src/base/yield.h \
+	src/epoch/active.c \
+	src/epoch/active.h \
+	src/epoch/barrier.c \
+	src/epoch/barrier.h \
+	src/epoch/departure.c \
+	src/epoch/departure.h \
+	src/epoch/epoch.c \
+	src/epoch/epoch.h \
+	src/epoch/lock_order.c \
+	src/epoch/lock_order.h \
+	src/epoch/notify.c \
+	src/epoch/notify.h \
+	src/epoch/passive.c \
+	src/epoch/passive.h \
+	src/epoch/stall.c \
+	src/epoch/stall.h \
+	src/group/agreement.c \
+	src/group/agreement.h \
 	src/group/allgather.c \
 	src/group/allgather.h \
 	src/group/bootstrap.c \
+	src/group/bootstrap.h \
 	src/group/group.c \
 	src/group/group.h \
+	src/group/shutdown.c \
+	src/group/shutdown.h \
+	src/link/channels.c \
+	src/link/channels.h \
+	src/link/completion.c \
+	src/link/completion.h \
+	src/link/entry.c \
+	src/link/entry.h \
+	src/link/footprint.h \
+	src/link/inbox.c \
+	src/link/inbox.h \
+	src/link/link.c \
+	src/link/link.h \
+	src/link/operation.c \
+	src/link/operation.h \
+	src/link/wire.h \
 	src/memory/arena.c \
 	src/memory/arena.h \
 	src/memory/capacity.c \
@@ -72,6 +116,8 @@ liboriel_core_la_SOURCES += \
 	src/memory/cuda.h \
 	src/memory/detector.c \
 	src/memory/detector.h \
+	src/memory/device_copy.c \
+	src/memory/device_copy.h \
 	src/memory/domain.c \
 	src/memory/domain.h \
 	src/memory/fd_server.c \
@@ -82,8 +128,6 @@ liboriel_core_la_SOURCES += \
 	src/memory/heap.h \
 	src/memory/kind.c \
 	src/memory/kind.h \
-	src/memory/loan.c \
-	src/memory/loan.h \
 	src/memory/peer_arena.c \
 	src/memory/peer_arena.h \
 	src/memory/pool.h \
@@ -93,41 +137,102 @@ liboriel_core_la_SOURCES += \
 	src/memory/registry.h \
 	src/memory/segment.c \
 	src/memory/segment.h \
+	src/memory/shared_pages.c \
+	src/memory/shared_pages.h \
+	src/memory/survey.c \
+	src/memory/survey.h \
 	src/memory/ucx_segments.c \
 	src/memory/ucx_segments.h \
 	src/memory/view.c \
 	src/memory/view.h \
-	src/notify/notify.c \
-	src/notify/notify.h \
-	src/notify/queue.c \
-	src/notify/queue.h \
-	src/rma/access.c \
-	src/rma/access.h \
-	src/rma/accumulate.c \
-	src/rma/assist.c \
-	src/rma/assist.h \
-	src/rma/cross.c \
-	src/rma/device.c \
-	src/rma/device.h \
-	src/rma/direct.c \
-	src/rma/message.c \
-	src/rma/path.h \
-	src/rma/put_get.c \
-	src/rma/rdma.c \
-	src/rma/route.c \
-	src/rma/serve.c \
-	src/rma/serve.h \
-	src/rma/small.c \
-	src/rma/small.h \
-	src/rma/stripes.c \
-	src/rma/stripes.h \
-	src/rma/task.c \
-	src/rma/task.h \
-	src/rma/typed.c \
-	src/rma/typed.h \
-	src/rma/typed_calls.c \
-	src/rma/update.c \
-	src/rma/update.h \
+	src/net/control_message.c \
+	src/net/control_message.h \
+	src/net/endpoint.c \
+	src/net/endpoint.h \
+	src/net/failure.c \
+	src/net/failure.h \
+	src/net/lane.c \
+	src/net/lane.h \
+	src/net/lifecycle.c \
+	src/net/lifecycle.h \
+	src/net/liveness.c \
+	src/net/liveness.h \
+	src/net/mailbox.c \
+	src/net/mailbox.h \
+	src/net/net.h \
+	src/net/pace.c \
+	src/net/pace.h \
+	src/net/packet.c \
+	src/net/packet.h \
+	src/net/peer.c \
+	src/net/peer.h \
+	src/net/poll.c \
+	src/net/poll.h \
+	src/net/polling.c \
+	src/net/polling.h \
+	src/net/port.c \
+	src/net/port.h \
+	src/net/progress_thread.c \
+	src/net/progress_thread.h \
+	src/net/query.c \
+	src/net/query.h \
+	src/net/reader.h \
+	src/net/request.c \
+	src/net/request.h \
+	src/net/staging.c \
+	src/net/staging.h \
+	src/net/wait.c \
+	src/net/wait.h \
+	src/path/access.h \
+	src/path/control.h \
+	src/path/cross/cooperative_copy.c \
+	src/path/cross/cooperative_copy.h \
+	src/path/cross/cross.c \
+	src/path/cross/cross.h \
+	src/path/descriptor.h \
+	src/path/device/device.c \
+	src/path/device/device.h \
+	src/path/device/serve.c \
+	src/path/device/serve.h \
+	src/path/diagnosis.c \
+	src/path/diagnosis.h \
+	src/path/direct/control.c \
+	src/path/direct/direct.c \
+	src/path/direct/direct.h \
+	src/path/flush.c \
+	src/path/flush.h \
+	src/path/lock.h \
+	src/path/lock_word.c \
+	src/path/lock_word.h \
+	src/path/message/message.c \
+	src/path/message/message.h \
+	src/path/message/record.c \
+	src/path/message/record.h \
+	src/path/message/send.c \
+	src/path/message/send.h \
+	src/path/message/serve.c \
+	src/path/message/serve.h \
+	src/path/network.h \
+	src/path/path.h \
+	src/path/profile/profile.c \
+	src/path/profile/profile.h \
+	src/path/range.c \
+	src/path/range.h \
+	src/path/rdma/atomics.c \
+	src/path/rdma/rdma.c \
+	src/path/rdma/rdma.h \
+	src/path/regions.c \
+	src/path/regions.h \
+	src/path/revoked/revoked.c \
+	src/path/revoked/revoked.h \
+	src/path/signal.c \
+	src/path/signal.h \
+	src/path/stripes.c \
+	src/path/stripes.h \
+	src/path/target.c \
+	src/path/target.h \
+	src/path/update.c \
+	src/path/update.h \
 	src/runtime/deaths.c \
 	src/runtime/deaths.h \
 	src/runtime/job.c \
@@ -136,94 +241,20 @@ liboriel_core_la_SOURCES += \
 	src/runtime/launcher.h \
 	src/runtime/location.c \
 	src/runtime/location.h \
-	src/sync/active.c \
-	src/sync/epoch.c \
-	src/sync/epoch.h \
-	src/sync/flush.c \
-	src/sync/flush.h \
-	src/sync/give_way.c \
-	src/sync/give_way.h \
-	src/sync/lock_word.c \
-	src/sync/lock_word.h \
-	src/sync/passive.c \
-	src/sync/remote_lock.c \
-	src/sync/remote_lock.h \
-	src/sync/signal.c \
-	src/sync/signal.h \
-	src/sync/stall.c \
-	src/sync/stall.h \
-	src/sync/survivors.c \
-	src/sync/survivors.h \
-	src/transport/completion.c \
-	src/transport/completion.h \
-	src/transport/endpoint.c \
-	src/transport/endpoint.h \
-	src/transport/failure.c \
-	src/transport/failure.h \
-	src/transport/flush_request.c \
-	src/transport/flush_request.h \
-	src/transport/footprint.h \
-	src/transport/inbox.c \
-	src/transport/inbox.h \
-	src/transport/inquiry.c \
-	src/transport/inquiry.h \
-	src/transport/link.c \
-	src/transport/link.h \
-	src/transport/mailbox.c \
-	src/transport/mailbox.h \
-	src/transport/note.c \
-	src/transport/note.h \
-	src/transport/operation.c \
-	src/transport/operation.h \
-	src/transport/packet.c \
-	src/transport/packet.h \
-	src/transport/peer.c \
-	src/transport/peer.h \
-	src/transport/port.c \
-	src/transport/port.h \
-	src/transport/presence.c \
-	src/transport/presence.h \
-	src/transport/progress_thread.c \
-	src/transport/progress_thread.h \
-	src/transport/rdma.c \
-	src/transport/rdma.h \
-	src/transport/receive.c \
-	src/transport/receive.h \
-	src/transport/request.c \
-	src/transport/request.h \
-	src/transport/roll_call.c \
-	src/transport/roll_call.h \
-	src/transport/staging.c \
-	src/transport/staging.h \
-	src/transport/tiding.c \
-	src/transport/tiding.h \
-	src/transport/wait.c \
-	src/transport/wait.h \
-	src/transport/wire.h \
-	src/transport/worker.c \
-	src/transport/worker.h \
 	src/window/attach.c \
-	src/window/control.h \
+	src/window/attach.h \
 	src/window/exposure.c \
 	src/window/exposure.h \
 	src/window/hints.c \
-	src/window/kinds.c \
-	src/window/kinds.h \
+	src/window/hints.h \
 	src/window/label.c \
-	src/window/lending.c \
-	src/window/lending.h \
+	src/window/label.h \
 	src/window/lifecycle.c \
 	src/window/lifecycle.h \
-	src/window/offer.c \
-	src/window/offer.h \
-	src/window/path_query.c \
-	src/window/profile.c \
-	src/window/profile.h \
-	src/window/regions.c \
-	src/window/regions.h \
-	src/window/shared_query.c \
-	src/window/survey.c \
-	src/window/survey.h \
-	src/window/target.c \
-	src/window/target.h \
+	src/window/page_sharing.c \
+	src/window/page_sharing.h \
+	src/window/paths.c \
+	src/window/paths.h \
+	src/window/publish.c \
+	src/window/publish.h \
 	src/window/window.h

@@ -1,13 +1,16 @@
 #include "api/context.h"
 
-#include "api/leftovers.h"
-#include "api/parting.h"
 #include "base/yield.h"
-#include "notify/notify.h"
-#include "rma/serve.h"
-#include "sync/stall.h"
-#include "window/lending.h"
+#include "epoch/departure.h"
+#include "epoch/stall.h"
+#include "group/bootstrap.h"
+#include "group/shutdown.h"
+#include "link/completion.h"
+#include "link/inbox.h"
+#include "net/lifecycle.h"
+#include "net/poll.h"
 #include "window/lifecycle.h"
+#include "window/page_sharing.h"
 
 #include <stdlib.h>
 
@@ -38,56 +41,51 @@ static oriel_context_params_t complete_params(const oriel_context_params_t *give
     return params;
 }
 
-/* The one place where a layer is given the functions of those above it. */
-static void wire(oriel_context_t *context, const oriel_context_params_t *params)
+/* Here the network is given the functions of the layers above it. */
+static oriel_status_t open_net(oriel_context_t *context, const oriel_context_params_t *params)
 {
-    context->hosted = params->hosted != 0;
-    context->log = (oriel_log_t){params->log, params->log_arg};
-    context->worker = (oriel_worker_t){.settings = &context->settings,
+    const oriel_net_config_t config = {.settings = &context->settings,
                                        .heap = &context->heap,
+                                       .log = &context->log,
                                        .host_progress = params->progress,
                                        .host_progress_arg = params->progress_arg,
-                                       .log = &context->log,
-                                       .report_stall = oriel_stall_report,
-                                       .describe_port = oriel_stall_describe_port};
-    context->windows = (oriel_window_set_t){.worker = &context->worker,
-                                            .registry = &context->registry,
-                                            .kernels = oriel_kernels_best(),
-                                            .serve = oriel_window_serve,
-                                            .serve_notification = oriel_notify_serve,
-                                            .loans_mutex = PTHREAD_MUTEX_INITIALIZER};
-    oriel_list_init(&context->windows.windows);
-    oriel_list_init(&context->windows.loans);
-    oriel_list_init(&context->groups);
+                                       .slot_size = sizeof(oriel_operation_t),
+                                       .receive_batch = oriel_inbox_receive,
+                                       .receive_reply = oriel_link_receive,
+                                       .review_links = oriel_links_review,
+                                       .report_stall = oriel_stall_report};
+    return oriel_net_open(&context->net, &config);
 }
 
 static oriel_status_t start_layers(oriel_context_t *context, const oriel_context_params_t *params)
 {
-    wire(context, params);
+    context->hosted = params->hosted != 0;
+    context->log = (oriel_log_t){params->log, params->log_arg};
     oriel_status_t status = oriel_settings_load(&context->settings, params->settings,
                                                 params->setting_count, &context->log);
     if (status == ORIEL_OK) {
-        status = oriel_ledger_open(&context->ledger, &context->settings);
+        status = oriel_totals_open(&context->totals, &context->settings);
     }
     if (status != ORIEL_OK) {
         return status;
     }
     status = oriel_heap_open(&context->heap, &context->settings);
     if (status != ORIEL_OK) {
-        goto err_close_ledger;
+        goto err_close_totals;
     }
-    status = oriel_worker_open(&context->worker);
+    status = open_net(context, params);
     if (status != ORIEL_OK) {
         goto err_close_heap;
     }
     oriel_registry_init(&context->registry, &context->heap);
-    context->windows.careful = context->settings.profile.enabled;
+    oriel_group_set_init(&context->groups, context);
+    oriel_window_set_init(&context->windows, &context->net, &context->registry);
     return ORIEL_OK;
 
 err_close_heap:
     oriel_heap_close(&context->heap);
-err_close_ledger:
-    oriel_ledger_close(&context->ledger);
+err_close_totals:
+    oriel_totals_close(&context->totals);
     return status;
 }
 
@@ -99,10 +97,11 @@ static oriel_status_t create(const oriel_context_params_t *params, oriel_context
     if (status != ORIEL_OK) {
         return status;
     }
-    oriel_context_t *context = calloc(1, sizeof(*context));
+    oriel_context_t *context = aligned_alloc(alignof(oriel_context_t), sizeof(*context));
     if (context == NULL) {
         return oriel_fail_no_memory("a context");
     }
+    memset(context, 0, sizeof(*context));
     status = start_layers(context, params);
     if (status != ORIEL_OK) {
         free(context);
@@ -112,47 +111,37 @@ static oriel_status_t create(const oriel_context_params_t *params, oriel_context
     return ORIEL_OK;
 }
 
-/* The windows' memory stays for now: UCX may still be sending from it. */
+/* The windows' memory stays for now, as UCX may still be sending from it. */
 static void disconnect(oriel_context_t *context)
 {
-    ORIEL_LIST_FOR_EACH (node, &context->windows.windows) {
-        oriel_window_stop(oriel_window_at(node));
+    oriel_window_t *window = NULL;
+    while ((window = oriel_windows_next(&context->windows, window)) != NULL) {
+        oriel_window_stop(window);
     }
-    oriel_worker_disconnect(&context->worker);
+    oriel_net_disconnect(&context->net);
 }
 
 static void destroy(oriel_context_t *context)
 {
-    ORIEL_LIST_FOR_EACH (node, &context->windows.windows) {
-        oriel_window_destroy(oriel_window_at(node));
+    oriel_window_t *window;
+    while ((window = oriel_windows_next(&context->windows, NULL)) != NULL) {
+        oriel_window_destroy(window);
     }
-    ORIEL_LIST_FOR_EACH (node, &context->groups) {
-        oriel_group_release(ORIEL_CONTAINER_OF(node, oriel_group_t, node));
-    }
+    oriel_group_set_clear(&context->groups);
     oriel_registry_clear(&context->registry);
     oriel_pages_reclaim(&context->windows);
     oriel_pages_abandon(&context->windows);
-    oriel_ledger_close(&context->ledger);
-    oriel_worker_close(&context->worker);
+    oriel_totals_close(&context->totals);
+    oriel_net_close(&context->net);
     oriel_registry_destroy(&context->registry);
     oriel_heap_close(&context->heap);
     free(context);
 }
 
-void oriel_context_adopt(oriel_context_t *context, oriel_group_t *group)
+static void hear_of_death(oriel_failure_handler_t *handler, int rank)
 {
-    group->context = context;
-    oriel_worker_enter(&context->worker);
-    oriel_list_append(&context->groups, &group->node);
-    oriel_worker_leave(&context->worker);
-}
-
-static void hear_of_death(oriel_mourner_t *mourner, int rank)
-{
-    oriel_context_t *context = ORIEL_CONTAINER_OF(mourner, oriel_context_t, mourner);
-    oriel_worker_enter(&context->worker);
-    oriel_peer_die(context->world->peers[rank]);
-    oriel_worker_leave(&context->worker);
+    const oriel_context_t *context = ORIEL_CONTAINER_OF(handler, oriel_context_t, failure_handler);
+    oriel_peer_fail_dead(oriel_group_peers(context->world)[rank]);
 }
 
 /* `context` is NULL where `status` is a failure, of which the other ranks must still hear. */
@@ -165,16 +154,15 @@ static oriel_status_t join_world(oriel_context_t *context, oriel_status_t status
         return joined;
     }
     oriel_group_t *world;
-    status = oriel_group_bootstrap(context != NULL ? &context->worker : NULL, status, job->rank,
+    status = oriel_group_bootstrap(context != NULL ? &context->net : NULL, status, job->rank,
                                    job->size, (oriel_bootstrap_t){.job = job}, &world);
     if (status != ORIEL_OK || context == NULL) {
         oriel_job_leave();
         return status;
     }
     context->world = world;
-    oriel_context_adopt(context, world);
-    context->mourner.hear = hear_of_death;
-    oriel_deaths_add_mourner(&context->mourner);
+    oriel_group_set_add(&context->groups, world, false);
+    oriel_deaths_add_handler(&context->failure_handler, hear_of_death);
     return ORIEL_OK;
 }
 
@@ -199,24 +187,26 @@ oriel_status_t oriel_context_open(const oriel_context_params_t *params, oriel_co
 
 static oriel_status_t publish_profile(oriel_context_t *context)
 {
-    oriel_ledger_t *ledger = &context->ledger;
-    ORIEL_LIST_FOR_EACH (node, &context->windows.windows) {
-        oriel_ledger_add(ledger, oriel_window_at(node));
+    oriel_totals_t *totals = &context->totals;
+    oriel_window_t *window = NULL;
+    while ((window = oriel_windows_next(&context->windows, window)) != NULL) {
+        oriel_totals_add(totals, window);
     }
-    if (ledger->fd >= 0) {
-        return oriel_ledger_write(ledger, context->hosted ? -1 : context->job.rank);
+    if (totals->fd >= 0) {
+        return oriel_totals_write(totals, context->hosted ? -1 : context->job.rank);
     }
-    oriel_ledger_print(ledger, &context->log);
+    oriel_totals_print(totals, &context->log);
     return ORIEL_OK;
 }
 
 static void leave_world(oriel_context_t *context)
 {
-    bool fences_work = oriel_parting_await_all(context);
-    oriel_deaths_remove_mourner(&context->mourner);
+    oriel_call_begin("oriel_context_close");
+    bool fences_work = oriel_shutdown_await_all(context->world);
+    oriel_deaths_remove_handler(&context->failure_handler);
     disconnect(context);
     if (fences_work) {
-        oriel_parting_linger(context);
+        oriel_shutdown_linger(context->world);
     }
     oriel_job_leave();
 }
@@ -227,11 +217,11 @@ oriel_status_t oriel_context_close(oriel_context_t *context)
     if (context == NULL) {
         return oriel_blame(__func__, oriel_fail_null("context"));
     }
-    oriel_status_t left_open = oriel_leftovers_report(context);
+    oriel_status_t left_open = oriel_leftovers_report(&context->windows);
     oriel_saved_error_t report;
     oriel_error_save(&report);
 
-    oriel_leftovers_settle(context);
+    oriel_leftovers_settle(&context->windows, context->hosted);
     if (context->hosted) {
         disconnect(context);
     } else {
@@ -251,7 +241,7 @@ unsigned oriel_progress(oriel_context_t *context)
     if (context == NULL) {
         return 0;
     }
-    unsigned events = oriel_worker_progress(&context->worker);
+    unsigned events = oriel_lanes_progress(oriel_net_lane(&context->net));
     /* A host calls this from its own waits, and decides itself when those yield. */
     if (events == 0 && !context->hosted) {
         oriel_yield_if_due(0);

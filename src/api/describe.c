@@ -25,18 +25,19 @@ static oriel_status_t add_hwloc_version(const oriel_context_t *context, oriel_te
 
 static oriel_status_t add_transports(const oriel_context_t *context, oriel_text_t *text)
 {
-    return oriel_domain_list_transports(context->heap.supply.ucp, text);
+    return oriel_domain_list_transports(oriel_heap_ucp(&context->heap), text);
 }
 
 static oriel_status_t add_memory_kinds(const oriel_context_t *context, oriel_text_t *text)
 {
-    oriel_kinds_list(context->heap.supply.kinds, text);
+    oriel_kinds_list(oriel_heap_kinds(&context->heap), text);
     return ORIEL_OK;
 }
 
 static oriel_status_t add_numa_nodes(const oriel_context_t *context, oriel_text_t *text)
 {
-    hwloc_const_nodeset_t nodes = hwloc_topology_get_allowed_nodeset(context->heap.supply.topology);
+    hwloc_const_nodeset_t nodes =
+        hwloc_topology_get_allowed_nodeset(oriel_heap_topology(&context->heap));
     for (int node = hwloc_bitmap_first(nodes); node >= 0; node = hwloc_bitmap_next(nodes, node)) {
         oriel_text_add(text, "%s%d", text->used > 0 ? "," : "", node);
     }

@@ -1,5 +1,8 @@
 /* The public calls on groups. */
 #include "api/context.h"
+#include "group/allgather.h"
+#include "group/bootstrap.h"
+#include "net/wait.h"
 
 oriel_group_t *oriel_context_world(oriel_context_t *context)
 {
@@ -36,13 +39,13 @@ static oriel_status_t create_hosted(oriel_context_t *context, const oriel_group_
     bool usable = context != NULL && group_p != NULL;
     const oriel_bootstrap_t bootstrap = {NULL, params->allgather, params->allgather_arg};
     oriel_group_t *group;
-    status = oriel_group_bootstrap(usable ? &context->worker : NULL,
+    status = oriel_group_bootstrap(usable ? &context->net : NULL,
                                    usable ? ORIEL_OK : oriel_fail_null("context or group_p"),
                                    params->rank, params->size, bootstrap, &group);
     if (status == ORIEL_OK && usable) {
-        group->wait_at_close = (params->field_mask & ORIEL_GROUP_FIELD_WAIT_AT_CLOSE) != 0 &&
-                               params->wait_at_close != 0;
-        oriel_context_adopt(context, group);
+        oriel_group_set_add(&context->groups, group,
+                            (params->field_mask & ORIEL_GROUP_FIELD_WAIT_AT_CLOSE) != 0 &&
+                                params->wait_at_close != 0);
         *group_p = group;
     }
     return status;
@@ -62,12 +65,7 @@ oriel_status_t oriel_group_create_subset(oriel_group_t *parent, const int *ranks
     if (parent == NULL || group_p == NULL) {
         return oriel_blame(__func__, oriel_fail_null(parent == NULL ? "parent" : "group_p"));
     }
-    oriel_status_t status = oriel_group_subset(parent, ranks, count, tag, group_p);
-    if (status == ORIEL_OK) {
-        (*group_p)->wait_at_close = parent->wait_at_close;
-        oriel_context_adopt(parent->context, *group_p);
-    }
-    return oriel_blame(__func__, status);
+    return oriel_blame(__func__, oriel_group_subset(parent, ranks, count, tag, group_p));
 }
 
 oriel_status_t oriel_group_free(oriel_group_t *group)
@@ -75,25 +73,22 @@ oriel_status_t oriel_group_free(oriel_group_t *group)
     if (group == NULL) {
         return oriel_blame(__func__, oriel_fail_null("group"));
     }
-    if (group == group->context->world) {
+    if (group == oriel_group_context(group)->world) {
         return oriel_blame(
             __func__, oriel_fail(ORIEL_ERR_ARGUMENT, "the world group belongs to its context"));
     }
-    oriel_worker_enter(group->worker);
-    oriel_list_remove(&group->node);
-    oriel_worker_leave(group->worker);
-    oriel_group_release(group);
+    oriel_group_drop(group);
     return ORIEL_OK;
 }
 
 int oriel_group_rank(const oriel_group_t *group)
 {
-    return group != NULL ? group->rank : -1;
+    return group != NULL ? oriel_port_rank(oriel_group_port(group)) : -1;
 }
 
 int oriel_group_size(const oriel_group_t *group)
 {
-    return group != NULL ? group->size : 0;
+    return group != NULL ? oriel_port_size(oriel_group_port(group)) : 0;
 }
 
 static oriel_status_t check_rank(oriel_group_t *group, int rank)
@@ -101,16 +96,14 @@ static oriel_status_t check_rank(oriel_group_t *group, int rank)
     if (group == NULL) {
         return oriel_fail_null("group");
     }
-    oriel_status_t status = oriel_ranks_check(&rank, 1, group->size);
+    oriel_status_t status = oriel_ranks_check(&rank, 1, oriel_group_size(group));
     if (status != ORIEL_OK) {
         return status;
     }
-    oriel_worker_glance(group->worker);
-    oriel_worker_enter(group->worker);
-    oriel_roll_call_ask(&group->peers[rank], 1);
-    oriel_worker_leave(group->worker);
-    const char *reason = group->peers[rank]->fate.failure;
-    return reason == NULL ? ORIEL_OK : oriel_fail_peer(rank, reason);
+    oriel_peer_t *peer = oriel_group_peers(group)[rank];
+    oriel_lane_glance(oriel_net_lane(&oriel_group_context(group)->net));
+    oriel_peer_expect(peer);
+    return oriel_peer_check(peer, rank);
 }
 
 oriel_status_t oriel_group_check_rank(oriel_group_t *group, int rank)
@@ -133,9 +126,9 @@ static oriel_status_t allgather(oriel_group_t *group, const void *mine, size_t s
     if (size > 0 && (mine == NULL || all == NULL)) {
         return oriel_fail_null(mine == NULL ? "mine" : "all");
     }
-    if (size > PTRDIFF_MAX / (size_t)group->size) {
+    if (size > PTRDIFF_MAX / (size_t)oriel_group_size(group)) {
         return oriel_fail(ORIEL_ERR_LIMIT, "%zu bytes from each of %d ranks overflow", size,
-                          group->size);
+                          oriel_group_size(group));
     }
     return oriel_group_gather(group, mine, size, all);
 }

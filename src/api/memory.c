@@ -1,7 +1,9 @@
 /* The public calls on registered memory. */
 #include "api/context.h"
-#include "window/kinds.h"
-#include "window/lending.h"
+#include "memory/device_copy.h"
+#include "memory/survey.h"
+#include "window/hints.h"
+#include "window/page_sharing.h"
 
 static oriel_status_t check_call(const oriel_context_t *context,
                                  const oriel_memory_params_t *params, oriel_memory_t **memory_p)
@@ -26,14 +28,15 @@ static oriel_status_t take_mapping(const oriel_context_t *context,
     }
     return params->kind == NULL
                ? oriel_fail_null("kind")
-               : oriel_kind_find(context->heap.supply.kinds, params->kind, &mapping->kind);
+               : oriel_kind_find(oriel_heap_kinds(&context->heap), params->kind, &mapping->kind);
 }
 
 static oriel_status_t finish(oriel_context_t *context, const char *call, oriel_status_t status,
                              oriel_memory_t *const *memory_p)
 {
-    if (status == ORIEL_OK && oriel_kind_is_device(oriel_memory_region(*memory_p)->kind)) {
-        oriel_kinds_beware(&context->windows);
+    if (status == ORIEL_OK &&
+        oriel_kind_is_device(oriel_region_kind(oriel_memory_region(*memory_p)))) {
+        oriel_windows_expect_devices(&context->windows);
     }
     return oriel_blame(call, status);
 }
@@ -89,7 +92,7 @@ oriel_status_t oriel_memory_register(oriel_context_t *context, void *address, si
         status = take_mapping(context, params, &mapping);
     }
     if (status == ORIEL_OK) {
-        status = oriel_kind_declare(&context->windows, address, size, &mapping);
+        status = oriel_kind_declare(&context->registry, address, size, &mapping);
     }
     if (status == ORIEL_OK) {
         status = oriel_registry_register(&context->registry, address, size, mapping, memory_p);
@@ -99,31 +102,12 @@ oriel_status_t oriel_memory_register(oriel_context_t *context, void *address, si
 
 void *oriel_memory_address(const oriel_memory_t *memory)
 {
-    return memory != NULL ? memory->address : NULL;
+    return memory != NULL ? oriel_memory_start(memory) : NULL;
 }
 
 const char *oriel_memory_kind(const oriel_memory_t *memory)
 {
-    return memory != NULL ? oriel_kind_name(oriel_memory_region(memory)->kind) : NULL;
-}
-
-static oriel_status_t copy(oriel_context_t *context, char *to, const char *from, size_t size)
-{
-    oriel_status_t status = ORIEL_OK;
-    for (size_t done = 0, step; status == ORIEL_OK && done < size; done += step) {
-        oriel_kind_t to_kind;
-        oriel_kind_t from_kind;
-        step = size - done;
-        status = oriel_kind_ahead(&context->windows, to + done, &step, &to_kind);
-        if (status == ORIEL_OK) {
-            status = oriel_kind_ahead(&context->windows, from + done, &step, &from_kind);
-        }
-        if (status == ORIEL_OK) {
-            status = oriel_copier_copy(&context->heap.copier, to + done, to_kind, from + done,
-                                       from_kind, step);
-        }
-    }
-    return status;
+    return memory != NULL ? oriel_kind_name(oriel_region_kind(oriel_memory_region(memory))) : NULL;
 }
 
 oriel_status_t oriel_memory_copy(oriel_context_t *context, void *to, const void *from, size_t size)
@@ -136,7 +120,7 @@ oriel_status_t oriel_memory_copy(oriel_context_t *context, void *to, const void 
         status = oriel_range_check(from, size, "from");
     }
     if (status == ORIEL_OK) {
-        status = copy(context, to, from, size);
+        status = oriel_device_copy(&context->registry, to, from, size);
     }
     return oriel_blame(__func__, status);
 }
@@ -146,7 +130,8 @@ oriel_status_t oriel_memory_free(oriel_memory_t *memory)
     if (memory == NULL) {
         return oriel_blame(__func__, oriel_fail_null("memory"));
     }
-    oriel_context_t *context = ORIEL_CONTAINER_OF(memory->registry, oriel_context_t, registry);
+    oriel_context_t *context =
+        ORIEL_CONTAINER_OF(oriel_memory_registry(memory), oriel_context_t, registry);
     oriel_registry_free(memory);
     oriel_pages_reclaim(&context->windows);
     return ORIEL_OK;

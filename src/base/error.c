@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <string.h>
 
-static _Thread_local char sentence[ORIEL_ERROR_MAX];
+static _Thread_local char message[ORIEL_ERROR_MAX];
 static _Thread_local const char *current_call;
 
 void oriel_call_begin(const char *call)
@@ -25,22 +25,22 @@ void oriel_error_set(const char *format, ...)
     va_start(arguments, format);
     vsnprintf(text, sizeof(text), format, arguments);
     va_end(arguments);
-    memcpy(sentence, text, strlen(text) + 1);
+    memcpy(message, text, strlen(text) + 1);
 }
 
 const char *oriel_last_error(void)
 {
-    return sentence;
+    return message;
 }
 
 void oriel_error_save(oriel_saved_error_t *saved)
 {
-    memcpy(saved->sentence, sentence, sizeof(sentence));
+    memcpy(saved->message, message, sizeof(message));
 }
 
 void oriel_error_restore(const oriel_saved_error_t *saved)
 {
-    memcpy(sentence, saved->sentence, sizeof(sentence));
+    memcpy(message, saved->message, sizeof(message));
 }
 
 oriel_status_t oriel_check_fields(uint64_t field_mask, uint64_t known)

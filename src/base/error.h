@@ -1,4 +1,4 @@
-/* The thread's error sentence. The function that sees a failure records it; callers add context. */
+/* The thread's error message. The function that sees a failure records it; callers add context. */
 #ifndef ORIEL_BASE_ERROR_H
 #define ORIEL_BASE_ERROR_H
 
@@ -9,13 +9,13 @@
 
 enum { ORIEL_ERROR_MAX = 768 };
 
-/* Replaces the sentence. The arguments may include the old one. */
+/* Replaces the error message. The arguments may include the old one. */
 ORIEL_COLD ORIEL_PRINTF(1, 2) void oriel_error_set(const char *format, ...);
 
 /* Records the cause and yields `status`. A macro, so that analysers see which status that is. */
 #define oriel_fail(status, ...) (oriel_error_set(__VA_ARGS__), (status))
 
-/* Puts the name of the public call in front of the sentence, if `status` is a failure. */
+/* Puts the name of the public call in front of the error message, if `status` is a failure. */
 static inline oriel_status_t oriel_blame(const char *call, oriel_status_t status)
 {
     return status == ORIEL_OK ? status : oriel_fail(status, "%s: %s", call, oriel_last_error());
@@ -52,9 +52,9 @@ static inline void oriel_keep_first(oriel_status_t *first, oriel_status_t status
 void oriel_call_begin(const char *call);
 const char *oriel_call_current(void);
 
-/* Keeps the sentence across work that may record another. */
+/* Keeps the error message across work that may record another. */
 typedef struct oriel_saved_error {
-    char sentence[ORIEL_ERROR_MAX];
+    char message[ORIEL_ERROR_MAX];
 } oriel_saved_error_t;
 
 void oriel_error_save(oriel_saved_error_t *saved);

@@ -38,6 +38,10 @@ static inline void oriel_ranges_add(oriel_ranges_t *ranges, oriel_range_t range)
     oriel_range_t *nearest = ranges->items;
     size_t least = SIZE_MAX;
     for (unsigned i = 0; i < ranges->count; i++) {
+        if (range.low >= ranges->items[i].low && range.low <= ranges->items[i].high) {
+            ranges->items[i].high = oriel_max(ranges->items[i].high, range.high);
+            return;
+        }
         size_t start = oriel_max(ranges->items[i].low, range.low);
         size_t gap = start - oriel_min(start, oriel_min(ranges->items[i].high, range.high));
         nearest = gap < least ? &ranges->items[i] : nearest;

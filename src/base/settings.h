@@ -14,6 +14,8 @@ enum { ORIEL_EXCHANGE_AUTO, ORIEL_EXCHANGE_PMIX, ORIEL_EXCHANGE_UCX };
 enum { ORIEL_PROGRESS_THREAD, ORIEL_PROGRESS_OFF };
 enum { ORIEL_STAGING_SHARED, ORIEL_STAGING_ENDPOINT };
 
+enum { ORIEL_LANES_MAX = 32 };
+
 #define ORIEL_HOST_ALLOC_KINDS "mpi,system"
 #define ORIEL_ANY_ALLOC_KIND "any"
 
@@ -30,6 +32,7 @@ typedef struct oriel_settings {
     int progress;
     int numa;
     bool share_pages;
+    size_t lanes;
     size_t slots;
     int staging;
     size_t staging_size;

@@ -36,6 +36,11 @@ static const oriel_setting_row_t rows[] = {
       "window is freed, so that ranks on the node reach them by loads and stores."},
      {.kind = ORIEL_VALUE_BOOL},
      FIELD(share_pages)},
+    {{"lanes", "ORIEL_LANES", NULL, "1 to 32", "8",
+      "The most lanes that a context opens. Each is a UCX worker with its own lock, slots and "
+      "staging memory. A context starts with one, and adds more only when its threads contend."},
+     {ORIEL_VALUE_SIZE, .least = 1, .most = ORIEL_LANES_MAX},
+     FIELD(lanes)},
     {{"slots", "ORIEL_SLOTS", NULL, "1 to 1M", "4096",
       "How many operations may wait for a reply or for the network at once. Further operations "
       "block until one of them finishes."},

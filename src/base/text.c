@@ -15,15 +15,15 @@ void oriel_text_add(oriel_text_t *text, const char *format, ...)
     text->used = oriel_min(text->used + (size_t)(length > 0 ? length : 0), text->size - 1);
 }
 
-void oriel_text_add_roll(oriel_text_t *text, const oriel_roll_t *roll)
+void oriel_text_add_ranks(oriel_text_t *text, const oriel_rank_sample_t *sample)
 {
-    int named = (int)oriel_min((size_t)roll->count, ORIEL_COUNT_OF(roll->first));
-    oriel_text_add(text, "rank%s %d", roll->count > 1 ? "s" : "", roll->first[0]);
+    int named = (int)oriel_min((size_t)sample->count, ORIEL_COUNT_OF(sample->first));
+    oriel_text_add(text, "rank%s %d", sample->count > 1 ? "s" : "", sample->first[0]);
     for (int i = 1; i < named; i++) {
-        oriel_text_add(text, "%s%d", i + 1 == roll->count ? " and " : ", ", roll->first[i]);
+        oriel_text_add(text, "%s%d", i + 1 == sample->count ? " and " : ", ", sample->first[i]);
     }
-    if (named < roll->count) {
-        oriel_text_add(text, " and %d more", roll->count - named);
+    if (named < sample->count) {
+        oriel_text_add(text, " and %d more", sample->count - named);
     }
 }
 

@@ -21,21 +21,21 @@ static inline oriel_text_t oriel_text_in(char *bytes, size_t size)
 ORIEL_PRINTF(2, 3) void oriel_text_add(oriel_text_t *text, const char *format, ...);
 
 /* Some ranks of a group: all are counted, and the first few kept. */
-typedef struct oriel_roll {
+typedef struct oriel_rank_sample {
     int count;
     int first[8];
-} oriel_roll_t;
+} oriel_rank_sample_t;
 
-static inline void oriel_roll_add(oriel_roll_t *roll, int rank)
+static inline void oriel_rank_sample_add(oriel_rank_sample_t *sample, int rank)
 {
-    if ((size_t)roll->count < ORIEL_COUNT_OF(roll->first)) {
-        roll->first[roll->count] = rank;
+    if ((size_t)sample->count < ORIEL_COUNT_OF(sample->first)) {
+        sample->first[sample->count] = rank;
     }
-    roll->count++;
+    sample->count++;
 }
 
-/* "rank 3", "ranks 1, 2 and 5", or "ranks 1, ... 8 and 40 more". The roll is not empty. */
-void oriel_text_add_roll(oriel_text_t *text, const oriel_roll_t *roll);
+/* "rank 3", "ranks 1, 2 and 5", or "ranks 1, ... 8 and 40 more". The sample is not empty. */
+void oriel_text_add_ranks(oriel_text_t *text, const oriel_rank_sample_t *sample);
 
 /* Copies the value of `name` to a user's buffer, unless it is too small. */
 oriel_status_t oriel_text_hand_over(const char *name, const char *text, char *value, size_t size);

@@ -1,6 +1,7 @@
 #include "base/thread.h"
 
 #include <signal.h>
+#include <stdatomic.h>
 
 int oriel_thread_start(pthread_t *thread, const char *name, void *(*run)(void *arg), void *arg)
 {
@@ -15,4 +16,14 @@ int oriel_thread_start(pthread_t *thread, const char *name, void *(*run)(void *a
         pthread_setname_np(*thread, name);
     }
     return error;
+}
+
+unsigned oriel_thread_number(void)
+{
+    static atomic_uint threads;
+    static _Thread_local unsigned number_plus_one;
+    if (number_plus_one == 0) {
+        number_plus_one = ++threads;
+    }
+    return number_plus_one - 1;
 }

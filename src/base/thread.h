@@ -7,4 +7,7 @@
 /* Starts a thread on which the application's signals never land. Returns 0 or an error number. */
 int oriel_thread_start(pthread_t *thread, const char *name, void *(*run)(void *arg), void *arg);
 
+/* Numbers the threads of the process from 0, in the order in which they first call this. */
+unsigned oriel_thread_number(void);
+
 #endif

@@ -16,8 +16,6 @@ struct oriel_datatype {
     oriel_element_t element; /* meaningless if `mixed` or if `size` is 0 */
     bool mixed;              /* it holds more than one element type */
     bool contiguous;         /* one item is a single row, in ascending order */
-
-    /* Only src/datatype uses the fields below. */
     bool resized;       /* its bounds were set, so data that is added later does not move them */
     unsigned depth;     /* how deep its constructors nest; 0 if it is predefined */
     unsigned alignment; /* the strictest among its elements */
@@ -32,6 +30,24 @@ extern const oriel_datatype_t oriel_predefined_types[ORIEL_ELEMENT_COUNT];
 static inline const oriel_datatype_t *oriel_datatype_predefined(oriel_element_t element)
 {
     return &oriel_predefined_types[element];
+}
+
+/* The bytes of data in one item. */
+static inline size_t oriel_datatype_bytes(const oriel_datatype_t *type)
+{
+    return type->size;
+}
+
+/* Whether it holds more than one element type. */
+static inline bool oriel_datatype_is_mixed(const oriel_datatype_t *type)
+{
+    return type->mixed;
+}
+
+/* For a type that holds data and is not mixed. */
+static inline oriel_element_t oriel_datatype_sole_element(const oriel_datatype_t *type)
+{
+    return type->element;
 }
 
 /* Keeps a datatype alive past oriel_datatype_free(). Both are thread safe. */

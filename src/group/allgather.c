@@ -3,8 +3,9 @@
 #include "base/clock.h"
 #include "base/error.h"
 #include "base/text.h"
+#include "net/failure.h"
+#include "net/wait.h"
 #include "runtime/deaths.h"
-#include "transport/note.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -15,47 +16,27 @@ enum { DECLINE_RANKS_ON_STACK = 128 };
 
 static bool is_introduced(const oriel_group_t *group)
 {
-    return group->peers[group->size - 1] != NULL; /* the last peer is entered last */
+    return oriel_port_id(&group->port) != 0;
 }
 
-static oriel_wait_t group_wait(const oriel_group_t *group)
-{
-    return (oriel_wait_t){.worker = group->worker,
-                          .members = group->peers,
-                          .size = is_introduced(group) ? group->size : 0,
-                          .rank = -1,
-                          .own_rank = group->rank};
-}
-
+/* `arg` is a wait, or NULL on a rank that has no net. */
 static oriel_status_t serve_meanwhile(void *arg)
 {
-    oriel_wait_t *wait = arg;
-    if (wait->worker == NULL) {
-        return oriel_deaths_check();
-    }
-    oriel_worker_glance(wait->worker);
-    oriel_wait_watch(wait);
-    oriel_status_t status = oriel_wait_check(wait);
+    oriel_status_t status = arg != NULL ? oriel_wait_glance(arg) : ORIEL_OK;
     return status == ORIEL_OK ? oriel_deaths_check() : status;
 }
 
 /* This rank leaves an all-gather early, and the others must not go on waiting for it. */
-static oriel_status_t walk_out(oriel_group_t *group, oriel_status_t status)
+static oriel_status_t break_off(oriel_group_t *group, oriel_status_t status)
 {
     if (!is_introduced(group)) {
         return status;
     }
-    oriel_worker_enter(group->worker);
-    if (oriel_members_find_failed(group->peers, group->size) >= 0) {
-        status = oriel_members_check(group->peers, group->size);
-    } else if (status == ORIEL_ERR_NO_MEMORY) {
-        oriel_worker_resign(group->worker, "it had no memory to send a message");
-        status = oriel_members_check(group->peers, group->size);
+    if (status == ORIEL_ERR_NO_MEMORY && !oriel_port_is_revoked(&group->port)) {
+        oriel_net_fail_self(group->net, "it had no memory to send a message");
     }
-    oriel_failures_settle(group->worker);
-    oriel_failures_spread(group->peers, group->size, group->rank);
-    oriel_worker_leave(group->worker);
-    return status;
+    oriel_failures_announce(&group->port);
+    return oriel_port_is_revoked(&group->port) ? oriel_port_check(&group->port) : status;
 }
 
 /* PMIx may end a fence over a rank's death before the news of that has come. */
@@ -78,18 +59,21 @@ static oriel_status_t look_for_cause(oriel_wait_t *wait, oriel_status_t status)
 static oriel_status_t gather_over_pmix(oriel_group_t *group, const void *mine, size_t size,
                                        void *all)
 {
-    oriel_wait_t wait = group_wait(group);
+    oriel_wait_t room;
+    oriel_wait_t *wait = NULL;
+    if (group->net != NULL) {
+        room = oriel_wait_on(&group->port, ORIEL_CAUSE_FENCE, -1);
+        wait = &room;
+    }
     oriel_status_t status =
-        oriel_job_exchange(group->bootstrap.job, mine, size, all, serve_meanwhile, &wait);
+        oriel_job_exchange(group->bootstrap.job, mine, size, all, serve_meanwhile, wait);
     if (status == ORIEL_ERR_RUNTIME) {
-        status = look_for_cause(&wait, status);
+        status = look_for_cause(wait, status);
     }
     if (status == ORIEL_ERR_RUNTIME && oriel_job_desert() && is_introduced(group)) {
-        oriel_worker_enter(group->worker);
-        oriel_worker_resign(group->worker, "its connection to the launcher does not work");
-        oriel_worker_leave(group->worker);
+        oriel_net_fail_self(group->net, "its connection to the launcher does not work");
     }
-    return status == ORIEL_OK ? ORIEL_OK : walk_out(group, status);
+    return status == ORIEL_OK ? ORIEL_OK : break_off(group, status);
 }
 
 oriel_status_t oriel_group_gather_early(oriel_group_t *group, const void *mine, size_t size,
@@ -107,54 +91,41 @@ oriel_status_t oriel_group_gather_early(oriel_group_t *group, const void *mine, 
     return ORIEL_OK;
 }
 
-/* The records of some consecutive ranks, which may wrap around the end of the group. */
-typedef struct stretch {
-    char *all;
-    size_t offset;
-    size_t before_end;
-    size_t size;
-} stretch_t;
-
-static stretch_t stretch_of(const oriel_group_t *group, char *all, size_t record_size, size_t first,
-                            size_t count)
+/* The records of `count` ranks from `first` on, which may wrap around the end of the group. */
+static oriel_body_t records_from(const oriel_group_t *group, char *all, size_t size, size_t first,
+                                 size_t count)
 {
     size_t before_end = oriel_min(count, (size_t)group->size - first);
-    return (stretch_t){all, first * record_size, before_end * record_size, count * record_size};
+    return (oriel_body_t){
+        {{all + first * size, before_end * size}, {all, (count - before_end) * size}}};
 }
 
-static oriel_status_t send_stretch(oriel_group_t *group, oriel_peer_t *to, stretch_t stretch)
+static oriel_status_t send_records(oriel_group_t *group, oriel_peer_t *to, oriel_body_t records)
 {
-    oriel_note_t *note = oriel_note_create(group->id, stretch.size);
-    if (note == NULL) {
+    if (!oriel_control_message_send(to, ORIEL_AM_DATA, group->id, records)) {
         return oriel_fail_no_memory("an all-gather's message");
     }
-    memcpy(note->body, stretch.all + stretch.offset, stretch.before_end);
-    memcpy(note->body + stretch.before_end, stretch.all, stretch.size - stretch.before_end);
-    oriel_wait_t wait = group_wait(group);
-    oriel_status_t status = oriel_note_send(to, note);
-    return status == ORIEL_OK ? oriel_wait_until_sent(&wait, to) : status;
+    oriel_wait_t wait = oriel_wait_on(&group->port, ORIEL_CAUSE_FENCE, -1);
+    const oriel_endpoint_t *endpoint = oriel_endpoint_find(oriel_net_lane(group->net), to, 0);
+    oriel_status_t status = oriel_port_check(&group->port);
+    return status == ORIEL_OK && endpoint != NULL ? oriel_wait_until_sent(&wait, endpoint) : status;
 }
 
-static oriel_status_t receive_stretch(oriel_group_t *group, size_t from, stretch_t stretch)
+static oriel_status_t receive_records(oriel_group_t *group, size_t from, oriel_body_t records)
 {
-    oriel_wait_t wait = group_wait(group);
-    wait.rank = (int)from;
-    oriel_note_t *note;
-    while ((note = oriel_note_take(group->peers[from], group->id)) == NULL) {
+    oriel_wait_t wait = oriel_wait_on(&group->port, ORIEL_CAUSE_FENCE, (int)from);
+    oriel_taken_t taken;
+    while ((taken = oriel_control_message_take(group->peers[from], group->id, records)) ==
+           ORIEL_NOT_YET) {
         oriel_status_t status = oriel_wait_step_locked(&wait);
         if (status != ORIEL_OK) {
             return status;
         }
     }
-    bool fits = note->size == stretch.size;
-    if (fits) {
-        memcpy(stretch.all + stretch.offset, note->body, stretch.before_end);
-        memcpy(stretch.all, note->body + stretch.before_end, stretch.size - stretch.before_end);
-    }
-    free(note);
-    return fits ? ORIEL_OK
-                : oriel_fail(ORIEL_ERR_ARGUMENT,
-                             "rank %zu is in another collective call, or gave another size", from);
+    return taken == ORIEL_TAKEN
+               ? ORIEL_OK
+               : oriel_fail(ORIEL_ERR_ARGUMENT,
+                            "rank %zu is in another collective call, or gave another size", from);
 }
 
 /* Bruck's algorithm: what a rank holds doubles in each round. */
@@ -164,21 +135,19 @@ static oriel_status_t gather_over_ucx(oriel_group_t *group, const void *mine, si
     size_t rank = (size_t)group->rank;
     size_t ranks = (size_t)group->size;
     memmove(all + rank * size, mine, size);
-
-    const oriel_wait_t wait = group_wait(group);
-    oriel_status_t status = oriel_wait_check(&wait);
-    oriel_worker_enter(group->worker);
+    oriel_status_t status = oriel_port_check(&group->port);
+    oriel_lane_enter(oriel_net_lane(group->net));
     for (size_t held = 1; status == ORIEL_OK && held < ranks; held *= 2) {
         size_t count = oriel_min(held, ranks - held);
         size_t from = (rank + held) % ranks;
-        status = send_stretch(group, group->peers[(rank + ranks - held) % ranks],
-                              stretch_of(group, all, size, rank, count));
+        status = send_records(group, group->peers[(rank + ranks - held) % ranks],
+                              records_from(group, all, size, rank, count));
         if (status == ORIEL_OK) {
-            status = receive_stretch(group, from, stretch_of(group, all, size, from, count));
+            status = receive_records(group, from, records_from(group, all, size, from, count));
         }
     }
-    oriel_worker_leave(group->worker);
-    return status == ORIEL_OK ? ORIEL_OK : walk_out(group, status);
+    oriel_lane_leave(oriel_net_lane(group->net));
+    return status == ORIEL_OK ? ORIEL_OK : break_off(group, status);
 }
 
 oriel_status_t oriel_group_gather(oriel_group_t *group, const void *mine, size_t size, void *all)
@@ -211,7 +180,7 @@ static oriel_status_t gather_records(oriel_group_t *group, size_t size)
     return gather_for_exchange(group, oriel_group_own_record(group), size, group->scratch);
 }
 
-/* A sentence travels in pieces. Another follows only if every rank can go on. */
+/* An error message travels in pieces. Another follows only if every rank can go on. */
 typedef struct excerpt {
     char text[ORIEL_RECORD_MAX - 1];
     char goes_on;
@@ -225,8 +194,8 @@ static bool all_go_on(const excerpt_t *excerpts, int count)
     return count == 0;
 }
 
-static oriel_status_t hear_sentence(oriel_group_t *group, int culprit, const char *own,
-                                    oriel_text_t *heard)
+static oriel_status_t hear_error(oriel_group_t *group, int culprit, const char *own,
+                                 oriel_text_t *heard)
 {
     excerpt_t *mine = oriel_group_own_record(group);
     const excerpt_t *all = (const void *)group->scratch;
@@ -248,26 +217,26 @@ static oriel_status_t hear_sentence(oriel_group_t *group, int culprit, const cha
 static oriel_status_t share_failure(oriel_group_t *group, int culprit, oriel_status_t status,
                                     const oriel_saved_error_t *own)
 {
-    char sentence[ORIEL_ERROR_MAX];
-    oriel_text_t heard = oriel_text_in(sentence, sizeof(sentence));
-    bool told = hear_sentence(group, culprit, own->sentence, &heard) == ORIEL_OK;
+    char message[ORIEL_ERROR_MAX];
+    oriel_text_t heard = oriel_text_in(message, sizeof(message));
+    bool told = hear_error(group, culprit, own->message, &heard) == ORIEL_OK;
     if (culprit == group->rank) {
         oriel_error_restore(own);
         return status;
     }
     return oriel_fail(status, "rank %d failed: %s", culprit,
-                      told ? sentence : oriel_status_name(status));
+                      told ? message : oriel_status_name(status));
 }
 
 static const oriel_vote_t *vote_of(const oriel_group_t *group, int rank, size_t size)
 {
-    return (const void *)(group->scratch + (size_t)rank * size);
+    return oriel_group_record(group, rank, size);
 }
 
 oriel_status_t oriel_group_exchange(oriel_group_t *group, oriel_status_t status, size_t size)
 {
     oriel_saved_error_t own;
-    own.sentence[0] = '\0';
+    own.message[0] = '\0';
     if (status != ORIEL_OK) {
         oriel_error_save(&own);
     }
@@ -312,16 +281,10 @@ oriel_status_t oriel_group_exchange_long(oriel_group_t *group, const void *mine,
     return ORIEL_OK;
 }
 
-static oriel_status_t await_others(void *unused)
-{
-    (void)unused;
-    return oriel_deaths_check();
-}
-
 static void contribute(const oriel_bootstrap_t *bootstrap, const void *mine, size_t size, void *all)
 {
     if (bootstrap->job != NULL) {
-        oriel_job_exchange(bootstrap->job, mine, size, NULL, await_others, NULL);
+        oriel_job_exchange(bootstrap->job, mine, size, NULL, serve_meanwhile, NULL);
     } else if (all != NULL) {
         bootstrap->allgather(bootstrap->allgather_arg, mine, size, all);
     }
@@ -335,13 +298,13 @@ void oriel_group_decline(const oriel_bootstrap_t *bootstrap, int ranks, oriel_st
     char *heap = ranks > DECLINE_RANKS_ON_STACK ? calloc((size_t)ranks, ORIEL_RECORD_MAX) : NULL;
     char *all = ranks > DECLINE_RANKS_ON_STACK ? heap : room;
     oriel_saved_error_t own = {""};
-    snprintf(own.sentence, sizeof(own.sentence), "%s", oriel_last_error());
+    snprintf(own.message, sizeof(own.message), "%s", oriel_last_error());
     const oriel_vote_t record[ORIEL_RECORD_MAX / sizeof(oriel_vote_t)] = {
         {.status = (int32_t)status}};
     contribute(bootstrap, record, size, all);
-    /* This rank may not hear the others, so it ends the sentence after one piece. */
+    /* This rank may not hear the others, so it ends the error message after one piece. */
     excerpt_t excerpt = {.goes_on = 0};
-    memcpy(excerpt.text, own.sentence, sizeof(excerpt.text));
+    memcpy(excerpt.text, own.message, sizeof(excerpt.text));
     contribute(bootstrap, &excerpt, sizeof(excerpt), all);
     oriel_error_restore(&own);
     free(heap);

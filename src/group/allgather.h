@@ -11,14 +11,9 @@ oriel_status_t oriel_group_gather(oriel_group_t *group, const void *mine, size_t
 oriel_status_t oriel_group_gather_early(oriel_group_t *group, const void *mine, size_t size,
                                         void *all);
 
-/* Every record of an exchange starts with this. */
-typedef struct oriel_vote {
-    int32_t status;
-    uint32_t group; /* PMIx would pair the exchanges of two groups that cross */
-} oriel_vote_t;
-
 /*
- * Gathers each rank's own record of `size` bytes into group->scratch, and lets the ranks agree: if
+ * Gathers each rank's own record of `size` bytes for oriel_group_record(), and lets the ranks
+ * agree: if
  * any brings a failure, all return that of the lowest such rank, with its cause.
  */
 oriel_status_t oriel_group_exchange(oriel_group_t *group, oriel_status_t status, size_t size);

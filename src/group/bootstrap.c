@@ -1,4 +1,5 @@
-/* Makes a group from ranks that do not know each other yet. */
+#include "group/bootstrap.h"
+
 #include "base/clock.h"
 #include "base/error.h"
 #include "base/hash.h"
@@ -26,7 +27,7 @@ typedef struct greeting {
 } greeting_t;
 
 typedef struct terms {
-    size_t card_size; /* with the longest address */
+    size_t address_size; /* of the longest peer address */
     size_t key_max;
 } terms_t;
 
@@ -36,17 +37,17 @@ static uint64_t hash_variable(const char *name)
     return value != NULL ? oriel_hash(ORIEL_HASH_SEED, value, strlen(value)) : 0;
 }
 
-static greeting_t greeting_of(const oriel_worker_t *worker)
+static greeting_t greeting_of(const oriel_net_t *net)
 {
-    if (worker == NULL) {
+    if (net == NULL) {
         return (greeting_t){0};
     }
     greeting_t greeting = {.wire_version = ORIEL_WIRE_VERSION,
-                           .exchange = (uint64_t)worker->settings->exchange,
-                           .fragment_size = worker->settings->fragment_size,
-                           .address_size = worker->address_size,
-                           .key_size = oriel_block_region(worker->presence_block)->key_size,
-                           .nonce = worker->presence->id ^ oriel_now()};
+                           .exchange = (uint64_t)oriel_net_settings(net)->exchange,
+                           .fragment_size = oriel_net_settings(net)->fragment_size,
+                           .address_size = oriel_peer_address_size(net),
+                           .key_size = oriel_net_key_size(net),
+                           .nonce = oriel_net_id(net) ^ oriel_now()};
     for (size_t i = 0; i < ORIEL_COUNT_OF(common_ucx_variables); i++) {
         greeting.ucx_variables[i] = hash_variable(common_ucx_variables[i]);
     }
@@ -85,7 +86,7 @@ static oriel_status_t check_alike(const greeting_t *first, const greeting_t *oth
 
 static oriel_status_t greet(oriel_group_t *group, oriel_status_t status, terms_t *terms)
 {
-    *(greeting_t *)oriel_group_own_record(group) = greeting_of(group->worker);
+    *(greeting_t *)oriel_group_own_record(group) = greeting_of(group->net);
     status = oriel_group_exchange(group, status, sizeof(greeting_t));
 
     const greeting_t *greetings = (void *)group->scratch;
@@ -95,42 +96,43 @@ static oriel_status_t greet(oriel_group_t *group, oriel_status_t status, terms_t
         address_max = oriel_max(address_max, greetings[rank].address_size);
         terms->key_max = oriel_max(terms->key_max, greetings[rank].key_size);
     }
-    terms->card_size = sizeof(oriel_card_t) + oriel_wire_size(address_max);
+    terms->address_size = address_max;
     group->id = oriel_hash_number(ORIEL_HASH_SEED, greetings[0].nonce);
     return status;
 }
 
-/* `cards` has room for one more than the group, where this rank's own is written. */
-static oriel_status_t trade_cards(oriel_group_t *group, char *cards, size_t card_size)
+/* `addresses` has room for one more than the group, where this rank's own is written. */
+static oriel_status_t exchange_addresses(oriel_group_t *group, char *addresses, size_t address_size)
 {
-    oriel_worker_t *worker = group->worker;
-    oriel_card_t *mine = (void *)(cards + (size_t)group->size * card_size);
-    oriel_card_write(worker, mine);
-    memcpy(mine + 1, worker->address, worker->address_size);
-    oriel_status_t status = oriel_group_gather_early(group, mine, card_size, cards);
+    char *mine = addresses + (size_t)group->size * address_size;
+    oriel_peer_address_write(group->net, mine);
+    oriel_status_t status = oriel_group_gather_early(group, mine, address_size, addresses);
     if (status != ORIEL_OK) {
         return status;
     }
 
-    oriel_worker_enter(worker);
+    oriel_lane_enter(oriel_net_lane(group->net));
     for (int rank = 0; status == ORIEL_OK && rank < group->size; rank++) {
-        const oriel_card_t *card = (void *)(cards + (size_t)rank * card_size);
-        status = oriel_peer_meet(worker, card, card + 1, &group->peers[rank]);
+        status = oriel_peer_meet(group->net, addresses + (size_t)rank * address_size,
+                                 &group->peers[rank]);
     }
-    oriel_worker_leave(worker);
+    oriel_lane_leave(oriel_net_lane(group->net));
+    if (status == ORIEL_OK) {
+        status = oriel_port_open(&group->port, NULL);
+    }
     return oriel_group_exchange(group, status, sizeof(oriel_vote_t));
 }
 
 static oriel_status_t introduce(oriel_group_t *group, const terms_t *terms)
 {
-    char *cards = calloc((size_t)group->size + 1, terms->card_size);
-    oriel_status_t status = cards != NULL ? oriel_group_fit_keys(group, terms->key_max)
-                                          : oriel_fail_no_memory("the ranks' addresses");
+    char *addresses = calloc((size_t)group->size + 1, terms->address_size);
+    oriel_status_t status = addresses != NULL ? oriel_group_fit_keys(group, terms->key_max)
+                                              : oriel_fail_no_memory("the ranks' addresses");
     status = oriel_group_exchange(group, status, sizeof(oriel_vote_t));
-    if (status == ORIEL_OK && cards != NULL) {
-        status = trade_cards(group, cards, terms->card_size);
+    if (status == ORIEL_OK && addresses != NULL) {
+        status = exchange_addresses(group, addresses, terms->address_size);
     }
-    free(cards);
+    free(addresses);
     return status;
 }
 
@@ -138,7 +140,7 @@ static oriel_status_t introduce(oriel_group_t *group, const terms_t *terms)
 static size_t pmix_budget(const oriel_group_t *group)
 {
     const oriel_job_t *job = group->bootstrap.job;
-    int exchange = group->worker->settings->exchange;
+    int exchange = oriel_net_settings(group->net)->exchange;
     if (job == NULL || exchange == ORIEL_EXCHANGE_UCX) {
         return 0;
     }
@@ -148,11 +150,11 @@ static size_t pmix_budget(const oriel_group_t *group)
     return job->first ? oriel_min(PMIX_EXCHANGES_MAX, PMIX_VALUES_MAX / (size_t)job->size) : 0;
 }
 
-oriel_status_t oriel_group_bootstrap(oriel_worker_t *worker, oriel_status_t status, int rank,
-                                     int size, oriel_bootstrap_t bootstrap, oriel_group_t **group_p)
+oriel_status_t oriel_group_bootstrap(oriel_net_t *net, oriel_status_t status, int rank, int size,
+                                     oriel_bootstrap_t bootstrap, oriel_group_t **group_p)
 {
     oriel_group_t *group;
-    oriel_status_t made = oriel_group_new(worker, rank, size, 0, &group);
+    oriel_status_t made = oriel_group_new(net, rank, size, 0, &group);
     if (made != ORIEL_OK) {
         oriel_group_decline(&bootstrap, size, made, sizeof(greeting_t));
         return made;

@@ -18,7 +18,7 @@ oriel_status_t oriel_group_fit_keys(oriel_group_t *group, size_t key_max)
     return ORIEL_OK;
 }
 
-oriel_status_t oriel_group_new(oriel_worker_t *worker, int rank, int size, size_t key_max,
+oriel_status_t oriel_group_new(oriel_net_t *net, int rank, int size, size_t key_max,
                                oriel_group_t **group_p)
 {
     oriel_group_t *group = calloc(1, sizeof(*group) + (size_t)size * sizeof(oriel_peer_t *));
@@ -27,7 +27,8 @@ oriel_status_t oriel_group_new(oriel_worker_t *worker, int rank, int size, size_
     }
     oriel_list_init(&group->node);
     group->references = 1;
-    group->worker = worker;
+    group->net = net;
+    oriel_port_init(&group->port, net, rank, size, group->peers);
     group->rank = rank;
     group->size = size;
     oriel_status_t status = oriel_group_fit_keys(group, key_max);
@@ -47,8 +48,39 @@ void oriel_group_retain(oriel_group_t *group)
 void oriel_group_release(oriel_group_t *group)
 {
     if (atomic_fetch_sub(&group->references, 1) == 1) {
+        oriel_port_close(&group->port);
         free(group->scratch);
         free(group);
+    }
+}
+
+void oriel_group_set_init(oriel_group_set_t *set, oriel_context_t *context)
+{
+    *set = (oriel_group_set_t){.context = context, .mutex = PTHREAD_MUTEX_INITIALIZER};
+    oriel_list_init(&set->groups);
+}
+
+void oriel_group_set_add(oriel_group_set_t *set, oriel_group_t *group, bool wait_at_close)
+{
+    group->set = set;
+    group->wait_at_close = wait_at_close;
+    pthread_mutex_lock(&set->mutex);
+    oriel_list_append(&set->groups, &group->node);
+    pthread_mutex_unlock(&set->mutex);
+}
+
+void oriel_group_drop(oriel_group_t *group)
+{
+    pthread_mutex_lock(&group->set->mutex);
+    oriel_list_remove(&group->node);
+    pthread_mutex_unlock(&group->set->mutex);
+    oriel_group_release(group);
+}
+
+void oriel_group_set_clear(oriel_group_set_t *set)
+{
+    ORIEL_LIST_FOR_EACH (node, &set->groups) {
+        oriel_group_drop(ORIEL_CONTAINER_OF(node, oriel_group_t, node));
     }
 }
 
@@ -116,7 +148,7 @@ oriel_status_t oriel_group_subset(oriel_group_t *parent, const int *ranks, size_
     }
 
     oriel_group_t *group;
-    status = oriel_group_new(parent->worker, (int)own, (int)count, parent->key_max, &group);
+    status = oriel_group_new(parent->net, (int)own, (int)count, parent->key_max, &group);
     if (status != ORIEL_OK) {
         return status;
     }
@@ -124,6 +156,12 @@ oriel_status_t oriel_group_subset(oriel_group_t *parent, const int *ranks, size_
     for (size_t i = 0; i < count; i++) {
         group->peers[i] = parent->peers[ranks[i]];
     }
+    status = oriel_port_open(&group->port, NULL);
+    if (status != ORIEL_OK) {
+        oriel_group_release(group);
+        return status;
+    }
+    oriel_group_set_add(parent->set, group, parent->wait_at_close);
     *group_p = group;
     return ORIEL_OK;
 }

@@ -2,13 +2,19 @@
 #ifndef ORIEL_GROUP_GROUP_H
 #define ORIEL_GROUP_GROUP_H
 
+#include "net/port.h"
 #include "runtime/job.h"
-#include "transport/worker.h"
 
 #include <oriel/group.h>
 
-/* What oriel_group_exchange() takes from each rank, besides a key. */
+/* The most bytes that oriel_group_exchange() takes from each rank, besides a key. */
 enum { ORIEL_RECORD_MAX = 192 };
+
+/* Every record of an exchange starts with this. */
+typedef struct oriel_vote {
+    int32_t status;
+    uint32_t group; /* PMIx would pair the exchanges of two groups that cross */
+} oriel_vote_t;
 
 /* The all-gather that exists before Oriel's own does: PMIx's or the host's. A subset has none. */
 typedef struct oriel_bootstrap {
@@ -17,42 +23,79 @@ typedef struct oriel_bootstrap {
     void *allgather_arg;
 } oriel_bootstrap_t;
 
-struct oriel_group {
-    oriel_list_t node; /* in the context, while the user holds the group */
-    atomic_size_t references;
+/* The groups that a context's user holds. */
+typedef struct oriel_group_set {
     oriel_context_t *context;
-    oriel_worker_t *worker;
+    pthread_mutex_t mutex;
+    oriel_list_t groups;
+} oriel_group_set_t;
+
+struct oriel_group {
+    oriel_port_t port; /* is opened once the members know each other */
+    oriel_net_t *net;  /* NULL on a rank that takes part in the bootstrap only to fail it */
     int rank;
     int size;
-    uint64_t id; /* the same on all members; the topic of their notes */
+    uint64_t id; /* the same on all members; the topic of their control messages */
+    atomic_size_t references;
+    oriel_group_set_t *set;
+    oriel_list_t node; /* in the set, while the user holds the group */
+
     oriel_bootstrap_t bootstrap;
-    bool wait_at_close; /* no barrier of the host's or the launcher's covers it then */
+    bool wait_at_close; /* no barrier of the host's or the launcher's precedes the closing */
     size_t pmix_exchanges_left;
     size_t key_max; /* the room for a key in a record: enough for any member's shared memory */
     char *scratch;  /* a record and a key for each rank, so that an exchange allocates nothing */
     oriel_peer_t *peers[];
 };
 
-/* A group with no members yet, and one reference. */
-oriel_status_t oriel_group_new(oriel_worker_t *worker, int rank, int size, size_t key_max,
+/* Makes a group with no members yet, and one reference. */
+oriel_status_t oriel_group_new(oriel_net_t *net, int rank, int size, size_t key_max,
                                oriel_group_t **group_p);
 
-/*
- * Introduces the ranks to each other over `bootstrap`. Collective. A rank that has failed already
- * still takes part, with that `status` and no worker, so that the others do not wait for it.
- */
-oriel_status_t oriel_group_bootstrap(oriel_worker_t *worker, oriel_status_t status, int rank,
-                                     int size, oriel_bootstrap_t bootstrap,
-                                     oriel_group_t **group_p);
-
+/* The subset joins its parent's set. */
 oriel_status_t oriel_group_subset(oriel_group_t *parent, const int *ranks, size_t count,
                                   uint64_t tag, oriel_group_t **group_p);
 
 void oriel_group_retain(oriel_group_t *group);
 void oriel_group_release(oriel_group_t *group);
 
+void oriel_group_set_init(oriel_group_set_t *set, oriel_context_t *context);
+
+/* The set holds the user's reference to a group, until the group is dropped or the set cleared. */
+void oriel_group_set_add(oriel_group_set_t *set, oriel_group_t *group, bool wait_at_close);
+void oriel_group_drop(oriel_group_t *group);
+void oriel_group_set_clear(oriel_group_set_t *set);
+
 /* Makes the scratch space fit keys of `key_max` bytes. */
 oriel_status_t oriel_group_fit_keys(oriel_group_t *group, size_t key_max);
+
+/* Refuses a list that has a rank outside 0 to size - 1, or one rank twice. */
+oriel_status_t oriel_ranks_check(const int *ranks, size_t count, int size);
+
+static inline const oriel_port_t *oriel_group_port(const oriel_group_t *group)
+{
+    return &group->port;
+}
+
+static inline oriel_peer_t *const *oriel_group_peers(const oriel_group_t *group)
+{
+    return group->peers;
+}
+
+static inline oriel_context_t *oriel_group_context(const oriel_group_t *group)
+{
+    return group->set->context;
+}
+
+static inline bool oriel_group_waits_at_close(const oriel_group_t *group)
+{
+    return group->wait_at_close;
+}
+
+static inline size_t oriel_group_key_max(const oriel_group_t *group)
+{
+    return group->key_max;
+}
 
 /* Where the caller may put its own record together before an exchange. */
 static inline void *oriel_group_own_record(const oriel_group_t *group)
@@ -60,7 +103,10 @@ static inline void *oriel_group_own_record(const oriel_group_t *group)
     return group->scratch + (size_t)group->size * (ORIEL_RECORD_MAX + group->key_max);
 }
 
-/* Refuses a list that has a rank outside 0 to size - 1, or one rank twice. */
-oriel_status_t oriel_ranks_check(const int *ranks, size_t count, int size);
+/* A rank's record after an exchange of `size` bytes each. */
+static inline const void *oriel_group_record(const oriel_group_t *group, int rank, size_t size)
+{
+    return group->scratch + (size_t)rank * size;
+}
 
 #endif

@@ -44,4 +44,30 @@ const oriel_region_t *oriel_block_region(const oriel_block_t *block);
 /* How peers map the block's memory from `address` on. */
 oriel_share_t oriel_block_share(const oriel_block_t *block, const void *address);
 
+static inline void *oriel_block_address(const oriel_block_t *block)
+{
+    return block->address;
+}
+
+static inline ucp_context_h oriel_heap_ucp(const oriel_heap_t *heap)
+{
+    return heap->supply.ucp;
+}
+
+static inline oriel_kind_set_t oriel_heap_kinds(const oriel_heap_t *heap)
+{
+    return heap->supply.kinds;
+}
+
+static inline hwloc_topology_t oriel_heap_topology(const oriel_heap_t *heap)
+{
+    return heap->supply.topology;
+}
+
+/* What a peer needs to get at the heap's shared memory. */
+static inline oriel_fd_ticket_t oriel_heap_ticket(const oriel_heap_t *heap)
+{
+    return heap->supply.arena.server.ticket;
+}
+
 #endif

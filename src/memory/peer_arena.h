@@ -30,4 +30,9 @@ bool oriel_peer_arena_is_orphaned(oriel_peer_arena_t *arena);
 /* Lets go of the descriptor. Mappings stay valid. */
 void oriel_peer_arena_close(oriel_peer_arena_t *arena);
 
+static inline int32_t oriel_peer_arena_pid(const oriel_peer_arena_t *arena)
+{
+    return arena->pid;
+}
+
 #endif

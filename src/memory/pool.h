@@ -2,6 +2,7 @@
 #ifndef ORIEL_MEMORY_POOL_H
 #define ORIEL_MEMORY_POOL_H
 
+#include <stdbool.h>
 #include <stddef.h>
 
 /*
@@ -49,6 +50,22 @@ static inline void oriel_pool_give(oriel_pool_t *pool, void *item)
     *(void **)item = pool->free_items;
     pool->free_items = item;
     pool->available++;
+}
+
+static inline size_t oriel_pool_count(const oriel_pool_t *pool)
+{
+    return pool->count;
+}
+
+static inline size_t oriel_pool_available(const oriel_pool_t *pool)
+{
+    return pool->available;
+}
+
+/* Whether there is an item with that index, and it has been taken at some time. */
+static inline bool oriel_pool_has_used(const oriel_pool_t *pool, size_t index)
+{
+    return index < pool->touched;
 }
 
 #endif

@@ -30,4 +30,30 @@ oriel_status_t oriel_region_map(oriel_region_t *region, ucp_context_h ucp, void 
                                 size_t size, oriel_mapping_t mapping);
 void oriel_region_release(oriel_region_t *region);
 
+static inline void *oriel_region_address(const oriel_region_t *region)
+{
+    return region->address;
+}
+
+static inline ucp_mem_h oriel_region_handle(const oriel_region_t *region)
+{
+    return region->handle;
+}
+
+static inline oriel_kind_t oriel_region_kind(const oriel_region_t *region)
+{
+    return region->kind;
+}
+
+/* A packed key. Its size is 0 if there is none. */
+typedef struct oriel_key {
+    const void *bytes;
+    size_t size;
+} oriel_key_t;
+
+static inline oriel_key_t oriel_region_key(const oriel_region_t *region)
+{
+    return (oriel_key_t){region->key, region->key != NULL ? region->key_size : 0};
+}
+
 #endif

@@ -14,8 +14,9 @@ typedef struct oriel_registry_entry {
 
 void oriel_registry_init(oriel_registry_t *registry, oriel_heap_t *heap)
 {
-    *registry = (oriel_registry_t){.heap = heap};
-    pthread_mutex_init(&registry->mutex, NULL);
+    /* Otherwise threads that keep looking could keep a registration waiting for ever. */
+    *registry =
+        (oriel_registry_t){.heap = heap, .lock = PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP};
     oriel_detector_init(&registry->detector, heap->supply.ucp, heap->supply.kinds);
     oriel_gpudirect_init(&registry->gpudirect, heap->supply.ucp, heap->supply.kinds);
 }
@@ -43,7 +44,7 @@ void oriel_registry_destroy(oriel_registry_t *registry)
 {
     oriel_registry_clear(registry);
     free(registry->entries);
-    pthread_mutex_destroy(&registry->mutex);
+    pthread_rwlock_destroy(&registry->lock);
 }
 
 /* How many entries start at or below `address`. */
@@ -95,11 +96,11 @@ static oriel_status_t admit(oriel_memory_t *memory, oriel_status_t status,
                             oriel_memory_t **memory_p)
 {
     oriel_registry_t *registry = memory->registry;
-    pthread_mutex_lock(&registry->mutex);
+    pthread_rwlock_wrlock(&registry->lock);
     if (status == ORIEL_OK && !insert(registry, memory)) {
         status = oriel_fail_no_memory("the table of registered memory");
     }
-    pthread_mutex_unlock(&registry->mutex);
+    pthread_rwlock_unlock(&registry->lock);
     if (status == ORIEL_OK) {
         *memory_p = memory;
     } else {
@@ -148,7 +149,7 @@ oriel_status_t oriel_registry_register(oriel_registry_t *registry, void *address
 void oriel_registry_free(oriel_memory_t *memory)
 {
     oriel_registry_t *registry = memory->registry;
-    pthread_mutex_lock(&registry->mutex);
+    pthread_rwlock_wrlock(&registry->lock);
     size_t index = count_up_to(registry, (uintptr_t)memory->address) - 1;
     while (registry->entries[index].memory != memory) {
         index--;
@@ -156,7 +157,7 @@ void oriel_registry_free(oriel_memory_t *memory)
     entry_t *entry = &registry->entries[index];
     memmove(entry, entry + 1, (--registry->count - index) * sizeof(*entry));
     update_reach(registry, index);
-    pthread_mutex_unlock(&registry->mutex);
+    pthread_rwlock_unlock(&registry->lock);
     release(memory);
 }
 
@@ -167,7 +168,7 @@ oriel_coverage_t oriel_registry_find(oriel_registry_t *registry, const void *add
         return found;
     }
     uintptr_t end = (uintptr_t)address + size;
-    pthread_mutex_lock(&registry->mutex);
+    pthread_rwlock_rdlock(&registry->lock);
     for (size_t i = count_up_to(registry, (uintptr_t)address);
          found.block == NULL && i > 0 && registry->entries[i - 1].reach >= end; i--) {
         const oriel_memory_t *memory = registry->entries[i - 1].memory;
@@ -177,7 +178,7 @@ oriel_coverage_t oriel_registry_find(oriel_registry_t *registry, const void *add
                                        oriel_region_domains(region)};
         }
     }
-    pthread_mutex_unlock(&registry->mutex);
+    pthread_rwlock_unlock(&registry->lock);
     return found;
 }
 
@@ -193,9 +194,19 @@ bool oriel_registry_nic_takes(oriel_registry_t *registry, oriel_nic_use_t use, v
 
 bool oriel_registry_touches(oriel_registry_t *registry, const void *address, size_t size)
 {
-    pthread_mutex_lock(&registry->mutex);
+    pthread_rwlock_rdlock(&registry->lock);
     size_t count = size > 0 ? count_up_to(registry, (uintptr_t)address + size - 1) : 0;
     bool touches = count > 0 && registry->entries[count - 1].reach > (uintptr_t)address;
-    pthread_mutex_unlock(&registry->mutex);
+    pthread_rwlock_unlock(&registry->lock);
     return touches;
+}
+
+oriel_key_t oriel_registry_key(const oriel_registry_t *registry, const oriel_region_t *region,
+                               const void *base)
+{
+    bool reachable = region != NULL && region->key != NULL &&
+                     (!oriel_kind_is_device(region->kind) ||
+                      oriel_gpudirect_allows(&registry->gpudirect, ORIEL_NIC_EXPOSE, base,
+                                             oriel_region_domains(region)));
+    return reachable ? oriel_region_key(region) : (oriel_key_t){0};
 }

@@ -13,7 +13,7 @@ typedef struct oriel_registry {
     oriel_heap_t *heap;
     oriel_detector_t detector; /* for the memory that is not in it */
     oriel_gpudirect_t gpudirect;
-    pthread_mutex_t mutex;
+    pthread_rwlock_t lock;                /* threads that only look do not wait for each other */
     struct oriel_registry_entry *entries; /* by address */
     atomic_size_t count;
     size_t capacity;
@@ -60,5 +60,26 @@ bool oriel_registry_nic_takes(oriel_registry_t *registry, oriel_nic_use_t use, v
 
 /* Whether anything covers some of the bytes. */
 bool oriel_registry_touches(oriel_registry_t *registry, const void *address, size_t size);
+
+/* The key to a window at `base` in a region, which may be NULL. A device that RDMA would not reach
+ * has none. */
+oriel_key_t oriel_registry_key(const oriel_registry_t *registry, const oriel_region_t *region,
+                               const void *base);
+
+/* Whether memory that is not registered can be a device's. */
+static inline bool oriel_registry_must_detect(const oriel_registry_t *registry)
+{
+    return oriel_detector_is_needed(&registry->detector);
+}
+
+static inline oriel_registry_t *oriel_memory_registry(const oriel_memory_t *memory)
+{
+    return memory->registry;
+}
+
+static inline void *oriel_memory_start(const oriel_memory_t *memory)
+{
+    return memory->address;
+}
 
 #endif

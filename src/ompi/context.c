@@ -20,7 +20,7 @@ typedef struct group_holder {
 /* How one rank's set-up went, in a form that can be sent to the others. */
 typedef struct outcome {
     int error_class;
-    char sentence[512];
+    char message[512];
 } outcome_t;
 
 static pthread_mutex_t open_lock = PTHREAD_MUTEX_INITIALIZER;
@@ -64,10 +64,10 @@ static int release_holder(MPI_Comm comm, int keyval, void *value, void *arg)
     return MPI_SUCCESS;
 }
 
-static void fail(outcome_t *outcome, int error_class, const char *sentence)
+static void fail(outcome_t *outcome, int error_class, const char *message)
 {
     outcome->error_class = error_class;
-    (void)snprintf(outcome->sentence, sizeof(outcome->sentence), "%s", sentence);
+    (void)snprintf(outcome->message, sizeof(outcome->message), "%s", message);
 }
 
 /* Finds or adds the attribute of @p comm; NULL if memory has run out. */
@@ -132,7 +132,7 @@ static int agree(MPI_Comm comm, outcome_t *outcome)
     }
     if (first != INT_MAX) {
         return osc_report_on_comm(comm, outcome->error_class, "rank %d cannot start: %s", first,
-                                  outcome->sentence);
+                                  outcome->message);
     }
     return MPI_SUCCESS;
 }

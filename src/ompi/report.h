@@ -1,5 +1,6 @@
 /* Failures, as MPI error classes. Open MPI's handlers know only the class and the call, so the
- * sentence is printed here: if the handler will end the job, or at osc_base_verbose 1 and above. */
+ * error message is printed here: if the handler will end the job, or at osc_base_verbose 1 and
+ * above. */
 #ifndef ORIEL_OMPI_REPORT_H
 #define ORIEL_OMPI_REPORT_H
 

@@ -23,7 +23,7 @@ static inline bool osc_type_is_element(const osc_type_t *type)
 }
 
 /* Converts @p datatype. One that mixes predefined types, or whose predefined type Oriel lacks, is
- * made of bytes. ORIEL_ERR_NO_MEMORY may come without a sentence. */
+ * made of bytes. ORIEL_ERR_NO_MEMORY may come without an error message. */
 oriel_status_t osc_type_convert(ompi_datatype_t *datatype, osc_type_t *type_p);
 
 /* Makes a layout of bytes for @p datatype, which the caller frees. */

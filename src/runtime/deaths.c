@@ -13,10 +13,10 @@ static struct {
     int job_size;
     bool *is_dead;
     int first; /* or -1 */
-    oriel_list_t mourners;
+    oriel_list_t handlers;
 } deaths = {.mutex = PTHREAD_MUTEX_INITIALIZER,
             .first = -1,
-            .mourners = {&deaths.mourners, &deaths.mourners}};
+            .handlers = {&deaths.handlers, &deaths.handlers}};
 
 static void record(const pmix_proc_t *process)
 {
@@ -28,9 +28,9 @@ static void record(const pmix_proc_t *process)
     pthread_mutex_lock(&deaths.mutex);
     deaths.is_dead[rank] = true;
     deaths.first = deaths.first < 0 ? rank : deaths.first;
-    ORIEL_LIST_FOR_EACH (node, &deaths.mourners) {
-        oriel_mourner_t *mourner = ORIEL_CONTAINER_OF(node, oriel_mourner_t, node);
-        mourner->hear(mourner, rank);
+    ORIEL_LIST_FOR_EACH (node, &deaths.handlers) {
+        oriel_failure_handler_t *handler = ORIEL_CONTAINER_OF(node, oriel_failure_handler_t, node);
+        handler->hear(handler, rank);
     }
     pthread_mutex_unlock(&deaths.mutex);
 }
@@ -84,21 +84,23 @@ oriel_status_t oriel_deaths_check(void)
     return rank < 0 ? ORIEL_OK : oriel_fail_peer(rank, "it has died");
 }
 
-void oriel_deaths_add_mourner(oriel_mourner_t *mourner)
+void oriel_deaths_add_handler(oriel_failure_handler_t *handler,
+                              void (*hear)(oriel_failure_handler_t *handler, int rank))
 {
+    handler->hear = hear;
     pthread_mutex_lock(&deaths.mutex);
-    oriel_list_append(&deaths.mourners, &mourner->node);
+    oriel_list_append(&deaths.handlers, &handler->node);
     for (int rank = 0; rank < deaths.job_size; rank++) {
         if (deaths.is_dead[rank]) {
-            mourner->hear(mourner, rank);
+            handler->hear(handler, rank);
         }
     }
     pthread_mutex_unlock(&deaths.mutex);
 }
 
-void oriel_deaths_remove_mourner(oriel_mourner_t *mourner)
+void oriel_deaths_remove_handler(oriel_failure_handler_t *handler)
 {
     pthread_mutex_lock(&deaths.mutex);
-    oriel_list_remove(&mourner->node);
+    oriel_list_remove(&handler->node);
     pthread_mutex_unlock(&deaths.mutex);
 }

@@ -6,10 +6,11 @@
 
 #include <oriel/status.h>
 
-typedef struct oriel_mourner {
+typedef struct oriel_failure_handler {
     oriel_list_t node;
-    void (*hear)(struct oriel_mourner *mourner, int rank); /* on PMIx's thread: it calls no PMIx */
-} oriel_mourner_t;
+    void (*hear)(struct oriel_failure_handler *handler,
+                 int rank); /* on PMIx's thread: it calls no PMIx */
+} oriel_failure_handler_t;
 
 /* Once, after PMIx has started. */
 oriel_status_t oriel_deaths_subscribe(const char *job_name, int job_size);
@@ -17,8 +18,9 @@ oriel_status_t oriel_deaths_subscribe(const char *job_name, int job_size);
 /* Fails if a rank has died. */
 oriel_status_t oriel_deaths_check(void);
 
-/* The mourner hears of each death, the earlier ones too, until it is removed. */
-void oriel_deaths_add_mourner(oriel_mourner_t *mourner);
-void oriel_deaths_remove_mourner(oriel_mourner_t *mourner);
+/* The handler hears of each death, the earlier ones too, until it is removed. */
+void oriel_deaths_add_handler(oriel_failure_handler_t *handler,
+                              void (*hear)(oriel_failure_handler_t *handler, int rank));
+void oriel_deaths_remove_handler(oriel_failure_handler_t *handler);
 
 #endif

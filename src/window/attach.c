@@ -1,26 +1,26 @@
-/* The public calls that attach and detach. */
-#include "window/kinds.h"
-#include "window/lending.h"
-#include "window/regions.h"
+#include "window/attach.h"
+
+#include "memory/survey.h"
+#include "path/regions.h"
+#include "window/label.h"
+#include "window/page_sharing.h"
 
 static oriel_status_t check_dynamic(const oriel_window_t *window)
 {
-    oriel_status_t status = oriel_window_check(window, 0);
-    if (status == ORIEL_OK && window->flavor != ORIEL_FLAVOR_DYNAMIC) {
-        return oriel_fail(ORIEL_ERR_FLAVOR,
-                          "its flavor is %s, and only a dynamic window has regions",
-                          oriel_flavor_name(window->flavor));
-    }
-    return status;
+    return window->flavor == ORIEL_FLAVOR_DYNAMIC
+               ? ORIEL_OK
+               : oriel_fail(ORIEL_ERR_FLAVOR,
+                            "its flavor is %s, and only a dynamic window has regions",
+                            oriel_flavor_name(window->flavor));
 }
 
 /* Origins chose their paths when the window was made, perhaps for host memory alone. */
-static oriel_status_t check_kind(oriel_window_t *window, const void *base, size_t size)
+static oriel_status_t check_kind(const oriel_window_t *window, const void *base, size_t size)
 {
-    oriel_survey_t survey = oriel_survey_begin(window->set, true);
+    oriel_survey_t survey = oriel_survey_begin(window->set->registry, true);
     oriel_status_t status = oriel_survey_row(&survey, base, size);
-    if (status == ORIEL_OK && oriel_kind_is_device(survey.kind) &&
-        !oriel_window_self(window)->on_device) {
+    if (status == ORIEL_OK && oriel_kind_is_device(oriel_survey_kind(&survey)) &&
+        !window->own.on_device) {
         return oriel_fail(
             ORIEL_ERR_MEMORY_KIND,
             "the %zu bytes at %p are a device's, but the window was made for host "
@@ -30,7 +30,7 @@ static oriel_status_t check_kind(oriel_window_t *window, const void *base, size_
     return status;
 }
 
-oriel_status_t oriel_window_attach(oriel_window_t *window, void *base, size_t size)
+oriel_status_t oriel_window_add_region(oriel_window_t *window, void *base, size_t size)
 {
     oriel_status_t status = check_dynamic(window);
     if (status == ORIEL_OK) {
@@ -41,20 +41,21 @@ oriel_status_t oriel_window_attach(oriel_window_t *window, void *base, size_t si
     }
     if (status == ORIEL_OK) {
         pthread_mutex_lock(&window->attach_mutex);
-        status = oriel_regions_add(window, (uintptr_t)base, size);
+        status =
+            oriel_regions_add(oriel_window_self(window), window->hints.numa, (uintptr_t)base, size);
         pthread_mutex_unlock(&window->attach_mutex);
     }
-    return oriel_window_blame(window, __func__, status);
+    return status;
 }
 
-oriel_status_t oriel_window_detach(oriel_window_t *window, const void *base)
+oriel_status_t oriel_window_remove_region(oriel_window_t *window, const void *base)
 {
     oriel_status_t status = check_dynamic(window);
     if (status == ORIEL_OK) {
         pthread_mutex_lock(&window->attach_mutex);
-        status = oriel_regions_remove(window, (uintptr_t)base);
+        status = oriel_regions_remove(oriel_window_self(window), (uintptr_t)base);
         pthread_mutex_unlock(&window->attach_mutex);
         oriel_pages_reclaim(window->set);
     }
-    return oriel_window_blame(window, __func__, status);
+    return status;
 }

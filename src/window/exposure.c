@@ -1,8 +1,9 @@
 #include "window/exposure.h"
 
-#include "window/kinds.h"
-#include "window/lending.h"
-#include "window/target.h"
+#include "memory/cuda.h"
+#include "memory/survey.h"
+#include "path/regions.h"
+#include "window/page_sharing.h"
 
 static oriel_exposure_t exposure_of(const oriel_block_t *block, const void *base)
 {
@@ -10,66 +11,91 @@ static oriel_exposure_t exposure_of(const oriel_block_t *block, const void *base
                               .region = oriel_block_region(block)};
 }
 
-oriel_status_t oriel_expose_new(oriel_window_t *window, size_t size, size_t alignment, bool shared,
-                                oriel_exposure_t *exposure)
+/* Peers can map the memory if it is `shared`, and if it is the host's. */
+static oriel_status_t expose_new(oriel_window_t *window, size_t size, size_t alignment, bool shared,
+                                 oriel_exposure_t *exposure)
 {
     if (size == 0) {
         return ORIEL_OK;
     }
-    const oriel_block_spec_t spec = {size,
-                                     alignment,
-                                     window->hints.numa,
-                                     shared,
-                                     window->mapping.kind,
-                                     window->mapping.nonblocking};
+    const oriel_block_spec_t spec = {.size = size,
+                                     .alignment = alignment,
+                                     .numa = window->hints.numa,
+                                     .shared = shared,
+                                     .kind = window->mapping.kind,
+                                     .nonblocking = window->mapping.nonblocking};
     oriel_status_t status =
-        oriel_heap_allocate(window->set->worker->heap, &spec, &window->memory_block);
+        oriel_heap_allocate(oriel_net_heap(window->set->net), &spec, &window->memory_block);
     if (status == ORIEL_OK) {
-        const oriel_block_t *block = window->memory_block;
-        window->base = block->address;
-        *exposure = exposure_of(block, block->address);
+        window->own.base = oriel_block_address(window->memory_block);
+        *exposure = exposure_of(window->memory_block, window->own.base);
     }
     return status;
 }
 
-oriel_status_t oriel_expose_existing(oriel_window_t *window, void *base, oriel_exposure_t *exposure)
+static oriel_status_t expose_existing(oriel_window_t *window, void *base,
+                                      oriel_exposure_t *exposure)
 {
-    size_t size = oriel_window_self(window)->size;
-    oriel_status_t status = oriel_range_check(base, size, "base");
-    if (status != ORIEL_OK) {
-        return status;
-    }
-    window->base = base;
-    const oriel_coverage_t coverage = oriel_registry_find(window->set->registry, base, size);
+    window->own.base = base;
+    const oriel_coverage_t coverage =
+        oriel_registry_find(window->set->registry, base, window->own.size);
     if (coverage.block != NULL) {
         *exposure = exposure_of(coverage.block, base);
         return ORIEL_OK;
     }
     *exposure = (oriel_exposure_t){.region = &window->registration};
-    oriel_kind_t kind;
-    if (oriel_window_lends_pages(window) &&
-        oriel_kind_at(window->set, base, size > 0, &kind) == ORIEL_OK &&
-        !oriel_kind_is_device(kind)) {
-        oriel_pages_lend(window, exposure);
-    }
-    /* What the user declared when registering it holds for the window too. */
+    oriel_pages_share(window, exposure);
+
+    /* What the user declared when registering the memory holds for the window too. */
     oriel_mapping_t mapping = window->mapping;
     if (!mapping.declared && coverage.handle != NULL) {
         mapping.declared = true;
         mapping.kind = coverage.kind;
     }
-    return oriel_region_map(&window->registration, window->set->worker->heap->supply.ucp, base,
-                            size, mapping);
+    return oriel_region_map(&window->registration, oriel_heap_ucp(oriel_net_heap(window->set->net)),
+                            base, window->own.size, mapping);
 }
 
-static oriel_status_t check_one_node(const oriel_window_t *window)
+static oriel_status_t expose_callers(oriel_window_t *window, void *base, oriel_exposure_t *exposure)
 {
-    for (int rank = 0; rank < window->size; rank++) {
-        if (!window->group->peers[rank]->same_node) {
+    oriel_status_t status = oriel_range_check(base, window->own.size, "base");
+    if (status == ORIEL_OK) {
+        status =
+            oriel_kind_declare(window->set->registry, base, window->own.size, &window->mapping);
+    }
+    if (status != ORIEL_OK) {
+        return status;
+    }
+    oriel_cuda_visit_t visit = oriel_cuda_enter(window->mapping.kind, base);
+    status = expose_existing(window, base, exposure);
+    oriel_cuda_leave(visit);
+    return status;
+}
+
+oriel_status_t oriel_expose(oriel_window_t *window, void *base, oriel_exposure_t *exposure)
+{
+    switch (window->flavor) {
+    case ORIEL_FLAVOR_ALLOCATE:
+        return expose_new(window, window->own.size, window->hints.alignment,
+                          window->hints.shared_memory, exposure);
+    case ORIEL_FLAVOR_CREATE:
+        return expose_callers(window, base, exposure);
+    case ORIEL_FLAVOR_DYNAMIC:
+        return oriel_regions_create(oriel_window_self(window), window->hints.numa,
+                                    &exposure->share);
+    default:
+        return ORIEL_OK;
+    }
+}
+
+static oriel_status_t check_one_node(oriel_window_t *window)
+{
+    for (int rank = 0; rank < oriel_window_size(window); rank++) {
+        if (!oriel_peer_is_on_node(oriel_port_peer(oriel_window_port(window), rank))) {
             return oriel_fail(ORIEL_ERR_SHARED_MEMORY,
                               "a shared window needs all ranks on one node, but ranks %d and %d "
                               "differ in their host, user or network namespace",
-                              window->rank, rank);
+                              oriel_window_rank(window), rank);
         }
     }
     return ORIEL_OK;
@@ -80,51 +106,29 @@ static oriel_status_t allocate_for_all(oriel_window_t *window, oriel_exposure_t 
 {
     size_t total = 0;
     size_t alignment = 1;
-    for (int rank = 0; rank < window->size; rank++) {
-        const oriel_offer_t *offer = oriel_window_offer(window, rank);
-        total += oriel_min(offer->size, SIZE_MAX - total);
-        alignment = oriel_max(alignment, offer->alignment);
+    for (int rank = 0; rank < oriel_window_size(window); rank++) {
+        const oriel_descriptor_t *descriptor = oriel_window_descriptor(window, rank);
+        total += oriel_min(descriptor->size, SIZE_MAX - total);
+        alignment = oriel_max(alignment, descriptor->alignment);
     }
-    return window->rank == 0 ? oriel_expose_new(window, total, alignment, true, exposure)
-                             : ORIEL_OK;
+    return oriel_window_rank(window) == 0 ? expose_new(window, total, alignment, true, exposure)
+                                          : ORIEL_OK;
 }
 
-static oriel_status_t map_allocation(oriel_window_t *window, int owner, char **address_p)
-{
-    const oriel_share_t *share = &oriel_window_offer(window, owner)->memory;
-    *address_p = owner == window->rank ? window->base : NULL;
-    if (owner == window->rank || !oriel_share_exists(share)) {
-        return ORIEL_OK;
-    }
-    oriel_worker_enter(window->port.worker);
-    oriel_status_t status =
-        oriel_peer_map(window->group->peers[owner], share, &window->views, address_p);
-    oriel_worker_leave(window->port.worker);
-    return status;
-}
-
-static oriel_status_t map_separate_parts(oriel_window_t *window)
+/* Unless the parts are `separate`, they follow each other in the allocation of rank 0. */
+static oriel_status_t map_parts(oriel_window_t *window, bool separate)
 {
     oriel_status_t status = ORIEL_OK;
-    for (int rank = 0; status == ORIEL_OK && rank < window->size; rank++) {
-        status = map_allocation(window, rank, &window->targets[rank].visible);
+    char *part = NULL;
+    for (int rank = 0; status == ORIEL_OK && rank < oriel_window_size(window); rank++) {
+        oriel_target_t *target = oriel_window_target(window, rank);
+        if (separate || rank == 0) {
+            status = oriel_target_map_allocation(target, &part);
+        }
+        oriel_target_set_visible(target, part);
+        part = oriel_at(part, (ptrdiff_t)oriel_target_size(target));
     }
     return status;
-}
-
-static oriel_status_t map_adjoining_parts(oriel_window_t *window, oriel_exposure_t *exposure)
-{
-    char *next;
-    oriel_status_t status = map_allocation(window, 0, &next);
-    if (status != ORIEL_OK) {
-        return status;
-    }
-    for (int rank = 0; rank < window->size; rank++) {
-        window->targets[rank].visible = next;
-        next = oriel_at(next, (ptrdiff_t)window->targets[rank].size);
-    }
-    char *own = oriel_window_self(window)->visible;
-    return window->rank == 0 ? ORIEL_OK : oriel_expose_existing(window, own, exposure);
 }
 
 oriel_status_t oriel_expose_shared(oriel_window_t *window)
@@ -133,17 +137,18 @@ oriel_status_t oriel_expose_shared(oriel_window_t *window)
     oriel_exposure_t exposure = {0};
     oriel_status_t status = check_one_node(window);
     if (status == ORIEL_OK) {
-        status = separate ? oriel_expose_new(window, oriel_window_self(window)->size,
-                                             window->hints.alignment, true, &exposure)
+        status = separate ? expose_new(window, window->own.size, window->hints.alignment, true,
+                                       &exposure)
                           : allocate_for_all(window, &exposure);
     }
     status = oriel_window_publish(window->group, window, &exposure, status);
     if (status != ORIEL_OK) {
         return status;
     }
-    status = separate ? map_separate_parts(window) : map_adjoining_parts(window, &exposure);
-    oriel_worker_enter(window->port.worker);
-    oriel_target_resolve_self(window);
-    oriel_worker_leave(window->port.worker);
+    status = map_parts(window, separate);
+    if (status == ORIEL_OK && !separate && oriel_window_rank(window) != 0) {
+        status =
+            expose_existing(window, oriel_target_visible(oriel_window_self(window)), &exposure);
+    }
     return oriel_window_publish(window->group, window, &exposure, status);
 }

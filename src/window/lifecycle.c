@@ -1,79 +1,73 @@
 #include "window/lifecycle.h"
 
-#include "memory/cuda.h"
+#include "path/diagnosis.h"
+#include "path/message/serve.h"
+#include "path/profile/profile.h"
+#include "path/regions.h"
+#include "path/revoked/revoked.h"
 #include "window/exposure.h"
-#include "window/kinds.h"
-#include "window/lending.h"
-#include "window/regions.h"
-#include "window/target.h"
+#include "window/hints.h"
+#include "window/label.h"
+#include "window/page_sharing.h"
+#include "window/paths.h"
 
 #include <stdlib.h>
 
-/* One allocation, on cache lines of its own: the targets, the offers, two lists of ranks, and a
- * profile. */
-static oriel_window_t *new_window(oriel_window_set_t *set, oriel_group_t *group)
+static void revoke_window(oriel_port_t *port)
 {
-    size_t ranks = (size_t)group->size;
-    size_t offers_at = sizeof(oriel_window_t) + ranks * sizeof(oriel_target_t);
-    size_t lists_at = offers_at + ranks * oriel_offer_size(group);
-    size_t profile_at = lists_at + 2 * ranks * sizeof(int);
-    size_t profile_size = set->worker->settings->profile.enabled
-                              ? sizeof(oriel_profile_t) + ranks * sizeof(oriel_tally_t)
-                              : 0;
-    size_t size = oriel_align_up(profile_at + profile_size, ORIEL_CACHE_LINE);
-    char *bytes = aligned_alloc(ORIEL_CACHE_LINE, size);
-    if (bytes == NULL) {
-        return NULL;
-    }
-    oriel_window_t *window = memset(bytes, 0, offers_at);
-    window->size = group->size;
-    window->rank = group->rank;
-    window->kernels = set->kernels;
-    window->hints = *set->worker->settings;
-    window->set = set;
-    window->group = group;
-    window->offers = bytes + offers_at;
-    window->profile = profile_size > 0 ? memset(bytes + profile_at, 0, profile_size) : NULL;
-    window->epoch.targets.ranks = (void *)(bytes + lists_at);
-    window->epoch.origins.ranks = window->epoch.targets.ranks + ranks;
-    oriel_list_init(&window->node);
-    oriel_list_init(&window->views);
-    pthread_mutex_init(&window->attach_mutex, NULL);
-    oriel_group_retain(group);
-    return window;
+    oriel_targets_wrap(oriel_targets_of(port), &oriel_revoked_wrapper);
 }
 
-static oriel_status_t take_hints(oriel_window_t *window, const oriel_window_params_t *params)
+static oriel_port_status_t describe_window(oriel_port_t *port)
 {
-    if (params->hints == NULL && params->hint_count > 0) {
-        return oriel_fail_null("hints");
-    }
-    oriel_status_t status = ORIEL_OK;
-    for (size_t i = 0; status == ORIEL_OK && i < params->hint_count; i++) {
-        const oriel_setting_t *hint = &params->hints[i];
-        status = oriel_settings_set_hint(&window->hints, hint->name, hint->value, false);
-    }
-    return status;
+    return oriel_targets_status(oriel_targets_of(port));
 }
 
-static oriel_status_t take_params(oriel_window_t *window, const oriel_window_params_t *params)
+static uint64_t remote_id(const oriel_port_t *port, int rank)
 {
-    uint64_t fields = params != NULL ? params->field_mask : 0;
-    oriel_status_t status = oriel_check_fields(
-        fields, ORIEL_WINDOW_FIELD_DISP_UNIT | ORIEL_WINDOW_FIELD_HINTS | ORIEL_WINDOW_FIELD_NAME);
+    return oriel_window_descriptor(oriel_window_of(port), rank)->port;
+}
+
+static const oriel_port_ops_t port_ops = {revoke_window, describe_window, remote_id};
+
+void oriel_window_set_init(oriel_window_set_t *set, oriel_net_t *net, oriel_registry_t *registry)
+{
+    *set = (oriel_window_set_t){.net = net,
+                                .registry = registry,
+                                .kernels = oriel_kernels_best(),
+                                .mutex = PTHREAD_MUTEX_INITIALIZER};
+    oriel_list_init(&set->windows);
+    oriel_list_init(&set->shared_pages);
+}
+
+static oriel_status_t new_window(oriel_window_set_t *set, oriel_group_t *group,
+                                 const oriel_window_spec_t *spec, oriel_window_t **window_p)
+{
+    size_t size = oriel_align_up(sizeof(oriel_window_t) + spec->epoch_size, ORIEL_CACHE_LINE);
+    oriel_window_t *window = aligned_alloc(ORIEL_CACHE_LINE, size);
+    if (window == NULL) {
+        return oriel_fail_no_memory("a window");
+    }
+    memset(window, 0, size);
+    const oriel_targets_config_t config = {group, spec->flavor, set->registry, set->kernels,
+                                           oriel_paths};
+    oriel_status_t status = oriel_targets_create(&window->targets, &config);
     if (status != ORIEL_OK) {
+        free(window);
         return status;
     }
-    size_t unit = (fields & ORIEL_WINDOW_FIELD_DISP_UNIT) != 0 ? params->disp_unit : 1;
-    if (unit == 0 || unit > PTRDIFF_MAX) {
-        return oriel_fail(ORIEL_ERR_ARGUMENT, "disp_unit is %zu, but must be from 1 to %td", unit,
-                          PTRDIFF_MAX);
-    }
-    oriel_window_self(window)->disp_unit = window->flavor == ORIEL_FLAVOR_DYNAMIC ? 1 : unit;
-    if ((fields & ORIEL_WINDOW_FIELD_NAME) != 0 && params->name != NULL) {
-        oriel_window_rename(window, params->name);
-    }
-    return (fields & ORIEL_WINDOW_FIELD_HINTS) != 0 ? take_hints(window, params) : ORIEL_OK;
+    window->flavor = spec->flavor;
+    window->own.size = spec->size;
+    window->own.disp_unit = spec->flavor == ORIEL_FLAVOR_DYNAMIC ? 1 : spec->disp_unit;
+    window->hints = *oriel_net_settings(set->net);
+    window->set = set;
+    window->group = group;
+    oriel_group_retain(group);
+    oriel_window_rename(window, spec->name != NULL ? spec->name : "");
+    oriel_list_init(&window->node);
+    pthread_mutex_init(&window->attach_mutex, NULL);
+    *window_p = window;
+    return ORIEL_OK;
 }
 
 static oriel_status_t create_control(oriel_window_t *window)
@@ -83,98 +77,58 @@ static oriel_status_t create_control(oriel_window_t *window)
         shift++;
     }
     window->hints.notices = (size_t)1 << shift;
-    const oriel_block_spec_t spec = {.size =
-                                         oriel_control_size(window->size, window->hints.notices),
-                                     .alignment = ORIEL_CACHE_LINE,
-                                     .numa = window->set->worker->settings->numa,
-                                     .shared = window->hints.shared_memory};
+    const oriel_block_spec_t spec = {
+        .size = oriel_control_size(oriel_window_size(window), window->hints.notices),
+        .alignment = ORIEL_CACHE_LINE,
+        .numa = oriel_net_settings(window->set->net)->numa,
+        .shared = window->hints.shared_memory};
     oriel_status_t status =
-        oriel_heap_allocate(window->set->worker->heap, &spec, &window->control_block);
+        oriel_heap_allocate(oriel_net_heap(window->set->net), &spec, &window->control_block);
     if (status == ORIEL_OK) {
-        oriel_window_self(window)->control = memset(window->control_block->address, 0, spec.size);
-        oriel_window_self(window)->control->notice_shift = shift;
+        window->own.control =
+            oriel_control_init(oriel_block_address(window->control_block), spec.size, shift);
     }
     return status;
 }
 
-static oriel_status_t expose_callers(oriel_window_t *window, const oriel_window_spec_t *spec,
-                                     oriel_exposure_t *exposure)
+/* Has the set's mutex, so no page is swapped between its registration and its counting as used. */
+static oriel_status_t expose_and_serve(oriel_window_t *window, void *base,
+                                       oriel_exposure_t *exposure)
 {
-    oriel_status_t status = oriel_range_check(spec->base, spec->size, "base");
+    oriel_status_t status = oriel_expose(window, base, exposure);
     if (status == ORIEL_OK) {
-        status = oriel_kind_declare(window->set, spec->base, spec->size, &window->mapping);
+        status = oriel_hints_settle_kind(window, exposure->region != NULL
+                                                     ? oriel_region_kind(exposure->region)
+                                                     : window->mapping.kind);
     }
-    if (status != ORIEL_OK) {
-        return status;
+    if (status == ORIEL_OK) {
+        status =
+            oriel_targets_serve(&window->targets, &window->own, &port_ops, oriel_message_serve);
     }
-    oriel_cuda_visit_t visit = oriel_cuda_enter(window->mapping.kind, spec->base);
-    status = oriel_expose_existing(window, spec->base, exposure);
-    oriel_cuda_leave(visit);
-    return status;
-}
-
-static oriel_status_t expose(oriel_window_t *window, const oriel_window_spec_t *spec,
-                             oriel_exposure_t *exposure)
-{
-    oriel_window_self(window)->size = spec->size;
-    switch (spec->flavor) {
-    case ORIEL_FLAVOR_ALLOCATE:
-        return oriel_expose_new(window, spec->size, window->hints.alignment,
-                                window->hints.shared_memory, exposure);
-    case ORIEL_FLAVOR_CREATE:
-        return expose_callers(window, spec, exposure);
-    case ORIEL_FLAVOR_DYNAMIC:
-        return oriel_regions_create(window, &exposure->share);
-    default:
-        return ORIEL_OK; /* a shared window's memory follows, once the sizes are known */
-    }
-}
-
-static oriel_status_t start_serving(oriel_window_t *window)
-{
-    oriel_window_set_t *set = window->set;
-    oriel_worker_enter(set->worker);
-    oriel_status_t status = oriel_port_open(&window->port, set->worker, window->rank, window->size,
-                                            window->group->peers, set->serve);
     if (status == ORIEL_OK) {
         window->serving = true;
-        window->port.on_poisoned = oriel_targets_close_fast_paths;
-        window->port.waited = window->profile != NULL ? window->profile->waited : NULL;
-        oriel_kinds_watch(window);
-        oriel_target_resolve_self(window);
-        window->number = ++set->windows_made;
-        oriel_list_append(&set->windows, &window->node);
+        window->number = ++window->set->windows_made;
+        oriel_list_append(&window->set->windows, &window->node);
     }
-    oriel_worker_leave(set->worker);
     return status;
 }
 
-/* All that is local. A peer may use the window as soon as it has our offer. */
+/* Does all that is local. A peer may use the window as soon as it has this rank's descriptor. */
 static oriel_status_t prepare(oriel_window_t *window, const oriel_window_spec_t *spec,
                               oriel_exposure_t *exposure)
 {
-    window->flavor = spec->flavor;
-    oriel_status_t status = take_params(window, spec->params);
-    if (status == ORIEL_OK) {
-        status = oriel_kinds_take_hints(window, &window->mapping);
-    }
+    oriel_status_t status = oriel_hints_take(window, spec->hints, spec->hint_count);
     if (status == ORIEL_OK) {
         status = create_control(window);
     }
-    if (status != ORIEL_OK) {
-        return status;
-    }
-    /* No pages are swapped between their registration and the moment that they count as used. */
-    pthread_mutex_lock(&window->set->loans_mutex);
-    status = expose(window, spec, exposure);
-    if (status == ORIEL_OK) {
-        status = oriel_kinds_settle(window, exposure->region != NULL ? exposure->region->kind
-                                                                     : window->mapping.kind);
+    if (status == ORIEL_OK && window->hints.profile.enabled) {
+        status = oriel_profile_start(&window->targets);
     }
     if (status == ORIEL_OK) {
-        status = start_serving(window);
+        pthread_mutex_lock(&window->set->mutex);
+        status = expose_and_serve(window, spec->base, exposure);
+        pthread_mutex_unlock(&window->set->mutex);
     }
-    pthread_mutex_unlock(&window->set->loans_mutex);
     return status;
 }
 
@@ -183,10 +137,12 @@ oriel_status_t oriel_window_make(oriel_window_set_t *set, oriel_group_t *group,
                                  oriel_window_t **window_p)
 {
     oriel_exposure_t exposure = {0};
-    oriel_window_t *window = status == ORIEL_OK ? new_window(set, group) : NULL;
+    oriel_window_t *window = NULL;
     if (status == ORIEL_OK) {
-        status =
-            window != NULL ? prepare(window, spec, &exposure) : oriel_fail_no_memory("a window");
+        status = new_window(set, group, spec, &window);
+    }
+    if (status == ORIEL_OK) {
+        status = prepare(window, spec, &exposure);
     }
     status = oriel_window_publish(group, window, &exposure, status);
     if (status == ORIEL_OK && spec->flavor == ORIEL_FLAVOR_SHARED) {
@@ -202,29 +158,12 @@ oriel_status_t oriel_window_make(oriel_window_set_t *set, oriel_group_t *group,
     return status;
 }
 
-/* Needs the worker's lock. */
-static void stop(oriel_window_t *window)
-{
-    if (!window->serving) {
-        return;
-    }
-    window->serving = false;
-    oriel_port_close(&window->port);
-    for (int rank = 0; rank < window->size; rank++) {
-        const oriel_target_t *target = &window->targets[rank];
-        for (size_t i = 0; i < ORIEL_COUNT_OF(target->keys); i++) {
-            if (target->keys[i] != NULL) {
-                ucp_rkey_destroy(target->keys[i]);
-            }
-        }
-    }
-}
-
 void oriel_window_stop(oriel_window_t *window)
 {
-    oriel_worker_enter(window->set->worker);
-    stop(window);
-    oriel_worker_leave(window->set->worker);
+    oriel_targets_stop(&window->targets);
+    pthread_mutex_lock(&window->set->mutex);
+    window->serving = false;
+    pthread_mutex_unlock(&window->set->mutex);
 }
 
 static void unregister(oriel_window_t *window)
@@ -240,27 +179,26 @@ void oriel_window_abandon(oriel_window_t *window)
 {
     oriel_window_stop(window);
     /* The caller may now free its device memory, and the address may come back as another kind. */
-    if (oriel_kind_is_device(window->kind)) {
+    if (oriel_kind_is_device(window->own.kind)) {
         unregister(window);
     }
 }
 
 void oriel_window_destroy(oriel_window_t *window)
 {
-    oriel_worker_t *worker = window->set->worker;
-    oriel_worker_enter(worker);
-    stop(window);
+    oriel_window_set_t *set = window->set;
+    oriel_targets_stop(&window->targets);
+    pthread_mutex_lock(&set->mutex);
     oriel_list_remove(&window->node);
-    oriel_worker_leave(worker);
+    pthread_mutex_unlock(&set->mutex);
 
     unregister(window);
-    oriel_pages_reclaim(window->set);
-    oriel_views_clear(&window->views);
-    oriel_regions_destroy(window);
-    oriel_heap_free(worker->heap, window->memory_block);
-    oriel_heap_free(worker->heap, window->control_block);
+    oriel_pages_reclaim(set);
+    oriel_regions_destroy(oriel_window_self(window));
+    oriel_targets_destroy(&window->targets);
+    oriel_heap_free(oriel_net_heap(set->net), window->memory_block);
+    oriel_heap_free(oriel_net_heap(set->net), window->control_block);
     pthread_mutex_destroy(&window->attach_mutex);
     oriel_group_release(window->group);
-    free(window->long_keys);
     free(window);
 }

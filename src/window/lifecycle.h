@@ -4,14 +4,20 @@
 
 #include "window/window.h"
 
+void oriel_window_set_init(oriel_window_set_t *set, oriel_net_t *net, oriel_registry_t *registry);
+
 typedef struct oriel_window_spec {
     oriel_flavor_t flavor;
     void *base; /* of a create window */
     size_t size;
-    const oriel_window_params_t *params;
+    size_t disp_unit;
+    const char *name; /* or NULL */
+    const oriel_setting_t *hints;
+    size_t hint_count;
+    size_t epoch_size; /* the bytes that the layer above needs */
 } oriel_window_spec_t;
 
-/* Collective. `status` is the verdict on the caller's other arguments; a failure fails all. */
+/* Collective. `status` is the verdict on the caller's other arguments, and a failure fails all. */
 oriel_status_t oriel_window_make(oriel_window_set_t *set, oriel_group_t *group,
                                  const oriel_window_spec_t *spec, oriel_status_t status,
                                  oriel_window_t **window_p);

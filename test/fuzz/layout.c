@@ -3,7 +3,7 @@
  * compared with 128-bit arithmetic, and what it then moves with a walk of one byte at a time.
  */
 #include "fuzz.h"
-#include "rma/task.h"
+#include "path/message/record.h"
 
 #include <stdlib.h>
 
@@ -13,7 +13,7 @@ typedef __int128 wide_t;
 
 /* The memory that a layout spans, with nothing on either side. */
 typedef struct scene {
-    const oriel_task_t *task;
+    const oriel_parsed_record_t *parsed;
     size_t width;
     size_t size;
     bool overlaps;
@@ -48,14 +48,14 @@ static bool measure(const oriel_run_t *runs, size_t count, oriel_span_t *span_p,
 
 static void locate_bytes(scene_t *scene)
 {
-    const oriel_task_t *task = scene->task;
+    const oriel_parsed_record_t *parsed = scene->parsed;
     bool taken[MOVE_MAX] = {false};
     size_t *place = scene->places;
     scene->overlaps = false;
-    for (const oriel_run_t *run = task->runs; run < task->runs + task->count; run++) {
+    for (const oriel_run_t *run = parsed->runs; run < parsed->runs + parsed->count; run++) {
         for (size_t i = 0; i < run->rows * run->length; i++, place++) {
             wide_t row = run->offset + (wide_t)run->stride * (i / run->length);
-            *place = (size_t)(row - task->span.low) + i % run->length;
+            *place = (size_t)(row - parsed->span.low) + i % run->length;
             REQUIRE(*place < scene->width);
             scene->overlaps |= taken[*place];
             taken[*place] = true;
@@ -76,13 +76,13 @@ static char *noise(size_t size, uint32_t seed)
 
 static char *base_of(const scene_t *scene, const char *memory)
 {
-    return oriel_pointer((uintptr_t)memory - (uintptr_t)scene->task->span.low);
+    return oriel_pointer((uintptr_t)memory - (uintptr_t)scene->parsed->span.low);
 }
 
 static char *gather(const scene_t *scene, const char *memory)
 {
     char *packed = noise(scene->size, 0);
-    oriel_runs_gather(scene->task->runs, scene->task->count, base_of(scene, memory), packed);
+    oriel_runs_gather(scene->parsed->runs, scene->parsed->count, base_of(scene, memory), packed);
     for (size_t i = 0; i < scene->size; i++) {
         REQUIRE(packed[i] == memory[scene->places[i]]);
     }
@@ -107,17 +107,17 @@ static bool is_exact(oriel_element_t element, oriel_op_t op)
 
 static void check_reduce(const scene_t *scene, char *memory, char *before, const char *source)
 {
-    const oriel_task_t *task = scene->task;
-    oriel_element_t element = task->record.element;
+    const oriel_parsed_record_t *parsed = scene->parsed;
+    oriel_element_t element = parsed->record.element;
     char *expected = gather(scene, memory);
-    oriel_runs_reduce(task->runs, task->count, base_of(scene, memory), source, element,
-                      task->kernel);
+    oriel_runs_reduce(parsed->runs, parsed->count, base_of(scene, memory), source, element,
+                      parsed->kernel);
     char *reduced = gather(scene, memory);
     expect_stored(scene, memory, before, reduced);
-    if (!scene->overlaps && is_exact(element, task->record.op)) {
+    if (!scene->overlaps && is_exact(element, parsed->record.op)) {
         size_t step = oriel_elements[element].size;
         for (size_t i = 0; i < scene->size; i += step) {
-            task->kernel(expected + i, source + i, step, 1, 0);
+            parsed->kernel(expected + i, source + i, step, 1, 0);
         }
         REQUIRE(memcmp(reduced, expected, scene->size) == 0);
     }
@@ -125,21 +125,21 @@ static void check_reduce(const scene_t *scene, char *memory, char *before, const
     free(expected);
 }
 
-static void check_moves(const oriel_task_t *task, size_t width, size_t size)
+static void check_moves(const oriel_parsed_record_t *parsed, size_t width, size_t size)
 {
     static scene_t scene;
-    scene.task = task;
+    scene.parsed = parsed;
     scene.width = width;
     scene.size = size;
     locate_bytes(&scene);
     char *memory = noise(width, 1);
     char *before = fuzz_copy(memory, width);
-    char *source = noise(size, task->record.slot);
-    if (task->kernel != NULL) {
+    char *source = noise(size, parsed->record.slot);
+    if (parsed->kernel != NULL) {
         check_reduce(&scene, memory, before, source);
     } else {
         free(gather(&scene, memory));
-        oriel_runs_scatter(task->runs, task->count, base_of(&scene, memory), source);
+        oriel_runs_scatter(parsed->runs, parsed->count, base_of(&scene, memory), source);
         expect_stored(&scene, memory, before, source);
     }
     free(source);
@@ -162,13 +162,13 @@ static bool check_measure(const oriel_record_t *record, oriel_reader_t reader, o
     bool sound = measure(runs, count, span_p, size_p);
     REQUIRE(oriel_runs_measure(runs, count, &span, &size) == sound);
     REQUIRE(!sound || (span.low == span_p->low && span.high == span_p->high && size == *size_p));
-    return sound && count <= ORIEL_RECORD_RUNS_MAX;
+    return sound && count <= ORIEL_RUNS_MAX;
 }
 
 static bool decode(oriel_reader_t reader)
 {
-    static oriel_task_t task;
-    oriel_record_t *record = &task.record;
+    static oriel_parsed_record_t parsed;
+    oriel_record_t *record = &parsed.record;
     oriel_span_t span;
     size_t size;
     if (!oriel_reader_copy(&reader, record, sizeof(*record))) {
@@ -182,7 +182,7 @@ static bool decode(oriel_reader_t reader)
         reader = (oriel_reader_t){reader.next, record->runs * sizeof(oriel_run_t), data, size};
     }
     sound = sound && (size == record->size || record->kind == ORIEL_RECORD_PROBE);
-    bool accepted = oriel_task_read(&task, &reader, oriel_kernels_best());
+    bool accepted = oriel_record_parse(&parsed, &reader, oriel_kernels_best());
     REQUIRE(sound || !accepted);
     if (record->kind == ORIEL_RECORD_GET || record->kind == ORIEL_RECORD_PROBE) {
         REQUIRE(accepted == sound);
@@ -190,11 +190,11 @@ static bool decode(oriel_reader_t reader)
     if (!accepted) {
         return false;
     }
-    REQUIRE(task.span.low == span.low && task.span.high == span.high);
-    REQUIRE(task.kernel == NULL || size % oriel_elements[record->element].size == 0);
+    REQUIRE(parsed.span.low == span.low && parsed.span.high == span.high);
+    REQUIRE(parsed.kernel == NULL || size % oriel_elements[record->element].size == 0);
     size_t width = (size_t)span.high - (size_t)span.low;
     if (width <= MOVE_MAX && size <= MOVE_MAX) {
-        check_moves(&task, width, size);
+        check_moves(&parsed, width, size);
     }
     return true;
 }

@@ -1,18 +1,23 @@
 /*
- * The message decoders: batches, replies, notes, inquiries, tidings, offers and rings. An input is
- * a script of messages, and of the events that make a target hold a batch and take it up again.
+ * The message decoders: batches, replies, data, queries, reports, offers and rings. An input is a
+ * script of messages, and of the events that make a target hold a batch and take it up again.
  */
-#include "notify/queue.h"
+#include "link/inbox.h"
+#include "net/control_message.h"
+#include "net/poll.h"
+#include "path/message/serve.h"
+#include "path/stripes.h"
 #include "rig.h"
-#include "rma/stripes.h"
 #include "script.h"
-#include "sync/lock_word.h"
-#include "transport/inbox.h"
-#include "transport/note.h"
 
 #include <stdlib.h>
 
-enum { POLLS_AT_END = 4 };
+enum { POLLS_AT_END = 4, DATA_MAX = FUZZ_INPUT_MAX / sizeof(oriel_control_header_t) };
+
+typedef struct data {
+    oriel_control_header_t header;
+    oriel_reader_t body;
+} data_t;
 
 /* What the script holds at present. */
 typedef struct player {
@@ -22,20 +27,35 @@ typedef struct player {
     oriel_lock_mode_t mode;
     oriel_stripe_set_t stripes;
     size_t staging;
+    size_t data_count;
+    data_t data[DATA_MAX]; /* that the neighbour has sent */
 } player_t;
 
 /* The two parts are misaligned, have nothing after them, and are gone when the handler returns. */
 static void deliver(rig_t *rig, unsigned handler, oriel_reader_t message)
 {
+    if (handler == ORIEL_AM_LANE) {
+        /* UCX cannot check an address, so this message keeps only its header. */
+        message.left = oriel_min(message.left, sizeof(oriel_control_header_t));
+    }
     char *head = fuzz_copy(message.next - 1, message.left + 1);
     char *attachment = fuzz_copy(message.attachment - 1, message.attachment_size + 1);
     message.next = head + 1;
     message.attachment = message.attachment_size > 0 ? attachment + 1 : NULL;
-    rig->worker->in_handler = true;
-    rig->worker->receivers[handler].receive(rig->worker, &message);
-    rig->worker->in_handler = false;
+    rig->lane->in_handler = true;
+    rig->lane->receivers[handler].handler(rig->lane, &message);
+    rig->lane->in_handler = false;
     free(attachment);
     free(head);
+}
+
+static void remember_data(player_t *player, oriel_reader_t message)
+{
+    oriel_control_header_t header;
+    if (oriel_reader_copy(&message, &header, sizeof(header)) && header.sender == RIG_NEIGHBOUR) {
+        REQUIRE(player->data_count < DATA_MAX);
+        player->data[player->data_count++] = (data_t){header, message};
+    }
 }
 
 static void post(rig_t *rig, unsigned argument, const oriel_reader_t *message)
@@ -43,7 +63,7 @@ static void post(rig_t *rig, unsigned argument, const oriel_reader_t *message)
     unsigned handler = argument % 2 == 0 ? ORIEL_AM_BATCH : ORIEL_AM_REPLY;
     rig_post(rig, handler, message);
     for (unsigned repeat = 0; repeat < argument / 2; repeat++) {
-        oriel_worker_serve(rig->worker);
+        oriel_lane_serve(rig->lane);
         rig_post(rig, handler, message);
     }
 }
@@ -69,7 +89,7 @@ static void toggle_stripes(player_t *player, oriel_stripe_set_t stripes)
 
 static void use_staging(player_t *player, size_t packets)
 {
-    player->rig->self->endpoint->staged[ORIEL_PACKET_REPLY] += packets - player->staging;
+    player->rig->self->endpoints->staged[ORIEL_PACKET_REPLY] += packets - player->staging;
     player->staging = packets;
 }
 
@@ -94,6 +114,9 @@ static void play(player_t *player, step_t step, const char *bytes)
                                     attached};
     switch (step.action % ACTION_COUNT) {
     case DELIVER:
+        if (step.argument % ORIEL_AM_COUNT == ORIEL_AM_DATA) {
+            remember_data(player, message);
+        }
         deliver(rig, step.argument % ORIEL_AM_COUNT, message);
         break;
     case POST:
@@ -104,7 +127,7 @@ static void play(player_t *player, step_t step, const char *bytes)
         rig->arena_used = true;
         break;
     case POLL:
-        oriel_worker_serve(rig->worker);
+        oriel_lane_serve(rig->lane);
         break;
     case TOGGLE_LOCK:
         toggle_lock(player, step.argument);
@@ -113,45 +136,75 @@ static void play(player_t *player, step_t step, const char *bytes)
         toggle_stripes(player, 1U << step.argument % ORIEL_STRIPE_COUNT);
         break;
     case TOGGLE_STAGING:
-        use_staging(player, player->staging == 0 ? rig->worker->packets_per_peer : 0);
+        use_staging(player, player->staging == 0 ? rig->self->endpoints->staged_max : 0);
         break;
     default:
         take_notice(player);
     }
 }
 
+/* No address of another lane ever comes, so a batch from one is the only task that may be left. */
+static void check_tasks(const rig_t *rig)
+{
+    const oriel_inbox_t *inbox = rig_inbox(rig);
+    ORIEL_LIST_FOR_EACH (node, &rig->lane->retries) {
+        REQUIRE(inbox != NULL && node == &inbox->retry.node);
+        REQUIRE(inbox->reply_lane != 0 && inbox->endpoint == NULL);
+    }
+}
+
 /* With every obstacle gone, nothing may stay stalled, and the lock is what the inbox says. */
 static void settle(player_t *player)
 {
-    oriel_worker_t *worker = player->rig->worker;
+    oriel_lane_t *lane = player->rig->lane;
     if (player->locked) {
         toggle_lock(player, 0);
     }
     toggle_stripes(player, player->stripes);
     use_staging(player, 0);
+    oriel_window_port(player->rig->window)->finished = true; /* queries may wait for these two */
+    player->rig->net->closing = true;
     for (int polls = 0; polls < POLLS_AT_END; polls++) {
         do {
-            oriel_worker_serve(worker);
+            oriel_lane_serve(lane);
         } while (take_notice(player));
     }
-    REQUIRE(oriel_list_is_empty(&worker->stalled_inboxes));
+    check_tasks(player->rig);
     toggle_stripes(player, (1U << ORIEL_STRIPE_COUNT) - 1);
 
-    const oriel_inbox_t *inbox = player->rig->window->port.channels[0].inbox;
-    bool holds = inbox != NULL && inbox->lock_state != 0;
+    oriel_inbox_t *inbox = rig_inbox(player->rig);
+    bool holds = inbox != NULL && oriel_message_origin(inbox)->holds_lock;
     REQUIRE(oriel_lock_is_open(player->control->lock, ORIEL_LOCK_MODE_EXCLUSIVE) == !holds ||
-            player->rig->self->fate.failure != NULL);
+            player->rig->self->health.failure != NULL);
 }
 
-static unsigned take_notes(rig_t *rig)
+/* The first that came with that number, or NULL. */
+static const data_t *find_data(const player_t *player, uint64_t sequence)
 {
-    unsigned count = 0;
-    uint64_t next = 0;
-    for (oriel_note_t *note; (note = oriel_note_take(rig->neighbour, 0)) != NULL; count++) {
-        REQUIRE(note->header.sender == RIG_NEIGHBOUR && note->header.sequence >= next);
-        next = note->header.sequence + 1;
-        free(note);
+    for (const data_t *data = player->data; data < player->data + player->data_count; data++) {
+        if (data->header.sequence == sequence) {
+            return data;
+        }
     }
+    return NULL;
+}
+
+/* The neighbour's data on topic 0 comes out in order, once for each number, up to the first gap. */
+static unsigned take_data(const player_t *player)
+{
+    oriel_peer_t *sender = player->rig->neighbour;
+    unsigned count = 0;
+    char body[FUZZ_INPUT_MAX];
+    const data_t *data;
+    for (uint64_t sequence = 0; (data = find_data(player, sequence)) != NULL; sequence++) {
+        if (data->header.topic == 0) {
+            REQUIRE(oriel_control_message_take(sender, 0, oriel_body_of(body, data->body.left)) ==
+                    ORIEL_TAKEN);
+            REQUIRE(memcmp(body, data->body.next, data->body.left) == 0);
+            count++;
+        }
+    }
+    REQUIRE(oriel_control_message_take(sender, 0, oriel_body_of(body, 0)) == ORIEL_NOT_YET);
     return count;
 }
 
@@ -172,9 +225,9 @@ static bool run(const char *input, size_t size)
     }
     settle(&player);
     REQUIRE(rig->link->applied <= RIG_BATCHES_SENT);
-    bool effect = take_notes(rig) > 0 || rig->answers > 0 || rig->link->applied > 0;
-    bool accepted = effect && rig->neighbour->fate.failure == NULL && !rig->refused &&
-                    rig->self->fate.failure == NULL;
+    bool effect = take_data(&player) > 0 || rig->answers > 0 || rig->link->applied > 0;
+    bool accepted = effect && rig->neighbour->health.failure == NULL && !rig->refused &&
+                    rig->self->health.failure == NULL;
     rig_end(rig);
     return accepted;
 }

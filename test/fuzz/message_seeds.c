@@ -1,10 +1,9 @@
 /* The message target's seeds. They are built from the wire's own types, so they follow it. */
+#include "net/mailbox.h"
+#include "net/query.h"
+#include "path/message/record.h"
 #include "rig.h"
 #include "script.h"
-#include "sync/lock_word.h"
-#include "transport/tiding.h"
-
-enum { TO_COUNTER, TO_QUEUE };
 
 static fuzz_sink_t sink;
 static fuzz_seed_t seed;
@@ -59,7 +58,7 @@ static void attach_words(size_t count)
 static void batch_by(action_t action, uint64_t sequence)
 {
     step(action, ORIEL_AM_BATCH);
-    ADD(oriel_batch_header_t, .sequence = sequence, .wants_ack = true);
+    ADD(oriel_batch_header_t, .port = RIG_PORT, .sequence = sequence, .wants_ack = true);
 }
 
 static void batch(void)
@@ -79,9 +78,9 @@ static void fetch(void)
     add_words(2);
 }
 
-static void notify(uint8_t destination, oriel_notice_t notice)
+static void notify(oriel_signal_kind_t kind, oriel_notice_t notice)
 {
-    RECORD(NOTIFY, .op = destination);
+    RECORD(SIGNAL, .op = (uint8_t)kind);
     add(&notice, sizeof(notice));
 }
 
@@ -132,9 +131,10 @@ static void accesses(bool dynamic)
 
     begin(dynamic);
     batch();
-    notify(TO_COUNTER, (oriel_notice_t){.tag = ORIEL_COUNTER_COUNT - 1});
+    notify(ORIEL_SIGNAL_COUNTER, (oriel_notice_t){.tag = ORIEL_COUNTER_COUNT - 1});
     for (int i = 0; i < 3; i++) {
-        notify(TO_QUEUE, (oriel_notice_t){.offset = origin + RIG_BLOCK - 8, .length = 8});
+        notify(ORIEL_SIGNAL_NOTICE,
+               (oriel_notice_t){.offset = origin + RIG_BLOCK - 8, .length = 8});
     }
     step(TAKE_NOTICE, 0);
     sink("more notices than the queue holds", &seed, true);
@@ -150,7 +150,7 @@ static void false_notices(void)
     for (size_t i = 0; i < ORIEL_COUNT_OF(notices); i++) {
         begin(false);
         batch();
-        notify(TO_QUEUE, notices[i]);
+        notify(ORIEL_SIGNAL_NOTICE, notices[i]);
         sink("a notice of an access that cannot have been", &seed, false);
     }
 }
@@ -179,7 +179,7 @@ static void obstacles(void)
         put(0);
         batch();
         RECORD(UNLOCK, .op = 0);
-        RECORD(SIGNAL, .offset = (int64_t)oriel_complete_counter(0));
+        RECORD(SIGNAL, .op = ORIEL_SIGNAL_EPOCH, .offset = (int64_t)oriel_complete_counter(0));
         sink("a lock that has to wait", &seed, true);
     }
     for (action_t obstacle = TOGGLE_STRIPE; obstacle <= TOGGLE_STAGING; obstacle++) {
@@ -207,7 +207,7 @@ static void replies(void)
     for (uint32_t size = RIG_RESULT_SIZE; size <= RIG_RESULT_SIZE + 8; size += 8) {
         begin(false);
         step(DELIVER, ORIEL_AM_REPLY);
-        ADD(oriel_reply_header_t, .applied = RIG_BATCHES_SENT);
+        ADD(oriel_reply_header_t, .link = RIG_LINK, .applied = RIG_BATCHES_SENT);
         ADD(oriel_result_t, 1, RIG_RESULT_SIZE);
         add_words(RIG_RESULT_SIZE / 8);
         ADD(oriel_result_t, 0, size);
@@ -217,50 +217,87 @@ static void replies(void)
     for (uint32_t malformed = 0; malformed <= 1; malformed++) {
         begin(false);
         step(DELIVER, ORIEL_AM_REPLY);
-        ADD(oriel_reply_header_t, .applied = 1,
+        ADD(oriel_reply_header_t, .link = RIG_LINK, .applied = 1,
             .refusal = {.offset = 8, .size = malformed ? ORIEL_MALFORMED_SIZE : 8, .count = 1});
         ADD(oriel_result_t, 0, 0);
         sink("a refusal", &seed, malformed == 0);
     }
 }
 
-static void notes(void)
+static void control(unsigned handler, uint64_t sequence, uint64_t topic)
+{
+    step(DELIVER, handler);
+    ADD(oriel_control_header_t, .sender = RIG_NEIGHBOUR, .sequence = sequence, .topic = topic);
+}
+
+static void data(void)
 {
     begin(false);
     for (uint64_t i = 0; i < 3; i++) {
-        step(DELIVER, ORIEL_AM_NOTE);
-        ADD(oriel_note_header_t, .sender = RIG_NEIGHBOUR, .sequence = 2 - i, .topic = i % 2);
+        control(ORIEL_AM_DATA, 2 - i, i % 2);
         add_words(i);
     }
-    sink("notes out of order", &seed, true);
+    sink("data out of order", &seed, true);
 
     begin(false);
-    step(DELIVER, ORIEL_AM_INQUIRY);
-    ADD(oriel_note_header_t, .sender = RIG_NEIGHBOUR);
-    ADD(uint64_t, 0); /* the port */
-    sink("an inquiry", &seed, true);
+    for (uint64_t i = 0; i < 3; i++) {
+        control(ORIEL_AM_DATA, i / 2, 0);
+        add_words(i);
+    }
+    sink("data whose number comes twice", &seed, true);
 }
 
-static void tidings(void)
+static void queries(void)
+{
+    for (uint64_t kind = ORIEL_QUERY_ALIVE; kind <= ORIEL_QUERY_FINISHED; kind++) {
+        for (uint64_t port = 0; port <= RIG_PORT; port += RIG_PORT) {
+            begin(false);
+            control(ORIEL_AM_QUERY, 0, 0);
+            ADD(oriel_query_t, kind, port);
+            step(POLL, 0);
+            sink("a query", &seed, true);
+        }
+    }
+
+    begin(false);
+    step(DELIVER, ORIEL_AM_QUERY);
+    ADD(oriel_control_header_t, .sender = RIG_BYSTANDER + 1);
+    ADD(oriel_query_t, ORIEL_QUERY_STATUS, RIG_PORT);
+    sink("a query from a stranger", &seed, false);
+}
+
+static void reports(void)
 {
     for (uint64_t subject = RIG_SELF; subject <= RIG_BYSTANDER; subject++) {
         begin(false);
-        for (uint64_t topic = ORIEL_TIDING_QUESTION; topic <= ORIEL_TIDING_GOODBYE; topic++) {
-            step(DELIVER, ORIEL_AM_TIDING);
-            ADD(oriel_note_header_t, .sender = RIG_NEIGHBOUR, .topic = topic);
+        control(ORIEL_AM_QUERY, 0, 0);
+        ADD(oriel_query_t, ORIEL_QUERY_ALIVE, 0);
+        step(POLL, 0);
+        for (uint64_t topic = ORIEL_REPORT_ALIVE; topic <= ORIEL_REPORT_GOODBYE; topic++) {
+            control(ORIEL_AM_REPORT, 0, topic);
             ADD(uint64_t, subject);
             step(POLL, 0);
         }
-        sink("every tiding", &seed, subject == RIG_BYSTANDER);
+        sink("every report", &seed, subject == RIG_BYSTANDER);
     }
+}
+
+static void lanes(void)
+{
+    begin(false);
+    step(DELIVER, ORIEL_AM_BATCH);
+    ADD(oriel_batch_header_t, .port = RIG_PORT, .sequence = 1, .lane = 1, .wants_ack = true);
+    put(0);
+    control(ORIEL_AM_LANE, 0, 1);
+    sink("a batch from a lane with no address", &seed, false);
 }
 
 static void offer_and_post(oriel_share_t share)
 {
     begin(false);
-    step(DELIVER, ORIEL_AM_MAILBOX);
-    ADD(oriel_note_header_t, .sender = RIG_NEIGHBOUR);
+    control(ORIEL_AM_MAILBOX, 0, ORIEL_MAILBOX_OFFER);
     add(&share, sizeof(share));
+    step(POLL, 0);
     batch_by(POST, 1);
     RECORD(PUT, .size = 16);
     attach_words(2);
@@ -271,7 +308,7 @@ static void rings(void)
     const oriel_share_t whole = {.segment_size = RIG_ARENA_SIZE, .pooled = true};
     offer_and_post(whole);
     step(POST, 2 * 127 + 1);
-    ADD(oriel_reply_header_t, .port = 1);
+    ADD(oriel_reply_header_t, .link = RIG_LINK + 1);
     add_words(130);
     sink("a ring that wraps around", &seed, true);
 
@@ -293,6 +330,10 @@ static void rings(void)
     batch_by(POST, 2);
     sink("a ring that is accepted with another value than 1", &seed, true);
 
+    offer_and_post(whole);
+    control(ORIEL_AM_MAILBOX, 0, ORIEL_MAILBOX_REFUSAL);
+    sink("a refusal of a ring that was never offered", &seed, true);
+
     offer_and_post((oriel_share_t){RIG_ARENA_SIZE, RIG_ARENA_SIZE, 0, true});
     sink("a ring beyond the end of the shared memory", &seed, false);
     offer_and_post((oriel_share_t){0, RIG_ARENA_SIZE, 2, true});
@@ -308,7 +349,9 @@ void script_make_seeds(fuzz_sink_t to)
     probes();
     obstacles();
     replies();
-    notes();
-    tidings();
+    data();
+    queries();
+    reports();
+    lanes();
     rings();
 }

@@ -1,9 +1,13 @@
 #include "rig.h"
 
 #include "fuzz.h"
-#include "transport/note.h"
+#include "link/inbox.h"
+#include "link/operation.h"
+#include "net/control_message.h"
+#include "net/mailbox.h"
 #include "window/lifecycle.h"
 
+#include <limits.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -22,13 +26,18 @@ static char *gapped_result(void)
     return oriel_pointer(RIG_RESULTS);
 }
 
+oriel_inbox_t *rig_inbox(const rig_t *rig)
+{
+    return rig->window->targets.channels.of[0].inbox;
+}
+
 /* Whatever it was sent, the library answers only with sound replies. */
 static void check_reply(oriel_reader_t *reader)
 {
     rig_t *rig = &the_rig;
     oriel_reply_header_t header;
     REQUIRE(oriel_reader_copy(reader, &header, sizeof(header)));
-    REQUIRE(header.target == 0 && header.applied >= rig->acknowledged);
+    REQUIRE(header.link == rig_inbox(rig)->reply_link && header.applied >= rig->acknowledged);
     while (reader->left > 0) {
         oriel_result_t result;
         REQUIRE(oriel_reader_copy(reader, &result, sizeof(result)));
@@ -44,23 +53,25 @@ static ucs_status_t catch_message(void *arg, const void *header, size_t header_s
                                   size_t size, const ucp_am_recv_param_t *about)
 {
     (void)about;
-    ptrdiff_t id = (oriel_receiver_t *)arg - the_rig.worker->receivers;
+    ptrdiff_t id = (oriel_receiver_t *)arg - the_rig.lane->receivers;
     if (id == ORIEL_AM_REPLY) {
         check_reply(header_size > 0 ? &(oriel_reader_t){header, header_size, data, size}
                                     : &(oriel_reader_t){data, size, NULL, 0});
-    } else if (id == ORIEL_AM_NOTE || id == ORIEL_AM_TIDING) {
+    } else if (id == ORIEL_AM_DATA || id == ORIEL_AM_REPORT) {
         the_rig.answers++;
+    } else if (id == ORIEL_AM_MAILBOX) {
+        the_rig.refused = true; /* this rank makes no offers */
     }
     return UCS_OK;
 }
 
-static void divert(oriel_worker_t *worker, unsigned id)
+static void divert(oriel_lane_t *lane, unsigned id)
 {
-    ucp_am_handler_param_t handler = {.id = id, .cb = catch_message, .arg = &worker->receivers[id]};
+    ucp_am_handler_param_t handler = {.id = id, .cb = catch_message, .arg = &lane->receivers[id]};
     handler.flags = UCP_AM_FLAG_WHOLE_MSG;
     handler.field_mask = UCP_AM_HANDLER_PARAM_FIELD_ID | UCP_AM_HANDLER_PARAM_FIELD_FLAGS |
                          UCP_AM_HANDLER_PARAM_FIELD_CB | UCP_AM_HANDLER_PARAM_FIELD_ARG;
-    REQUIRE(ucp_worker_set_am_recv_handler(worker->ucp, &handler) == UCS_OK);
+    REQUIRE(ucp_worker_set_am_recv_handler(lane->ucp, &handler) == UCS_OK);
 }
 
 static void map_memory(void)
@@ -73,23 +84,41 @@ static void map_memory(void)
     }
 }
 
+/* Meets a context that has this one's address, but another id and the arena behind `ticket`. */
+static oriel_peer_t *meet(rig_t *rig, uint64_t id, oriel_fd_ticket_t ticket)
+{
+    oriel_heap_t heap = {.supply.arena.server.ticket = ticket};
+    oriel_net_t other = {.config.heap = &heap,
+                         .id = id,
+                         .location = rig->net->location,
+                         .polling_block = rig->net->polling_block,
+                         .lanes = {rig->lane}};
+    void *address = malloc(oriel_peer_address_size(&other));
+    REQUIRE(address != NULL);
+    oriel_peer_address_write(&other, address);
+    oriel_peer_t *peer;
+    REQUIRE(oriel_peer_meet(rig->net, address, &peer) == ORIEL_OK && peer->near);
+    free(address);
+    return peer;
+}
+
 static void meet_others(rig_t *rig)
 {
-    oriel_card_t card;
-    oriel_card_write(rig->worker, &card);
-    card.id = RIG_NEIGHBOUR;
     int file = memfd_create("neighbour", MFD_CLOEXEC);
     REQUIRE(ftruncate(file, RIG_ARENA_SIZE) == 0);
     oriel_fd_server_t server;
     REQUIRE(oriel_fd_server_start(&server, file) == ORIEL_OK);
-    card.arena = server.ticket;
     rig->arena = mmap(NULL, RIG_ARENA_SIZE, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
     REQUIRE(rig->arena != MAP_FAILED);
-    REQUIRE(oriel_peer_meet(rig->worker, &card, rig->worker->address, &rig->neighbour) == ORIEL_OK);
-    card.id = RIG_BYSTANDER;
-    oriel_peer_t *bystander;
-    REQUIRE(oriel_peer_meet(rig->worker, &card, rig->worker->address, &bystander) == ORIEL_OK);
+    rig->neighbour = meet(rig, RIG_NEIGHBOUR, server.ticket);
+    meet(rig, RIG_BYSTANDER, server.ticket);
     oriel_fd_server_stop(&server);
+
+    /* The server is gone, so from now on a first connection would take them for dead. */
+    ORIEL_LIST_FOR_EACH (node, &rig->net->peers) {
+        oriel_endpoint_t *endpoint;
+        REQUIRE(oriel_endpoint_open(rig->lane, oriel_peer_at(node), &endpoint) == ORIEL_OK);
+    }
 }
 
 static int gather(void *arg, const void *mine, size_t size, void *all)
@@ -121,8 +150,9 @@ static void open_once(rig_t *rig)
     map_memory();
     setenv("UCX_TLS", "self", 1);
     REQUIRE(oriel_context_open(&context, &rig->context) == ORIEL_OK);
-    rig->worker = &rig->context->worker;
-    rig->worker->presence->id = RIG_SELF;
+    rig->net = &rig->context->net;
+    rig->lane = oriel_net_lane(rig->net);
+    rig->net->id = rig->lane->polling->id = RIG_SELF;
     REQUIRE(oriel_group_create_hosted(rig->context, &group, &rig->group) == ORIEL_OK);
     REQUIRE(oriel_datatype_vector(3, 1, 16, oriel_datatype_of(ORIEL_UINT64), &rig->gapped) ==
             ORIEL_OK);
@@ -130,9 +160,17 @@ static void open_once(rig_t *rig)
     rig->self->near = false; /* or an offer in its name could put a ring over this rank's memory */
     meet_others(rig);
     for (unsigned id = 0; id < ORIEL_AM_COUNT; id++) {
-        divert(rig->worker, id);
+        divert(rig->lane, id);
     }
     atexit(close_at_exit);
+}
+
+/* Inputs name the port and the link, so their ids must not depend on how many came before. */
+static uint64_t drop_generation(oriel_table_t *table, uint64_t *id)
+{
+    *id = (uint32_t)*id;
+    table->entries[*id].generation = 0;
+    return *id;
 }
 
 static void open_window(rig_t *rig, bool dynamic)
@@ -152,25 +190,24 @@ static void open_window(rig_t *rig, bool dynamic)
         REQUIRE(oriel_window_create(rig->group, memory, RIG_BLOCK, &params, &rig->window) ==
                 ORIEL_OK);
     }
-    rig->window->port.id = (uint32_t)rig->window->port.id; /* without its generation */
-    REQUIRE(rig->window->port.id == 0);
+    REQUIRE(drop_generation(&rig->net->ports, &oriel_window_port(rig->window)->id) == RIG_PORT);
+    REQUIRE(oriel_channels_connect(&rig->window->targets.channels, 0, &rig->link) == ORIEL_OK);
+    REQUIRE(drop_generation(&rig->lane->links, &rig->link->id) == RIG_LINK);
 }
 
 /* Gives replies something to answer. */
 static void await_results(rig_t *rig)
 {
-    oriel_pool_t *slots = &rig->worker->slots;
+    oriel_pool_t *slots = &rig->lane->slots;
     oriel_pool_init(slots, slots->items, slots->item_size, slots->count);
     memset(gapped_result(), UNTOUCHED, GAPPED_SIZE + 8);
     const oriel_destination_t destinations[RIG_BATCHES_SENT] = {
         {row_result(), NULL, 0, RIG_RESULT_SIZE},
         {gapped_result(), rig->gapped, 0, RIG_RESULT_SIZE}};
-    REQUIRE(oriel_link_open(&rig->window->port, 0, 0, &rig->link) == ORIEL_OK);
     for (uint32_t i = 0; i < RIG_BATCHES_SENT; i++) {
         REQUIRE(oriel_link_try_reserve(rig->link, 0, ORIEL_NEED_SLOT));
-        oriel_operation_t *operation = oriel_operation_begin(rig->link, NULL, 0, false);
-        REQUIRE(oriel_operation_expect(operation, destinations[i]) == i);
-        oriel_link_send(rig->link, true);
+        REQUIRE(oriel_operation_await_result(rig->link, NULL, destinations[i], false) == i);
+        oriel_link_send(rig->link, true, NULL, 0);
     }
 }
 
@@ -184,43 +221,57 @@ rig_t *rig_begin(bool dynamic)
     rig->answers = 0;
     rig->refused = false;
     open_window(rig, dynamic);
-    oriel_worker_enter(rig->worker);
+    oriel_lane_enter(rig->lane);
     await_results(rig);
     return rig;
 }
 
 /* The neighbour's side of its ring. */
-static oriel_endpoint_t ring_end;
+static oriel_mailbox_t mailbox;
 
 void rig_post(rig_t *rig, unsigned handler, const oriel_reader_t *message)
 {
-    static oriel_presence_t polling;
-    oriel_peer_t receiver = {.worker = rig->worker, .endpoint = &ring_end, .presence = &polling};
-    ring_end.mailbox.end.ring = (void *)rig->arena;
+    static oriel_polling_t polling;
+    oriel_peer_t receiver = {.net = rig->net, .polling = &polling};
+    oriel_endpoint_t endpoint = {.lane = rig->lane,
+                                 .peer = &receiver,
+                                 .mailbox = &mailbox,
+                                 .sends_without_mailbox = UINT_MAX};
+    mailbox.end.ring = (void *)rig->arena;
     rig->arena_used = true;
-    oriel_mailbox_send(&receiver, handler, message);
+    oriel_mailbox_send(&endpoint, handler, message);
+}
+
+static void forget_rings(rig_t *rig)
+{
+    oriel_mailboxes_t *mailboxes = rig->lane->mailboxes;
+    unsigned count = mailboxes != NULL ? mailboxes->count : 0;
+    for (unsigned i = 0; i < count; i++) {
+        REQUIRE((uintptr_t)mailboxes->ends[i].ring % ORIEL_CACHE_LINE == 0);
+    }
+    if (rig->arena_used || count > 0) {
+        memset(rig->arena, 0, RIG_ARENA_SIZE);
+    }
+    rig->arena_used = false;
+    mailbox = (oriel_mailbox_t){0};
+    free(mailboxes);
+    rig->lane->mailboxes = NULL;
 }
 
 static void forget_others(rig_t *rig)
 {
-    for (unsigned i = 0; i < rig->worker->mailboxes.count; i++) {
-        REQUIRE((uintptr_t)rig->worker->mailboxes.ends[i].ring % ORIEL_CACHE_LINE == 0);
-    }
-    if (rig->arena_used || rig->worker->mailboxes.count > 0) {
-        memset(rig->arena, 0, RIG_ARENA_SIZE);
-    }
-    rig->arena_used = false;
-    ring_end.mailbox = (oriel_mailbox_t){0};
-    rig->worker->mailboxes = (oriel_mailboxes_t){0};
-    oriel_notes_destroy(rig->worker);
-    oriel_list_init(&rig->worker->notes);
-    rig->worker->others_part = false;
-    ORIEL_LIST_FOR_EACH (node, &rig->worker->peers) {
+    forget_rings(rig);
+    rig->net->others_closing = false;
+    rig->net->closing = false;
+    ORIEL_LIST_FOR_EACH (node, &rig->net->peers) {
         oriel_peer_t *peer = oriel_peer_at(node);
         oriel_views_clear(&peer->views);
-        peer->notes_ordered = 0;
-        peer->fate = (oriel_fate_t){.failure = NULL};
+        oriel_control_messages_drop(peer);
+        peer->data_ordered = 0;
+        peer->health = (oriel_health_t){.failure = NULL};
+        peer->endpoints->severed = false; /* UCX's endpoint to a near peer has stayed open */
     }
+    rig->group->port.revoked = false;
 }
 
 void rig_end(rig_t *rig)
@@ -229,14 +280,14 @@ void rig_end(rig_t *rig)
         REQUIRE(gapped_result()[gap] == UNTOUCHED && gapped_result()[gap + 7] == UNTOUCHED);
     }
     forget_others(rig);
-    oriel_worker_leave(rig->worker);
+    oriel_lane_leave(rig->lane);
     oriel_window_destroy(rig->window);
     rig->window = NULL;
 
-    REQUIRE(rig->worker->slots.available == rig->worker->slots.count);
-    REQUIRE(rig->self->endpoint->staged[ORIEL_PACKET_BATCH] == 0);
-    REQUIRE(rig->self->endpoint->staged[ORIEL_PACKET_REPLY] == 0);
-    REQUIRE(oriel_list_is_empty(&rig->worker->stalled_inboxes));
+    REQUIRE(rig->lane->slots.available == rig->lane->slots.count);
+    REQUIRE(rig->self->endpoints->staged[ORIEL_PACKET_BATCH] == 0);
+    REQUIRE(rig->self->endpoints->staged[ORIEL_PACKET_REPLY] == 0);
+    REQUIRE(oriel_list_is_empty(&rig->lane->retries));
     REQUIRE(rig->gapped->references == 1);
 }
 

@@ -1,6 +1,7 @@
 /*
  * What the message target works on: a context of one rank, and for each input a fresh window with
- * port 0. All memory that messages may touch lies at fixed addresses, between pages that fault.
+ * the same ids. All memory that messages may touch lies at fixed addresses, between pages that
+ * fault.
  */
 #ifndef TEST_FUZZ_RIG_H
 #define TEST_FUZZ_RIG_H
@@ -16,13 +17,16 @@ enum {
     RIG_SELF = 6, /* ids of contexts; the other two are on the node, and in no window */
     RIG_NEIGHBOUR = 7,
     RIG_BYSTANDER = 8,
+    RIG_PORT = 1, /* ids without their generations */
+    RIG_LINK = 0,
     RIG_BATCHES_SENT = 2,
     RIG_RESULT_SIZE = 24 /* awaited in slot 0 as a row, and in slot 1 with gaps */
 };
 
 typedef struct rig {
     oriel_context_t *context;
-    oriel_worker_t *worker;
+    oriel_net_t *net;
+    oriel_lane_t *lane;
     oriel_group_t *group;
     oriel_peer_t *self;
     oriel_peer_t *neighbour;
@@ -34,15 +38,18 @@ typedef struct rig {
     oriel_link_t *link;
     bool arena_used;
     uint64_t acknowledged;
-    bool refused;     /* a reply said so */
-    unsigned answers; /* replies, notes and tidings that the library sent */
+    bool refused;     /* a reply said so, or a mailbox was refused */
+    unsigned answers; /* replies, data and reports that the library sent */
 } rig_t;
 
-/* Takes the worker's lock, which rig_end() releases. */
+/* Takes the lane's lock, which rig_end() releases. */
 rig_t *rig_begin(bool dynamic);
 
 /* Checks that results went only where they belong, and that nothing stays taken. */
 void rig_end(rig_t *rig);
+
+/* The inbox of the window, or NULL if no batch has reached it. */
+oriel_inbox_t *rig_inbox(const rig_t *rig);
 
 /* Whether the window has those bytes. */
 bool rig_exposes(const rig_t *rig, ptrdiff_t offset, size_t size);

@@ -18,6 +18,7 @@ static const variety_t varieties[] = {
     {"progress", {"thread", "off"}},
     {"numa", {"local", "interleave"}},
     {"share_pages", {"true", "false"}},
+    {"lanes", {"1", "8"}},
     {"slots", {"1", "4096"}},
     {"staging", {"shared", "endpoint"}},
     {"staging_size", {"0", "8MiB"}},

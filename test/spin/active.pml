@@ -1,5 +1,5 @@
 /*
- * Post, start, complete and wait, and the fence: src/sync/active.c and signal.c. Up to four ranks
+ * Post, start, complete and wait, and the fence: src/epoch/active.c and barrier.c. Up to four ranks
  * run epochs for ever, with groups that differ between even and odd rounds.
  *
  * A link is a queue, since an inbox applies batches in order. Memory is sequentially consistent,
@@ -49,7 +49,7 @@ byte deaf; /* the ranks that serve no message */
 #define UNTIL_DONE(next) atomic { left == 0; left = next; break }
 #define FOR_EACH(step, next) do :: TURN(step) :: UNTIL_DONE(next) od
 
-/* signal_by(). A link stays dirty for some time after its data has been applied. */
+/* oriel_epoch_signal(). A link stays busy for some time after its data has been applied. */
 inline signal(to, counter, after_data) {
     if
     :: IS_FAR(to) || after_data -> link[PAIR(rank, to)] ! SIGNAL, counter

@@ -1,6 +1,6 @@
 /*
- * Locks: src/sync/lock_word.c, passive.c and remote_lock.c. Up to four ranks open epochs on two
- * targets for as long as they like.
+ * Locks: src/epoch/passive.c and lock_order.c, and src/path/lock_word.c, direct/control.c and
+ * message/. Up to four ranks open epochs on two targets for as long as they like.
  *
  * A compare-and-swap loop is the one step in which it succeeds, so starvation by lost swaps is left
  * to the hardware. A link is a queue, since an inbox applies batches in order. Memory is
@@ -109,6 +109,7 @@ inline request(t) {
     fi
 }
 
+/* A lock-all leaves a far target WANTED until its first access: oriel_epoch_admit(). */
 inline take(t) {
     atomic {
         if
@@ -129,6 +130,7 @@ inline begin_lock(t) {
     looked_open = !IS_FAR(t) && LOOKS_OPEN(t)
 }
 
+/* The lock call itself puts the request on a far target's link, even if no access follows. */
 inline end_lock(t) {
     if
     :: atomic {
@@ -137,13 +139,14 @@ inline end_lock(t) {
             enter(t, mode[t]);
             stage[t] = HELD_IN_MEMORY
         }
-    :: atomic { looked_open = false; take(t) }
+    :: atomic { looked_open = false; take(t); request(t) }
     fi
 }
 
+/* oriel_lock_order_catch_up(). */
 inline catch_up(t) {
     if
-    :: IS_FAR(t) && !flaw_no_catch_up -> request(t); IS_GRANTED(t)
+    :: IS_FAR(t) && !flaw_no_catch_up -> IS_GRANTED(t)
     :: else
     fi
 }
@@ -250,7 +253,7 @@ proctype origin(byte rank) {
     od
 }
 
-/* oriel_remote_lock_serve(). A request stays at the head of its link until it is granted. */
+/* serve_lock(). A request stays at the head of its link until it is granted. */
 proctype inbox(byte rank; byte target) {
     mtype held;
     byte ticket;

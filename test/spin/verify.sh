@@ -39,7 +39,7 @@ judge() {
 
 status=0
 while read -r size model expected options; do
-    search=(-w18 -m100000) good=safe
+    search=(-w18 -m400000) good=safe
     [[ $size == quick ]] || search=(-w24 -m4000000)
     if [[ $expected == fair || $expected == starvation ]]; then
         search+=(-a -f) good=fair

@@ -3,14 +3,19 @@ UNIT_TESTS += test/unit/layers
 test_unit_layers_SOURCES = \
 	test/support/random_type.c \
 	test/support/random_type.h \
+	test/unit/api/sync.c \
 	test/unit/base/bytes.c \
 	test/unit/base/error.c \
 	test/unit/base/list.c \
 	test/unit/base/ranges.c \
 	test/unit/base/settings.c \
+	test/unit/base/table.c \
 	test/unit/base/text.c \
 	test/unit/base/value.c \
+	test/unit/epoch/epoch.c \
 	test/unit/group/group.c \
+	test/unit/link/inbox.c \
+	test/unit/link/link.c \
 	test/unit/loopback.c \
 	test/unit/loopback.h \
 	test/unit/main.c \
@@ -21,18 +26,16 @@ test_unit_layers_SOURCES = \
 	test/unit/memory/registry.c \
 	test/unit/message.c \
 	test/unit/message.h \
-	test/unit/notify/queue.c \
-	test/unit/rma/serve.c \
-	test/unit/rma/stripes.c \
-	test/unit/rma/task.c \
+	test/unit/net/control_message.c \
+	test/unit/net/lane.c \
+	test/unit/net/mailbox.c \
+	test/unit/net/reader.c \
+	test/unit/path/lock_word.c \
+	test/unit/path/message/record.c \
+	test/unit/path/message/serve.c \
+	test/unit/path/regions.c \
+	test/unit/path/signal.c \
+	test/unit/path/stripes.c \
 	test/unit/runtime/location.c \
-	test/unit/sync/epoch.c \
-	test/unit/sync/lock_word.c \
-	test/unit/transport/inbox.c \
-	test/unit/transport/link.c \
-	test/unit/transport/note.c \
-	test/unit/transport/port.c \
-	test/unit/transport/wire.c \
-	test/unit/unit.h \
-	test/unit/window/regions.c
+	test/unit/unit.h
 test_unit_layers_CPPFLAGS = $(AM_CPPFLAGS) -I$(srcdir)/test

@@ -1,6 +1,22 @@
 #include "unit/loopback.h"
 
+#include "base/clock.h"
+#include "net/poll.h"
 #include "unit/unit.h"
+
+static void ignore_revocation(oriel_port_t *port)
+{
+    (void)port;
+}
+
+static uint64_t remote_id(const oriel_port_t *port, int rank)
+{
+    (void)port;
+    (void)rank;
+    return LOOPBACK_REMOTE_PORT;
+}
+
+const oriel_port_ops_t loopback_port_ops = {.revoke = ignore_revocation, .remote_id = remote_id};
 
 static int gather_alone(void *arg, const void *mine, size_t size, void *all)
 {
@@ -27,7 +43,7 @@ static ucs_status_t catch_message(void *arg, const void *header, size_t header_s
     return UCS_OK;
 }
 
-static void divert(loopback_t *loopback, unsigned id)
+void loopback_divert(loopback_t *loopback, oriel_lane_t *lane, unsigned id)
 {
     const ucp_am_handler_param_t handler = {
         .field_mask = UCP_AM_HANDLER_PARAM_FIELD_ID | UCP_AM_HANDLER_PARAM_FIELD_FLAGS |
@@ -37,7 +53,7 @@ static void divert(loopback_t *loopback, unsigned id)
         .cb = catch_message,
         .arg = loopback,
     };
-    assert_int_equal(ucp_worker_set_am_recv_handler(loopback->worker->ucp, &handler), UCS_OK);
+    assert_int_equal(ucp_worker_set_am_recv_handler(lane->ucp, &handler), UCS_OK);
 }
 
 int loopback_open(void **state)
@@ -61,11 +77,12 @@ int loopback_open(void **state)
     loopback_t *loopback = test_calloc(1, sizeof(*loopback));
     assert_ok(oriel_context_open(&context, &loopback->context));
     assert_ok(oriel_group_create_hosted(loopback->context, &group, &loopback->group));
-    loopback->worker = &loopback->context->worker;
+    loopback->net = &loopback->context->net;
+    loopback->lane = oriel_net_lane(loopback->net);
     loopback->peer = loopback->group->peers[0];
-    divert(loopback, ORIEL_AM_BATCH);
-    divert(loopback, ORIEL_AM_REPLY);
-    divert(loopback, ORIEL_AM_NOTE);
+    loopback_divert(loopback, loopback->lane, ORIEL_AM_BATCH);
+    loopback_divert(loopback, loopback->lane, ORIEL_AM_REPLY);
+    loopback_divert(loopback, loopback->lane, ORIEL_AM_DATA);
     *state = loopback;
     return 0;
 }
@@ -73,10 +90,10 @@ int loopback_open(void **state)
 int loopback_close(void **state)
 {
     loopback_t *loopback = *state;
-    /* A test that failed inside a handler has left the worker locked, and closing would hang. */
-    assert_true(oriel_worker_try_enter(loopback->worker));
-    oriel_worker_leave(loopback->worker);
-    const char *unexpected_failure = loopback->peer->fate.failure;
+    /* A test that failed inside a handler has left the lane locked, and closing would hang. */
+    assert_true(oriel_lane_try_enter(loopback->lane));
+    oriel_lane_leave(loopback->lane);
+    const char *unexpected_failure = loopback->peer->health.failure;
     oriel_status_t status = oriel_context_close(loopback->context);
     test_free(loopback);
     assert_true(status == ORIEL_OK || status == ORIEL_ERR_LEFT_OPEN);
@@ -86,14 +103,19 @@ int loopback_close(void **state)
 
 bool loopback_is_quiet(loopback_t *loopback)
 {
-    while (oriel_worker_progress(loopback->worker) > 0) {
+    while (oriel_lanes_progress(loopback->lane) > 0) {
     }
     return loopback->taken == loopback->caught;
 }
 
 const message_t *loopback_take(loopback_t *loopback)
 {
-    assert_false(loopback_is_quiet(loopback));
+    /* Within one lane a message arrives at once, but between two it goes over TCP. */
+    bool may_be_late = loopback->net->open_lanes != 1;
+    uint64_t deadline = oriel_now() + 20 * ORIEL_SECOND;
+    while (loopback_is_quiet(loopback)) {
+        assert_true(may_be_late && oriel_now() < deadline);
+    }
     return &loopback->queue[loopback->taken++ % LOOPBACK_QUEUE_MAX];
 }
 
@@ -112,11 +134,11 @@ oriel_reply_header_t loopback_take_reply(loopback_t *loopback, oriel_reader_t *r
 
 void loopback_expect_failure(loopback_t *loopback, const char *reason)
 {
-    const oriel_wait_t wait = {.worker = loopback->worker, .members = &loopback->peer, .size = 1};
-    assert_refused(oriel_wait_check(&wait), ORIEL_ERR_PEER_FAILED, reason);
-    oriel_worker_progress(loopback->worker);
-    loopback->peer->fate.failure = NULL;
-    for (oriel_port_t *port = NULL; (port = oriel_port_next(loopback->worker, port)) != NULL;) {
-        port->poisoned = false;
+    assert_refused(oriel_peer_check(loopback->peer, 0), ORIEL_ERR_PEER_FAILED, reason);
+    oriel_lanes_progress(loopback->lane);
+    loopback->peer->health.failure = NULL;
+    oriel_port_t *port;
+    for (uint32_t cursor = 0; (port = oriel_table_next(&loopback->net->ports, &cursor)) != NULL;) {
+        port->revoked = false;
     }
 }

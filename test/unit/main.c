@@ -1,4 +1,4 @@
-/* Runs every suite, or those whose names start with the argument: "sync", "memory/heap". */
+/* Runs every suite, or those whose names start with the argument: "link", "memory/heap". */
 #include "unit/unit.h"
 
 #include <stdio.h>
@@ -10,19 +10,35 @@ static const struct {
     const char *name;
     int (*run)(void);
 } suites[] = {
-    {"base/bytes", test_bytes},         {"base/error", test_error},
-    {"base/list", test_list},           {"base/ranges", test_ranges},
-    {"base/settings", test_settings},   {"base/text", test_text},
-    {"base/value", test_value},         {"runtime/location", test_location},
-    {"memory/arena", test_arena},       {"memory/fd_server", test_fd_server},
-    {"memory/heap", test_heap},         {"memory/pool", test_pool},
-    {"memory/registry", test_registry}, {"transport/inbox", test_inbox},
-    {"transport/link", test_link},      {"transport/note", test_note},
-    {"transport/port", test_port},      {"transport/wire", test_wire},
-    {"group/group", test_group},        {"window/regions", test_regions},
-    {"sync/epoch", test_epoch},         {"sync/lock_word", test_lock_word},
-    {"notify/queue", test_queue},       {"rma/serve", test_serve},
-    {"rma/stripes", test_stripes},      {"rma/task", test_task},
+    {"base/bytes", test_bytes},
+    {"base/error", test_error},
+    {"base/list", test_list},
+    {"base/ranges", test_ranges},
+    {"base/settings", test_settings},
+    {"base/table", test_table},
+    {"base/text", test_text},
+    {"base/value", test_value},
+    {"runtime/location", test_location},
+    {"memory/arena", test_arena},
+    {"memory/fd_server", test_fd_server},
+    {"memory/heap", test_heap},
+    {"memory/pool", test_pool},
+    {"memory/registry", test_registry},
+    {"net/control_message", test_control_message},
+    {"net/lane", test_lane},
+    {"net/mailbox", test_mailbox},
+    {"net/reader", test_reader},
+    {"link/inbox", test_inbox},
+    {"link/link", test_link},
+    {"group/group", test_group},
+    {"path/lock_word", test_lock_word},
+    {"path/message/record", test_record},
+    {"path/message/serve", test_serve},
+    {"path/regions", test_regions},
+    {"path/signal", test_signal},
+    {"path/stripes", test_stripes},
+    {"epoch/epoch", test_epoch},
+    {"api/sync", test_sync},
 };
 
 void check_status(oriel_status_t status, oriel_status_t expected, const char *cause,

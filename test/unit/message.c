@@ -34,8 +34,7 @@ oriel_reader_t message_reader(const message_t *message)
                             .attachment_size = message->attachment_size};
 }
 
-void message_deliver(const message_t *message, oriel_worker_t *worker,
-                     void (*handler)(oriel_worker_t *worker, oriel_reader_t *reader))
+void message_deliver(const message_t *message, oriel_lane_t *lane, oriel_handler_t handler)
 {
     size_t size = 1 + message->attachment_size + message->size;
     char *copy = malloc(size);
@@ -45,9 +44,9 @@ void message_deliver(const message_t *message, oriel_worker_t *worker,
     oriel_reader_t reader = message_reader(message);
     reader.attachment = memcpy(copy + 1, message->attachment, message->attachment_size);
     reader.next = memcpy(copy + 1 + message->attachment_size, message->bytes, message->size);
-    oriel_worker_enter(worker);
-    handler(worker, &reader);
-    oriel_worker_leave(worker);
+    oriel_lane_enter(lane);
+    handler(lane, &reader);
+    oriel_lane_leave(lane);
     explicit_bzero(copy, size);
     free(copy);
 }

@@ -2,8 +2,8 @@
 #ifndef TEST_UNIT_MESSAGE_H
 #define TEST_UNIT_MESSAGE_H
 
-#include "transport/wire.h"
-#include "transport/worker.h"
+#include "link/wire.h"
+#include "path/message/record.h"
 
 typedef struct message {
     size_t size;
@@ -21,7 +21,6 @@ void message_attach(message_t *message, const void *bytes, size_t size);
 oriel_reader_t message_reader(const message_t *message);
 
 /* Hands over a misaligned copy with nothing after it, which is gone when the handler returns. */
-void message_deliver(const message_t *message, oriel_worker_t *worker,
-                     void (*handler)(oriel_worker_t *worker, oriel_reader_t *reader));
+void message_deliver(const message_t *message, oriel_lane_t *lane, oriel_handler_t handler);
 
 #endif

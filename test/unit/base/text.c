@@ -21,15 +21,15 @@ static void check_roll(int count, const char *expected)
 {
     char bytes[128];
     oriel_text_t text = oriel_text_in(bytes, sizeof(bytes));
-    oriel_roll_t roll = {0};
+    oriel_rank_sample_t sample = {0};
     for (int rank = 1; rank <= count; rank++) {
-        oriel_roll_add(&roll, rank);
+        oriel_rank_sample_add(&sample, rank);
     }
-    oriel_text_add_roll(&text, &roll);
+    oriel_text_add_ranks(&text, &sample);
     assert_string_equal(bytes, expected);
 }
 
-static void a_roll_names_its_first_ranks(void **state)
+static void a_sample_names_its_first_ranks(void **state)
 {
     (void)state;
     check_roll(1, "rank 1");
@@ -52,7 +52,7 @@ int test_text(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(what_does_not_fit_is_cut),
-        cmocka_unit_test(a_roll_names_its_first_ranks),
+        cmocka_unit_test(a_sample_names_its_first_ranks),
         cmocka_unit_test(text_is_handed_over_whole_or_not_at_all),
     };
     return RUN_SUITE(tests);

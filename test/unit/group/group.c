@@ -1,5 +1,6 @@
 /* Lists of ranks, the subsets that they make, and what an exchange tells of a failure. */
 #include "group/allgather.h"
+#include "unit/loopback.h"
 #include "unit/unit.h"
 
 #include <pthread.h>
@@ -7,6 +8,21 @@
 #define RANKS(...) ((const int[]){__VA_ARGS__})
 
 enum { SIZE = 40 };
+
+/* A subset opens a port, and so needs a context. */
+static loopback_t *loopback;
+
+static int set_up(void **state)
+{
+    loopback_open(state);
+    loopback = *state;
+    return 0;
+}
+
+static int tear_down(void **state)
+{
+    return loopback_close(state);
+}
 
 static oriel_peer_t *fake_peer(int rank)
 {
@@ -16,7 +32,8 @@ static oriel_peer_t *fake_peer(int rank)
 static oriel_group_t *parent_at(int rank)
 {
     oriel_group_t *parent;
-    assert_ok(oriel_group_new(NULL, rank, SIZE, 0, &parent));
+    assert_ok(oriel_group_new(loopback->net, rank, SIZE, 0, &parent));
+    parent->set = &loopback->context->groups;
     for (int i = 0; i < SIZE; i++) {
         parent->peers[i] = fake_peer(i);
     }
@@ -35,7 +52,7 @@ static uint64_t subset_id(int caller, const int *ranks, size_t count, uint64_t t
         assert_ptr_equal(subset->peers[i], fake_peer(ranks[i]));
     }
     uint64_t id = subset->id;
-    oriel_group_release(subset);
+    oriel_group_drop(subset);
     return id;
 }
 
@@ -177,8 +194,8 @@ int test_group(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(ranks_outside_the_group_are_named),
         cmocka_unit_test(a_repeated_rank_is_found_anywhere_in_a_list_of_any_length),
-        cmocka_unit_test(members_agree_on_an_id_that_other_subsets_lack),
-        cmocka_unit_test(a_subset_needs_its_caller_and_a_sound_list),
+        TEST(members_agree_on_an_id_that_other_subsets_lack),
+        TEST(a_subset_needs_its_caller_and_a_sound_list),
         cmocka_unit_test(a_cause_of_any_length_arrives_whole),
         cmocka_unit_test(a_long_cause_does_not_wait_for_a_rank_that_declines),
     };

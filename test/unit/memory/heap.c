@@ -14,7 +14,7 @@ static oriel_heap_t *heap;
 static int set_up(void **state)
 {
     loopback_open(state);
-    heap = ((loopback_t *)*state)->worker->heap;
+    heap = ((loopback_t *)*state)->net->config.heap;
     return 0;
 }
 

@@ -1,0 +1,200 @@
+#include "epoch/stall.h"
+
+#include "base/clock.h"
+#include "base/hash.h"
+#include "epoch/barrier.h"
+#include "path/diagnosis.h"
+#include "window/label.h"
+
+/* A rank with no progress thread answers only when it next calls Oriel. */
+#define ANSWER_PATIENCE ORIEL_SECOND
+
+enum { RANKS_ASKED_MAX = 1024, BACKLOGS_NAMED = 4 };
+
+typedef struct report {
+    oriel_window_t *window;
+    oriel_text_t text;
+    uint64_t topic;
+    uint64_t deadline;
+    int backlogs;
+    int awaited_lock; /* the first rank whose lock is not granted yet, or -1 */
+} report_t;
+
+static void add_clause(report_t *report, const oriel_rank_sample_t *ranks, const char *verb_rest)
+{
+    if (ranks->count > 0) {
+        oriel_text_add(&report->text, "; ");
+        oriel_text_add_ranks(&report->text, ranks);
+        oriel_text_add(&report->text, " %s %s", ranks->count > 1 ? "have" : "has", verb_rest);
+    }
+}
+
+static bool hear(const report_t *report, int rank, oriel_port_status_t *status)
+{
+    return oriel_target_hear(oriel_window_target(report->window, rank), report->topic,
+                             report->deadline, status);
+}
+
+static void explain_barrier(report_t *report)
+{
+    oriel_window_t *window = report->window;
+    int asked = (int)oriel_min((size_t)oriel_window_size(window), RANKS_ASKED_MAX);
+    for (int rank = 0; rank < asked; rank++) {
+        oriel_target_ask(oriel_window_target(window, rank), report->topic);
+    }
+    unsigned own = oriel_control_barriers(oriel_window_own_part(window)->control);
+    oriel_rank_sample_t late = {0};
+    oriel_rank_sample_t silent = {0};
+    for (int rank = 0; rank < asked; rank++) {
+        oriel_port_status_t status;
+        if (!hear(report, rank, &status)) {
+            oriel_rank_sample_add(&silent, rank);
+        } else if ((int)(status.barriers - own) < 0) {
+            oriel_rank_sample_add(&late, rank);
+        }
+    }
+    add_clause(report, &late, "not reached it");
+    add_clause(report, &silent, "not answered, and may not have reached it");
+    if (asked < oriel_window_size(window)) {
+        oriel_text_add(&report->text, "; ranks from %d on were not asked", asked);
+    }
+}
+
+static void explain_lock(report_t *report, int rank)
+{
+    oriel_text_t *text = &report->text;
+    oriel_port_status_t status;
+    oriel_target_ask(oriel_window_target(report->window, rank), report->topic);
+    if (!hear(report, rank, &status)) {
+        oriel_text_add(text, "; rank %d has not answered who holds the lock on it", rank);
+    } else if (status.holders.count <= 0) {
+        oriel_text_add(text, "; nobody holds the lock on rank %d", rank);
+    } else {
+        oriel_text_add(text, "; the lock on rank %d is held %s by ", rank,
+                       status.exclusive ? "exclusively" : "shared");
+        oriel_text_add_ranks(text, &status.holders);
+        oriel_text_add(text, ", with %u in its queue", status.waiters);
+    }
+}
+
+static void explain_post_or_complete(report_t *report, bool post)
+{
+    oriel_window_t *window = report->window;
+    const oriel_epoch_t *epoch = oriel_epoch_of(window);
+    const int *ranks = post ? oriel_epoch_targets(window) : oriel_epoch_origins(window);
+    oriel_rank_sample_t late = {0};
+    for (int i = 0; i < (post ? epoch->target_count : epoch->origin_count); i++) {
+        const oriel_member_t *member = &epoch->members[ranks[i]];
+        if (post
+                ? !oriel_epoch_has_counted(window, oriel_post_counter(ranks[i]), member->posts_seen)
+                : !oriel_epoch_has_counted(window, oriel_complete_counter(ranks[i]),
+                                           member->completes_seen)) {
+            oriel_rank_sample_add(&late, ranks[i]);
+        }
+    }
+    add_clause(report, &late, post ? "not posted" : "not completed");
+}
+
+static void add_backlog(const oriel_backlog_t *backlog, void *arg)
+{
+    report_t *report = arg;
+    if (report->awaited_lock < 0 && backlog->awaits_grant) {
+        report->awaited_lock = backlog->rank;
+    }
+    if (report->backlogs++ < BACKLOGS_NAMED) {
+        bool one = backlog->accesses == 1;
+        oriel_text_add(&report->text, "; %zu operation%s on rank %d %s outstanding",
+                       backlog->accesses, one ? "" : "s", backlog->rank, one ? "is" : "are");
+    }
+}
+
+static void explain_outstanding(report_t *report)
+{
+    oriel_targets_visit_backlogs(oriel_window_targets(report->window), add_backlog, report);
+    if (report->backlogs > BACKLOGS_NAMED) {
+        oriel_text_add(&report->text, ", as are some on %d more ranks",
+                       report->backlogs - BACKLOGS_NAMED);
+    }
+    if (report->awaited_lock >= 0) {
+        explain_lock(report, report->awaited_lock);
+    }
+}
+
+/* These are the other half of a cycle of locks. */
+static void explain_own_locks(report_t *report)
+{
+    oriel_window_t *window = report->window;
+    const oriel_epoch_t *epoch = oriel_epoch_of(window);
+    oriel_rank_sample_t locked = {0};
+    for (int rank = 0; epoch->state == ORIEL_EPOCH_LOCK && rank < oriel_window_size(window);
+         rank++) {
+        if (oriel_epoch_allows(window, rank, ORIEL_MAY_FLUSH) &&
+            !oriel_target_awaits_grant(oriel_window_target(window, rank))) {
+            oriel_rank_sample_add(&locked, rank);
+        }
+    }
+    if (locked.count > 0) {
+        oriel_text_add(&report->text, "; this rank has locked ");
+        oriel_text_add_ranks(&report->text, &locked);
+    }
+}
+
+static void explain(report_t *report, const oriel_stall_t *stall)
+{
+    static const char *const objects[] = {
+        [ORIEL_CAUSE_FLUSH] = "operations to complete",
+        [ORIEL_CAUSE_FENCE] = "all ranks to make this call",
+        [ORIEL_CAUSE_POST] = "its targets to post",
+        [ORIEL_CAUSE_COMPLETE] = "its origins to complete",
+        [ORIEL_CAUSE_LOCK] = "a lock",
+        [ORIEL_CAUSE_ATOMICITY] = "another accumulate to end",
+        [ORIEL_CAUSE_NOTICE] = "a notified access",
+        [ORIEL_CAUSE_ROOM] = "room for an operation or a notice",
+    };
+    oriel_text_add(&report->text, " for %s", objects[stall->cause]);
+    if (stall->rank >= 0) {
+        oriel_text_add(&report->text, " at rank %d", stall->rank);
+    }
+    if (stall->cause == ORIEL_CAUSE_FENCE) {
+        explain_barrier(report);
+    } else if (stall->cause == ORIEL_CAUSE_POST || stall->cause == ORIEL_CAUSE_COMPLETE) {
+        explain_post_or_complete(report, stall->cause == ORIEL_CAUSE_POST);
+    } else if (stall->cause == ORIEL_CAUSE_ATOMICITY) {
+        int holder = oriel_target_stripe_holder(oriel_window_target(report->window, stall->rank));
+        if (holder >= 0) {
+            oriel_text_add(&report->text, "; rank %d is in the middle of one", holder);
+        }
+    } else if (stall->cause == ORIEL_CAUSE_LOCK && !stall->for_reply) {
+        explain_lock(report, stall->rank);
+    }
+    explain_outstanding(report);
+    explain_own_locks(report);
+}
+
+void oriel_stall_report(oriel_net_t *net, const oriel_stall_t *stall)
+{
+    const char *call = oriel_call_current();
+    char line[1024];
+    uint64_t now = oriel_now();
+    report_t report = {.text = oriel_text_in(line, sizeof(line)),
+                       .topic = oriel_hash_number(oriel_net_id(net), now),
+                       .deadline = now + ANSWER_PATIENCE,
+                       .awaited_lock = -1};
+    oriel_text_add(&report.text, "rank %d has waited %g s in %s", stall->own_rank,
+                   (double)oriel_net_settings(net)->stall_time / (double)ORIEL_SECOND, call);
+    oriel_port_t *port = oriel_port_visit(net, stall->port_id);
+    if (port != NULL) {
+        report.window = oriel_window_of(port);
+        const oriel_label_t label = oriel_window_label(report.window);
+        oriel_text_add(&report.text, " on %s", label.text);
+        explain(&report, stall);
+        oriel_port_end_visit(port);
+    } else {
+        oriel_text_add(&report.text, " for all ranks to make this call");
+        if (stall->rank >= 0) {
+            oriel_text_add(&report.text, "; it has not heard from rank %d", stall->rank);
+        }
+    }
+    oriel_log(oriel_net_log(net), "%s", line);
+    oriel_call_begin(call);
+}

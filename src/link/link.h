@@ -1,0 +1,227 @@
+/*
+ * A link is the origin's side of the network traffic to one rank of one window. It gathers records
+ * into numbered batches, which the target applies in order, and it keeps track of all that a flush
+ * has to wait for.
+ *
+ * Unless a call says otherwise, it needs the lock of the link's lane. Calls that return a status
+ * may wait, and other threads may use the link meanwhile.
+ */
+#ifndef ORIEL_LINK_LINK_H
+#define ORIEL_LINK_LINK_H
+
+#include "link/footprint.h"
+#include "link/wire.h"
+#include "net/packet.h"
+#include "net/wait.h"
+
+typedef struct oriel_channels oriel_channels_t;
+typedef struct oriel_inbox oriel_inbox_t;
+
+typedef struct oriel_link {
+    oriel_lane_t *_Atomic lane; /* changes at most once, under the locks of both lanes */
+    atomic_bool busy;           /* a flush has something to complete or to report */
+    bool stays;                 /* on its present lane */
+    bool closing;
+    bool refusal_unreported;
+    unsigned users;      /* threads inside it, and flushes in progress */
+    unsigned collisions; /* with other threads, on the first lane */
+    oriel_endpoint_t *endpoint;
+    oriel_channels_t *channels;
+    oriel_peer_t *peer;
+    int rank;
+    uint64_t id; /* in its lane */
+    uint64_t remote_port;
+
+    oriel_packet_t *batch; /* being filled; its number will be sent + 1 */
+    oriel_task_t sending;  /* sends that batch at the next poll */
+    uint64_t sent;         /* this and the next four are numbers of batches */
+    uint64_t applied;      /* as far as the target has told */
+    uint64_t ack_due;      /* the last that asked for an acknowledgement */
+    uint64_t owed;         /* the last that a flush must see applied */
+    uint64_t gate;         /* the last with a lock request; no more data goes ahead of its grant */
+
+    oriel_list_t operations; /* in the order of their tickets */
+    uint64_t tickets;
+    size_t unordered_operations;
+    size_t bytes_in_flight;
+    uint64_t writes; /* by RDMA, which only a flush of UCX's confirms */
+    uint64_t writes_confirmed;
+    ucp_rkey_h keys[2]; /* for puts and gets, and for atomics */
+
+    oriel_list_t busy_node;
+    size_t calls; /* the user's, since it was last idle */
+    oriel_refusal_t refusal;
+    oriel_footprint_t footprint;
+} oriel_link_t;
+
+/* A window's traffic with one rank. Both sides are made on first use. */
+typedef struct oriel_channel {
+    oriel_link_t *_Atomic link;
+    oriel_inbox_t *inbox;
+} oriel_channel_t;
+
+/* A window's busy links on one lane. */
+typedef struct oriel_busy_links {
+    alignas(ORIEL_CACHE_LINE) oriel_list_t list;
+    atomic_size_t count;
+} oriel_busy_links_t;
+
+/*
+ * Applies the records that are left in `reader`. If one cannot be applied yet, it leaves the reader
+ * at that record and returns false, to be called again later. It never waits.
+ */
+typedef bool (*oriel_serve_t)(oriel_channels_t *channels, oriel_inbox_t *inbox,
+                              oriel_reader_t *reader);
+
+/* A window's traffic with all its ranks. */
+struct oriel_channels {
+    oriel_port_t port;
+    oriel_serve_t serve;
+    oriel_channel_t *of;      /* by rank */
+    oriel_busy_links_t *busy; /* by lane */
+    atomic_uint lanes;        /* a bit for each that has had one of its links */
+};
+
+static inline oriel_port_t *oriel_link_port(const oriel_link_t *link)
+{
+    return &link->channels->port;
+}
+
+static inline int oriel_link_rank(const oriel_link_t *link)
+{
+    return link->rank;
+}
+
+static inline oriel_lane_t *oriel_link_lane(const oriel_link_t *link)
+{
+    return oriel_peek(&link->lane);
+}
+
+static inline oriel_endpoint_t *oriel_link_endpoint(const oriel_link_t *link)
+{
+    return link->endpoint;
+}
+
+/* Whatever else it is for, a wait behind a lock request counts as a wait for the lock. */
+oriel_wait_t oriel_link_wait(const oriel_link_t *link, oriel_cause_t cause);
+
+/* Filling and sending batches. */
+
+/* What a record needs besides room. */
+enum {
+    ORIEL_NEED_SLOT = 1 << 0,
+    ORIEL_NEED_SHORT_BATCH = 1 << 1, /* the batch will get an attachment */
+    ORIEL_NEED_NO_GRANT = 1 << 2     /* the record is no data, and need not wait for a lock */
+};
+
+/* Tries to have a batch open with `size` bytes of room, and all else that `needs` names. */
+bool oriel_link_try_reserve(oriel_link_t *link, size_t size, unsigned needs);
+
+/* The same, with the commonest case inline. */
+static inline bool oriel_link_has_room(oriel_link_t *link, size_t size, unsigned needs)
+{
+    return (needs == 0 && link->batch != NULL && oriel_packet_room(link->batch) >= size) ||
+           oriel_link_try_reserve(link, size, needs);
+}
+
+/* The same, but it waits until it works. */
+oriel_status_t oriel_link_reserve(oriel_link_t *link, size_t size, unsigned needs);
+
+/* Waits until the lock has been granted and a slot is free, for an operation outside a batch. */
+oriel_status_t oriel_link_reserve_slot(oriel_link_t *link);
+
+/* The open batch, once room has been reserved in it. */
+static inline oriel_packet_t *oriel_link_batch(const oriel_link_t *link)
+{
+    return link->batch;
+}
+
+void oriel_link_mark_busy(oriel_link_t *link);
+
+/* Says that a flush must see the open batch applied. */
+static inline void oriel_link_owe(oriel_link_t *link)
+{
+    if (link->owed <= link->sent) {
+        link->owed = link->sent + 1;
+        oriel_link_mark_busy(link);
+    }
+}
+
+/* Says that the open batch requests a lock. */
+static inline void oriel_link_close_gate(oriel_link_t *link)
+{
+    link->gate = link->sent + 1;
+    oriel_link_owe(link);
+}
+
+static inline bool oriel_link_awaits_grant(const oriel_link_t *link)
+{
+    return link->gate > link->applied;
+}
+
+/* Sends the open batch, if there is one, with `size` bytes of `attachment`, which may be none. */
+void oriel_link_send(oriel_link_t *link, bool wants_ack, const void *attachment, size_t size);
+
+/*
+ * Sends the open batch for a caller that may now stay away for long. If a flush follows, the batch
+ * asks for the acknowledgement that the flush will need.
+ */
+oriel_status_t oriel_link_send_for_good(oriel_link_t *link, bool flush_follows);
+
+/* RDMA. */
+
+/* Gives the target's key, which is unpacked on first use, and the endpoint that it is for. */
+oriel_status_t oriel_link_key(oriel_link_t *link, bool for_atomics, const void *packed,
+                              ucp_ep_h *ep_p, ucp_rkey_h *key_p);
+
+static inline void oriel_link_count_write(oriel_link_t *link)
+{
+    link->writes++;
+}
+
+/* Returns the count of writes so far, or 0 if all are confirmed. */
+static inline uint64_t oriel_link_writes_to_confirm(const oriel_link_t *link)
+{
+    return link->writes > link->writes_confirmed ? link->writes : 0;
+}
+
+static inline void oriel_link_confirm_writes(oriel_link_t *link, uint64_t count)
+{
+    link->writes_confirmed = oriel_max(link->writes_confirmed, count);
+}
+
+/* Order between paths. */
+
+static inline bool oriel_link_conflicts(const oriel_link_t *link, oriel_way_t way,
+                                        oriel_range_t range)
+{
+    return oriel_footprint_conflicts(&link->footprint, way, range);
+}
+
+/* Records an access of the user's that has been started. */
+static inline void oriel_link_add_access(oriel_link_t *link, oriel_way_t way, oriel_range_t range)
+{
+    if (oriel_peek(&link->busy)) {
+        link->calls++;
+        oriel_footprint_add(&link->footprint, way, range);
+    }
+}
+
+static inline size_t oriel_link_accesses(const oriel_link_t *link)
+{
+    return link->calls;
+}
+
+/* Does not need the lock. Whoever finds the link idle may read its results. */
+static inline bool oriel_link_is_busy(const oriel_link_t *link)
+{
+    return atomic_load_explicit(&link->busy, memory_order_acquire);
+}
+
+/* Whether its window is being closed, so that nothing more will complete. */
+static inline bool oriel_link_is_closing(const oriel_link_t *link)
+{
+    return link->closing;
+}
+
+#endif

@@ -1,0 +1,287 @@
+#include "net/endpoint.h"
+
+#include "base/capture.h"
+#include "base/clock.h"
+#include "memory/domain.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+/* What fits, with UCX's own headers, in a segment of its shared-memory and verbs transports. */
+enum { SMALL_SEGMENT = 8128 };
+
+/* A peer that does not answer a close for this long has gone, or will never poll again. */
+#define CLOSE_PATIENCE (2 * ORIEL_SECOND)
+
+static bool starts_with(const char *text, const char *prefix)
+{
+    return strncmp(text, prefix, strlen(prefix)) == 0;
+}
+
+/* The line of the active-message lane reads "lane[0]:  1:tcp/lo.0 md[1] -> ... am am_bw#0". */
+static void parse_transport(char *report, oriel_endpoint_t *endpoint)
+{
+    char *rest;
+    for (char *line = strtok_r(report, "\n", &rest); line != NULL;
+         line = strtok_r(NULL, "\n", &rest)) {
+        const char *lane = strstr(line, "lane[");
+        bool carries_messages = strstr(line, " am ") != NULL ||
+                                (lane != NULL && strcmp(line + strlen(line) - 3, " am") == 0);
+        if (lane != NULL && carries_messages &&
+            sscanf(lane, "%*[^:]:%*[^:]:%47s", endpoint->transport) == 1) {
+            char *path_index = strrchr(endpoint->transport, '.');
+            if (path_index != NULL) {
+                *path_index = '\0';
+            }
+            return;
+        }
+    }
+}
+
+static void print_endpoint(void *ep, FILE *stream)
+{
+    ucp_ep_print_info(ep, stream);
+}
+
+/* UCX 1.13 names an endpoint's transport only in its report for people. */
+static void find_transport(oriel_endpoint_t *endpoint)
+{
+    snprintf(endpoint->transport, sizeof(endpoint->transport), "unknown");
+    char *report = oriel_capture(print_endpoint, endpoint->ucp);
+    if (report != NULL) {
+        parse_transport(report, endpoint);
+        free(report);
+    }
+    endpoint->has_rdma =
+        starts_with(endpoint->transport, "rc_") || starts_with(endpoint->transport, "dc_");
+}
+
+/* A message that UCX has to cut is copied once more at the target, to be put together. */
+static oriel_limits_t choose_limits(const char *transport, size_t fragment_size)
+{
+    size_t segment = starts_with(transport, "tcp/") ? ORIEL_TCP_SEGMENT : SMALL_SEGMENT;
+    size_t attachment_max = oriel_min(4 * fragment_size, segment - ORIEL_ATTACHED_HEAD_MAX);
+    return (oriel_limits_t){.message_max =
+                                oriel_min(oriel_packet_capacity(fragment_size), segment - 64),
+                            .attachment_max = attachment_max,
+                            .attachment_min = oriel_min(16 * ORIEL_KIB, attachment_max / 2)};
+}
+
+static void on_error(void *peer, ucp_ep_h ep, ucs_status_t status)
+{
+    (void)ep;
+    oriel_peer_fail(peer, ucs_status_string(status));
+}
+
+/* Error handling rules out UCX's shared-memory transports, which near peers want. */
+static bool handles_errors(const oriel_peer_t *peer)
+{
+    return !peer->near && !oriel_peer_is_self(peer);
+}
+
+static oriel_status_t refuse(const oriel_peer_t *peer)
+{
+    const char *failure = peer->health.failure;
+    return oriel_fail(ORIEL_ERR_PEER_FAILED, "%s",
+                      failure != NULL ? failure : "the context is closing");
+}
+
+static oriel_status_t connect_to(const oriel_endpoint_t *endpoint, const void *address,
+                                 bool with_error_handling, ucp_ep_h *ep_p)
+{
+    const ucp_ep_params_t params = {
+        .field_mask = UCP_EP_PARAM_FIELD_REMOTE_ADDRESS | UCP_EP_PARAM_FIELD_ERR_HANDLING_MODE |
+                      UCP_EP_PARAM_FIELD_ERR_HANDLER,
+        .address = address,
+        .err_mode = with_error_handling ? UCP_ERR_HANDLING_MODE_PEER : UCP_ERR_HANDLING_MODE_NONE,
+        .err_handler = {on_error, endpoint->peer},
+    };
+    if (ucp_ep_create(endpoint->lane->ucp, &params, ep_p) == UCS_OK) {
+        return ORIEL_OK;
+    }
+    if (endpoint->lane->index != 0) {
+        return oriel_fail(ORIEL_ERR_TRANSPORT, "UCX cannot make another connection");
+    }
+    oriel_peer_fail(endpoint->peer, "UCX cannot connect to it (see UCX_TLS and UCX_NET_DEVICES)");
+    return refuse(endpoint->peer);
+}
+
+oriel_endpoint_t *oriel_endpoint_find(const oriel_lane_t *lane, const oriel_peer_t *peer,
+                                      unsigned remote_lane)
+{
+    oriel_endpoint_t *endpoint = peer->endpoints;
+    while (endpoint != NULL && (endpoint->lane != lane || endpoint->remote_lane != remote_lane)) {
+        endpoint = endpoint->next;
+    }
+    return endpoint;
+}
+
+static oriel_status_t set_up(oriel_endpoint_t *endpoint, const void *address)
+{
+    const oriel_net_config_t *config = &endpoint->lane->net->config;
+    const oriel_settings_t *settings = config->settings;
+    oriel_status_t status = ORIEL_OK;
+    endpoint->staged_max =
+        oriel_staging_packets(settings->staging_peer_size, settings->fragment_size);
+    endpoint->staging = &endpoint->lane->staging;
+    if (settings->staging == ORIEL_STAGING_ENDPOINT) {
+        endpoint->staging = &endpoint->own_staging;
+        status = oriel_staging_create(endpoint->staging, oriel_heap_ucp(config->heap),
+                                      settings->staging_peer_size, settings->fragment_size);
+    }
+    if (status == ORIEL_OK) {
+        status = connect_to(endpoint, address, handles_errors(endpoint->peer), &endpoint->ucp);
+    }
+    if (status != ORIEL_OK) {
+        oriel_staging_destroy(&endpoint->own_staging);
+        return status;
+    }
+    find_transport(endpoint);
+    endpoint->limits = choose_limits(endpoint->transport, settings->fragment_size);
+    return ORIEL_OK;
+}
+
+oriel_status_t oriel_endpoint_open_to(oriel_lane_t *lane, oriel_peer_t *peer, unsigned remote_lane,
+                                      const void *address, oriel_endpoint_t **endpoint_p)
+{
+    if (oriel_peer_is_severed(peer) || lane->net->disconnected) {
+        return refuse(peer);
+    }
+    oriel_endpoint_t *endpoint = oriel_endpoint_find(lane, peer, remote_lane);
+    if (endpoint == NULL) {
+        endpoint = malloc(sizeof(*endpoint));
+        if (endpoint == NULL) {
+            return oriel_fail_no_memory("an endpoint");
+        }
+        *endpoint = (oriel_endpoint_t){.lane = lane, .peer = peer, .remote_lane = remote_lane};
+        oriel_status_t status = set_up(endpoint, address);
+        if (status != ORIEL_OK) {
+            free(endpoint);
+            return status;
+        }
+        oriel_list_append(&lane->endpoints, &endpoint->node);
+        while (!atomic_compare_exchange_weak(&peer->endpoints, &endpoint->next, endpoint)) {
+        }
+    }
+    *endpoint_p = endpoint;
+    return ORIEL_OK;
+}
+
+oriel_status_t oriel_endpoint_open(oriel_lane_t *lane, oriel_peer_t *peer,
+                                   oriel_endpoint_t **endpoint_p)
+{
+    return oriel_endpoint_open_to(lane, peer, 0, peer->address, endpoint_p);
+}
+
+/*
+ * From 1.16, UCX has no atomics on an endpoint with error handling. It pairs the endpoints of two
+ * workers in the order in which they were made, which is the same on both sides.
+ */
+oriel_status_t oriel_endpoint_handle(oriel_endpoint_t *endpoint, bool for_atomics, ucp_ep_h *ep_p)
+{
+    if (endpoint->severed) {
+        return refuse(endpoint->peer);
+    }
+    if (!for_atomics || !handles_errors(endpoint->peer)) {
+        *ep_p = endpoint->ucp;
+        return ORIEL_OK;
+    }
+    oriel_status_t status =
+        endpoint->for_atomics != NULL
+            ? ORIEL_OK
+            : connect_to(endpoint, endpoint->peer->address, false, &endpoint->for_atomics);
+    *ep_p = endpoint->for_atomics;
+    return status;
+}
+
+static void on_closed(void *request, ucs_status_t status, void *arg)
+{
+    (void)status;
+    oriel_endpoint_t *endpoint = arg;
+    endpoint->lane->closing_endpoints--;
+    if (endpoint->cancelling) {
+        endpoint->cancelling = false;
+        oriel_net_note_failure_event(endpoint->lane->net);
+    }
+    ucp_request_free(request);
+}
+
+/* Returns whether the close is still in progress. */
+static bool begin_close(oriel_endpoint_t *endpoint, ucp_ep_h ep, uint32_t flags)
+{
+    const ucp_request_param_t params = {
+        .op_attr_mask =
+            UCP_OP_ATTR_FIELD_CALLBACK | UCP_OP_ATTR_FIELD_USER_DATA | UCP_OP_ATTR_FIELD_FLAGS,
+        .flags = flags,
+        .cb.send = on_closed,
+        .user_data = endpoint,
+    };
+    bool in_progress = UCS_PTR_IS_PTR(ucp_ep_close_nbx(ep, &params));
+    endpoint->lane->closing_endpoints += in_progress;
+    return in_progress;
+}
+
+void oriel_endpoint_sever(oriel_endpoint_t *endpoint)
+{
+    endpoint->severed = true;
+    if (handles_errors(endpoint->peer) && !endpoint->lane->net->disconnected) {
+        endpoint->cancelling = begin_close(endpoint, endpoint->ucp, UCP_EP_CLOSE_FLAG_FORCE);
+        endpoint->ucp = NULL;
+    }
+}
+
+/* Lanes are polled together, since two of them may be connected to each other. */
+static bool poll_while_closing(const oriel_net_t *net, uint64_t deadline)
+{
+    size_t closing = 0;
+    unsigned events = 0;
+    for (unsigned left = net->open_lanes; left != 0; left &= left - 1) {
+        const oriel_lane_t *lane = net->lanes[__builtin_ctz(left)];
+        events += ucp_worker_progress(lane->ucp);
+        closing += lane->closing_endpoints;
+    }
+    if (events == 0 && closing > 0) {
+        sched_yield();
+    }
+    return closing > 0 && oriel_now() < deadline;
+}
+
+/* UCX 1.13 aborts if it is destroyed while it answers a rank that reports a failure. */
+static void flush_after_failure(const oriel_net_t *net, uint64_t deadline)
+{
+    bool any_severed = false;
+    ORIEL_LIST_FOR_EACH (node, &net->peers) {
+        any_severed |= oriel_peer_is_severed(oriel_peer_at(node));
+    }
+    if (net->failures == 0 || any_severed || oriel_now() >= deadline) {
+        return;
+    }
+    ucp_worker_h ucp = net->lanes[0]->ucp;
+    ucs_status_ptr_t request = ucp_worker_flush_nbx(ucp, &(ucp_request_param_t){0});
+    if (UCS_PTR_IS_PTR(request)) {
+        while (ucp_request_check_status(request) == UCS_INPROGRESS && oriel_now() < deadline) {
+            ucp_worker_progress(ucp);
+        }
+        ucp_request_free(request);
+    }
+}
+
+void oriel_endpoints_close(oriel_net_t *net)
+{
+    for (unsigned left = net->open_lanes; left != 0; left &= left - 1) {
+        ORIEL_LIST_FOR_EACH (node, &net->lanes[__builtin_ctz(left)]->endpoints) {
+            oriel_endpoint_t *endpoint = oriel_endpoint_at(node);
+            if (oriel_peer_is_severed(endpoint->peer)) {
+                continue; /* closing flushes, which a failed peer would not answer */
+            }
+            if (endpoint->for_atomics != NULL) {
+                begin_close(endpoint, endpoint->for_atomics, 0);
+            }
+            begin_close(endpoint, endpoint->ucp, 0);
+        }
+    }
+    uint64_t deadline = oriel_now() + CLOSE_PATIENCE;
+    while (poll_while_closing(net, deadline)) {
+    }
+    flush_after_failure(net, deadline);
+}

@@ -1,0 +1,171 @@
+/* What this context knows about another. A peer lasts as long as the context. */
+#ifndef ORIEL_NET_PEER_H
+#define ORIEL_NET_PEER_H
+
+#include "memory/view.h"
+#include "net/lane.h"
+
+/* Whether a peer still counts. Any thread may read this, and failures are final. */
+typedef struct oriel_health {
+    const char *_Atomic failure; /* why the peer cannot be reached any more, or NULL */
+    atomic_bool dead;            /* its process has ended for certain */
+    atomic_bool left;            /* it has closed its context */
+    atomic_bool keep_quiet;      /* its failure is not for this rank to report */
+    atomic_bool severed;         /* it has failed, and is sent nothing more */
+    _Atomic uint64_t silence;    /* for how long it has been expected and not heard, or 0 */
+
+    /* The first lane's lock guards these. */
+    uint64_t grace_ends;         /* when it is severed at the latest, or 0 before it is told */
+    const oriel_peer_t *told_of; /* the last failure that was reported to it */
+} oriel_health_t;
+
+struct oriel_peer {
+    oriel_list_t node;
+    oriel_net_t *net;
+    uint64_t id;
+    oriel_health_t health;
+    oriel_endpoint_t *_Atomic endpoints; /* a chain, to which each lane adds its own */
+    bool same_node;
+    bool near;                        /* on this node, and both sides share memory */
+    atomic_bool allows_copies;        /* the kernel lets us copy to and from it */
+    atomic_bool was_polling;          /* when it was last observed */
+    oriel_polling_t *_Atomic polling; /* NULL unless its memory has been mapped */
+
+    /* The first lane's lock guards these. */
+    bool visited;
+    uint64_t data_sent;
+    uint64_t data_ordered;
+    oriel_list_t data; /* the control messages from it that nobody has taken yet */
+    oriel_peer_arena_t arena;
+    oriel_share_t polling_share;
+    uint64_t polling_address;
+    oriel_list_t views; /* of its pooled segments */
+    char address[];
+};
+
+/* A peer address tells another context all that it needs to reach this one. */
+size_t oriel_peer_address_size(const oriel_net_t *net);
+void oriel_peer_address_write(const oriel_net_t *net, void *address);
+
+/* Finds the peer with that address, or adds it. Needs the first lane's lock. */
+oriel_status_t oriel_peer_meet(oriel_net_t *net, const void *address, oriel_peer_t **peer_p);
+
+/* Returns NULL for a context that has not been met. */
+oriel_peer_t *oriel_peer_find(oriel_net_t *net, uint64_t id);
+
+/*
+ * Finds out, once, how a near peer can be reached, and returns whether its memory can be mapped.
+ * Needs the first lane's lock.
+ */
+bool oriel_peer_visit(oriel_peer_t *peer);
+
+/*
+ * Maps the peer's memory. A view that may not be kept for later goes into `own_views`. Needs the
+ * first lane's lock.
+ */
+oriel_status_t oriel_peer_map(oriel_peer_t *peer, const oriel_share_t *share,
+                              oriel_list_t *own_views, char **address_p);
+
+/* Frees all peers, once their lanes have been closed. */
+void oriel_peers_destroy(oriel_net_t *net);
+
+static inline oriel_peer_t *oriel_peer_at(oriel_list_t *node)
+{
+    return ORIEL_CONTAINER_OF(node, oriel_peer_t, node);
+}
+
+static inline bool oriel_peer_is_self(const oriel_peer_t *peer)
+{
+    return peer->id == peer->net->id;
+}
+
+static inline bool oriel_peer_is_on_node(const oriel_peer_t *peer)
+{
+    return peer->same_node;
+}
+
+static inline bool oriel_peer_is_near(const oriel_peer_t *peer)
+{
+    return peer->near;
+}
+
+/* Its process id in this PID namespace, or 0. */
+static inline pid_t oriel_peer_pid(const oriel_peer_t *peer)
+{
+    return oriel_peer_arena_pid(&peer->arena);
+}
+
+static inline bool oriel_peer_allows_copies(const oriel_peer_t *peer)
+{
+    return oriel_peek(&peer->allows_copies);
+}
+
+static inline void oriel_peer_forbid_copies(oriel_peer_t *peer)
+{
+    oriel_poke(&peer->allows_copies, false);
+}
+
+/* Whether the peer is near, and its application has polled within the last millisecond or so. */
+static inline bool oriel_peer_has_polled(const oriel_peer_t *peer)
+{
+    const oriel_polling_t *polling = atomic_load_explicit(&peer->polling, memory_order_acquire);
+    return polling != NULL && !oriel_peek(&polling->stopped);
+}
+
+/* Whether it was also polling at the very moment when it was last observed. */
+static inline bool oriel_peer_is_polling(const oriel_peer_t *peer)
+{
+    return oriel_peek(&peer->was_polling) && oriel_peer_has_polled(peer);
+}
+
+/* These two observe a peer whose memory is mapped. */
+static inline unsigned oriel_peer_polls(const oriel_peer_t *peer)
+{
+    return oriel_peek(&peer->polling->polls);
+}
+
+static inline void oriel_peer_set_polling(oriel_peer_t *peer, bool polling)
+{
+    if (oriel_peek(&peer->was_polling) != polling) {
+        oriel_poke(&peer->was_polling, polling);
+    }
+}
+
+static inline bool oriel_peer_has_failed(const oriel_peer_t *peer)
+{
+    return peer->health.failure != NULL;
+}
+
+static inline bool oriel_peer_has_left(const oriel_peer_t *peer)
+{
+    return peer->health.left;
+}
+
+static inline bool oriel_peer_is_gone(const oriel_peer_t *peer)
+{
+    return peer->health.dead || peer->health.left;
+}
+
+static inline bool oriel_peer_is_severed(const oriel_peer_t *peer)
+{
+    return oriel_peek(&peer->health.severed);
+}
+
+/* A peer may answer even after it has failed, unless it is gone or has fallen silent. */
+static inline bool oriel_peer_may_answer(const oriel_peer_t *peer)
+{
+    return !oriel_peer_is_gone(peer) &&
+           oriel_peek(&peer->health.silence) <= peer->net->config.settings->peer_timeout;
+}
+
+/* Says that a call depends on the peer, so that its silence counts from now on. */
+void oriel_peer_expect(oriel_peer_t *peer);
+
+static inline void oriel_peer_note_heard(oriel_peer_t *peer)
+{
+    if (ORIEL_UNLIKELY(oriel_peek(&peer->health.silence) != 0)) {
+        oriel_poke(&peer->health.silence, 0);
+    }
+}
+
+#endif

@@ -1,0 +1,85 @@
+#include "net/poll.h"
+
+#include "net/failure.h"
+#include "net/liveness.h"
+#include "net/mailbox.h"
+#include "net/request.h"
+
+enum { POLLS_PER_LOOK_AT_CLOCK = 256, BUSY_POLLS_PER_UCX_POLL = 8 };
+
+unsigned oriel_lane_serve(oriel_lane_t *lane)
+{
+    while (!oriel_list_is_empty(&lane->sends)) {
+        oriel_task_t *task = ORIEL_CONTAINER_OF(lane->sends.next, oriel_task_t, node);
+        oriel_task_cancel(task);
+        task->run(task);
+    }
+    /* Whoever waits for what a mailbox brought should not wait for UCX too, yet UCX gets turns. */
+    unsigned events = lane->mailboxes != NULL ? oriel_mailboxes_poll(lane) : 0;
+    if (events == 0 || ++lane->busy_polls % BUSY_POLLS_PER_UCX_POLL == 0) {
+        events += ucp_worker_progress(lane->ucp);
+    }
+    if (ORIEL_UNLIKELY(!oriel_list_is_empty(&lane->retries))) {
+        events += oriel_lane_run_tasks(lane);
+    }
+    while (ORIEL_UNLIKELY(lane->failure_events_seen != oriel_peek(&lane->net->failure_events))) {
+        oriel_failures_settle(lane);
+        events++;
+    }
+    return events;
+}
+
+unsigned oriel_lane_poll(oriel_lane_t *lane)
+{
+    oriel_polling_t *polling = lane->polling;
+    unsigned polls = oriel_peek(&polling->polls) + 1;
+    oriel_poke(&polling->polls, polls);
+    if (ORIEL_UNLIKELY(polls % POLLS_PER_LOOK_AT_CLOCK == 0)) {
+        oriel_liveness_check(lane);
+    }
+    if (ORIEL_UNLIKELY(oriel_peek(&polling->stopped)) && lane->thread_running) {
+        oriel_poke(&polling->stopped, false);
+    }
+    return oriel_lane_serve(lane);
+}
+
+unsigned oriel_lane_try_poll(oriel_lane_t *lane)
+{
+    if (!oriel_lane_try_enter(lane)) {
+        return 0;
+    }
+    unsigned events = oriel_lane_poll(lane);
+    oriel_lane_leave(lane);
+    return events;
+}
+
+unsigned oriel_lane_tend(oriel_lane_t *lane)
+{
+    if (oriel_peek(&lane->in_use)) {
+        oriel_poke(&lane->in_use, false);
+        return 0;
+    }
+    return oriel_lane_try_poll(lane);
+}
+
+unsigned oriel_lanes_tend(oriel_lane_t *own)
+{
+    const oriel_net_t *net = own->net;
+    unsigned events = 0;
+    for (unsigned left = net->open_lanes; left != 0; left &= left - 1) {
+        oriel_lane_t *lane = net->lanes[__builtin_ctz(left)];
+        if (lane != own) {
+            events += oriel_lane_tend(lane);
+        }
+        if (ORIEL_UNLIKELY(oriel_peek(&lane->callbacks_due))) {
+            events += oriel_requests_call_back(lane);
+        }
+    }
+    return events;
+}
+
+unsigned oriel_lanes_progress(oriel_lane_t *lane)
+{
+    unsigned events = oriel_lane_try_poll(lane);
+    return events + oriel_lanes_tend(lane);
+}

@@ -1,0 +1,27 @@
+/* Polling lanes. Each call returns the number of events. */
+#ifndef ORIEL_NET_POLL_H
+#define ORIEL_NET_POLL_H
+
+#include "net/lane.h"
+
+/* Sends open batches, handles what has arrived, and runs the lane's tasks. Needs its lock. */
+unsigned oriel_lane_serve(oriel_lane_t *lane);
+
+/* The same from the application, which keeps the progress thread out of the way. */
+unsigned oriel_lane_poll(oriel_lane_t *lane);
+
+/* The calls below must not have the lock of a lane that they poll. */
+
+/* Polls unless another thread has the lane. It runs no callback. */
+unsigned oriel_lane_try_poll(oriel_lane_t *lane);
+
+/* The same, but it also leaves the lane alone while a thread waits on it. */
+unsigned oriel_lane_tend(oriel_lane_t *lane);
+
+/* Polls `lane` and tends all others, and runs the callbacks that are due. */
+unsigned oriel_lanes_progress(oriel_lane_t *lane);
+
+/* Tends all lanes but `own`, and runs the callbacks that are due on any. */
+unsigned oriel_lanes_tend(oriel_lane_t *own);
+
+#endif

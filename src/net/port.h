@@ -1,0 +1,141 @@
+/*
+ * A port is the place of a window or a group on the network: the id by which messages reach it, and
+ * its members. When a member fails, the port is revoked. That is final. Waits on the port then end,
+ * and nothing more is sent or served for it.
+ */
+#ifndef ORIEL_NET_PORT_H
+#define ORIEL_NET_PORT_H
+
+#include "base/text.h"
+#include "net/peer.h"
+
+/* What a rank answers when another asks about its side of a window. */
+typedef struct oriel_port_status {
+    uint32_t barriers; /* how many it has entered */
+    uint32_t exclusive;
+    uint32_t waiters;
+    oriel_rank_sample_t holders; /* of the lock on it */
+} oriel_port_status_t;
+
+/* What a window does for its port. A group's port has none, and stands for the whole context. */
+typedef struct oriel_port_ops {
+    void (*revoke)(oriel_port_t *port); /* on any thread; it must take no lock */
+    oriel_port_status_t (*describe)(oriel_port_t *port);
+    uint64_t (*remote_id)(const oriel_port_t *port, int rank);
+} oriel_port_ops_t;
+
+struct oriel_port {
+    oriel_net_t *net;
+    const oriel_port_ops_t *ops;
+    uint64_t id; /* 0 unless it is open */
+    int rank;
+    int size;
+    oriel_peer_t *const *peers;
+    atomic_bool revoked;
+    atomic_bool expects_all; /* a call has depended on every member since the last liveness check */
+    atomic_uint visitors;    /* threads that use it although their call is on something else */
+    _Atomic uint64_t *waited; /* the profile's time for each cause, or NULL */
+
+    /* The first lane's lock guards these. */
+    bool reports;  /* failures of members are reported to the other members */
+    bool finished; /* this rank will touch no other through it any more */
+};
+
+/* Sets a port up, but does not open it yet. Until then it has no members that could fail. */
+void oriel_port_init(oriel_port_t *port, oriel_net_t *net, int rank, int size,
+                     oriel_peer_t *const *peers);
+
+/* Makes the waits on a window's port count their time, in an array with an item for each cause. */
+static inline void oriel_port_count_waits(oriel_port_t *port, _Atomic uint64_t *waited)
+{
+    port->waited = waited;
+}
+
+/* These three must not have a lane's lock. Closing a port that is not open is harmless. */
+oriel_status_t oriel_port_open(oriel_port_t *port, const oriel_port_ops_t *ops);
+void oriel_port_close(oriel_port_t *port);
+void oriel_port_finish(oriel_port_t *port);
+
+/* The open port of a window, or NULL. Needs the first lane's lock. */
+static inline oriel_port_t *oriel_port_find(const oriel_net_t *net, uint64_t id)
+{
+    oriel_port_t *port = oriel_table_find(&net->ports, id);
+    return port != NULL && port->ops != NULL ? port : NULL;
+}
+
+/*
+ * The same for a caller that has no lock. Closing the port waits until oriel_port_end_visit(). A
+ * caller that knows otherwise that the port is open may use oriel_port_begin_visit().
+ */
+oriel_port_t *oriel_port_visit(oriel_net_t *net, uint64_t id);
+void oriel_port_begin_visit(oriel_port_t *port);
+void oriel_port_end_visit(oriel_port_t *port);
+
+/* Says that a call depends on every member, so that the silence of each counts. */
+static inline void oriel_port_expect_all(oriel_port_t *port)
+{
+    if (!oriel_peek(&port->expects_all)) {
+        oriel_poke(&port->expects_all, true);
+    }
+}
+
+/* These three revoke the peer's ports. Any thread may call them. `reason` is static text. */
+void oriel_peer_fail(oriel_peer_t *peer, const char *reason);
+void oriel_peer_fail_dead(oriel_peer_t *peer);
+/* This rank has lost a message or cannot send one, and so counts as failed itself. */
+void oriel_net_fail_self(oriel_net_t *net, const char *reason);
+
+/* Has every lane deal with the failures again, although none is new. */
+void oriel_net_note_failure_event(oriel_net_t *net);
+
+/* Fails, naming the peer as `rank`, if the peer has failed. */
+oriel_status_t oriel_peer_check(const oriel_peer_t *peer, int rank);
+
+/* The member whose failure revoked the port. */
+int oriel_port_culprit(const oriel_port_t *port);
+
+static inline bool oriel_port_is_revoked(const oriel_port_t *port)
+{
+    return atomic_load_explicit(&port->revoked, memory_order_acquire);
+}
+
+ORIEL_COLD oriel_status_t oriel_port_blame(const oriel_port_t *port);
+
+/* Fails, naming the culprit, if the port has been revoked. */
+static inline oriel_status_t oriel_port_check(const oriel_port_t *port)
+{
+    return ORIEL_UNLIKELY(oriel_port_is_revoked(port)) ? oriel_port_blame(port) : ORIEL_OK;
+}
+
+static inline oriel_net_t *oriel_port_net(const oriel_port_t *port)
+{
+    return port->net;
+}
+
+static inline uint64_t oriel_port_id(const oriel_port_t *port)
+{
+    return port->id;
+}
+
+/* The id that the same window has at `rank`, or 0 for a group. */
+static inline uint64_t oriel_port_remote_id(const oriel_port_t *port, int rank)
+{
+    return port->ops != NULL ? port->ops->remote_id(port, rank) : 0;
+}
+
+static inline int oriel_port_rank(const oriel_port_t *port)
+{
+    return port->rank;
+}
+
+static inline int oriel_port_size(const oriel_port_t *port)
+{
+    return port->size;
+}
+
+static inline oriel_peer_t *oriel_port_peer(const oriel_port_t *port, int rank)
+{
+    return port->peers[rank];
+}
+
+#endif

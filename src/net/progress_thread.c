@@ -1,0 +1,127 @@
+/*
+ * While the application polls, the thread only naps and watches the count of polls. If it slept on
+ * UCX's descriptor, every message would pay for waking it. After a nap with no poll the thread
+ * takes over, and then does sleep on the descriptor, until the application comes back.
+ */
+#include "net/progress_thread.h"
+
+#include "base/clock.h"
+#include "base/thread.h"
+#include "memory/domain.h"
+#include "net/liveness.h"
+#include "net/poll.h"
+
+#include <poll.h>
+
+#define WATCH_NAP ORIEL_MILLISECOND
+
+/* No event tells that a lock in shared memory has been released, so a blocked task looks again. */
+#define RETRY_NAP_MIN (20 * ORIEL_MICROSECOND)
+
+/* Returns when the application has not polled for a nap, or a peer has woken the thread. */
+static void watch(oriel_lane_t *lane)
+{
+    oriel_polling_t *polling = lane->polling;
+    unsigned wakeups = polling->wakeups;
+    unsigned polls;
+    do {
+        polls = oriel_peek(&polling->polls);
+        if (lane->thread_stopping) {
+            return;
+        }
+        oriel_polling_nap(polling, wakeups, WATCH_NAP);
+    } while (oriel_peek(&polling->polls) != polls && polling->wakeups == wakeups);
+}
+
+static void lock(oriel_lane_t *lane)
+{
+    oriel_poke(&lane->thread_serves, true);
+    if (pthread_mutex_trylock(&lane->mutex) != 0) {
+        oriel_lane_lock_contended(lane);
+    }
+}
+
+/* Sleeps without the lock, and returns whether the application came back meanwhile. */
+static bool sleep_until_event(oriel_lane_t *lane, uint64_t limit)
+{
+    const struct timespec timeout = oriel_timespec(limit);
+    struct pollfd event = {.fd = lane->event_fd, .events = POLLIN};
+    lane->thread_armed = true;
+    oriel_lane_leave(lane);
+    ppoll(&event, 1, &timeout, NULL);
+    lock(lane);
+    bool recalled = !lane->thread_armed;
+    lane->thread_armed = false;
+    return recalled;
+}
+
+/* Returns when the application is back. */
+static void take_over(oriel_lane_t *lane)
+{
+    uint64_t nap = RETRY_NAP_MIN;
+    unsigned busy_arms = 0;
+    lock(lane);
+    oriel_poke(&lane->polling->stopped, true);
+    /* Either a sender now sees that, or this thread sees what it put in a mailbox. */
+    atomic_thread_fence(memory_order_seq_cst);
+    while (!lane->thread_stopping && oriel_peek(&lane->contenders) == 0) {
+        oriel_liveness_check(lane);
+        if (oriel_lane_serve(lane) > 0) {
+            nap = RETRY_NAP_MIN;
+            busy_arms = 0;
+            continue;
+        }
+        /* UCX stays busy while a send waits for room at a peer, which may take any time. */
+        bool armed = ucp_worker_arm(lane->ucp) == UCS_OK;
+        if (!armed && ++busy_arms < 4) {
+            continue;
+        }
+        bool soon = !armed || !oriel_list_is_empty(&lane->retries);
+        if (sleep_until_event(lane, soon ? nap : oriel_liveness_period(lane->net))) {
+            break;
+        }
+        nap = oriel_min(2 * nap, WATCH_NAP);
+    }
+    oriel_lane_leave(lane);
+    oriel_poke(&lane->thread_serves, false);
+}
+
+static void *run(void *arg)
+{
+    oriel_lane_t *lane = arg;
+    while (!lane->thread_stopping) {
+        watch(lane);
+        take_over(lane);
+    }
+    return NULL;
+}
+
+oriel_status_t oriel_progress_thread_start(oriel_lane_t *lane)
+{
+    oriel_status_t status = oriel_ucx_check(ucp_worker_get_efd(lane->ucp, &lane->event_fd),
+                                            "provide an event descriptor");
+    if (status != ORIEL_OK) {
+        return status;
+    }
+    int error = oriel_thread_start(&lane->thread, "oriel-progress", run, lane);
+    if (error != 0) {
+        return oriel_fail(ORIEL_ERR_SYSTEM,
+                          "cannot start the progress thread (ORIEL_PROGRESS=off needs none): %s",
+                          strerror(error));
+    }
+    lane->thread_running = true;
+    return ORIEL_OK;
+}
+
+void oriel_progress_thread_stop(oriel_lane_t *lane)
+{
+    if (!lane->thread_running) {
+        return;
+    }
+    lane->thread_stopping = true;
+    oriel_lane_enter(lane); /* which recalls the thread if it is armed */
+    oriel_lane_leave(lane);
+    oriel_polling_wake(lane->polling);
+    pthread_join(lane->thread, NULL);
+    lane->thread_running = false;
+}

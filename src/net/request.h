@@ -1,0 +1,70 @@
+/* A user's request. It counts the operations that one call was cut into. */
+#ifndef ORIEL_NET_REQUEST_H
+#define ORIEL_NET_REQUEST_H
+
+#include "net/port.h"
+
+#include <oriel/request.h>
+
+struct oriel_request {
+    oriel_list_t node; /* in the lane's open or finished requests */
+    oriel_lane_t *lane;
+    oriel_peer_t *peer;
+    int own_rank;
+    int target;
+    uint64_t port_id; /* not a pointer, as a request may outlive its window */
+    size_t address;   /* in a dynamic window, should the target refuse it */
+    size_t pending;
+    oriel_status_t status;
+    int culprit;        /* the rank whose failure ended it */
+    const char *reason; /* for that failure, or NULL */
+    atomic_bool finished;
+    void (*callback)(void *arg, oriel_status_t status);
+    void *callback_arg;
+};
+
+/* These four need the lane's lock. A new request counts one operation: the call that makes it. */
+oriel_status_t oriel_request_create(oriel_lane_t *lane, const oriel_port_t *port, int target,
+                                    size_t address, oriel_request_t **request_p);
+
+static inline void oriel_request_count_up(oriel_request_t *request)
+{
+    request->pending++;
+}
+
+void oriel_request_count_down(oriel_request_t *request, const oriel_port_t *port,
+                              oriel_status_t status);
+
+/*
+ * Counts down for the call that made the request. Returns the request for the user, or NULL if the
+ * call has failed or has left nothing to wait for.
+ */
+oriel_request_t *oriel_request_hand_over(oriel_request_t *request, const oriel_port_t *port,
+                                         oriel_status_t status);
+
+/* The calls below must not have a lane's lock. */
+
+static inline bool oriel_request_is_finished(const oriel_request_t *request)
+{
+    return atomic_load_explicit(&request->finished, memory_order_acquire);
+}
+
+static inline oriel_lane_t *oriel_request_lane(const oriel_request_t *request)
+{
+    return request->lane;
+}
+
+/* Frees a finished request, and returns its status with the thread's error message set. */
+oriel_status_t oriel_request_conclude(oriel_request_t *request);
+
+/* Has the callback run when the request finishes, or now if it has. */
+void oriel_request_set_callback(oriel_request_t *request,
+                                void (*callback)(void *arg, oriel_status_t status), void *arg);
+
+/* Runs the callbacks of the lane's finished requests, and returns how many. */
+unsigned oriel_requests_call_back(oriel_lane_t *lane);
+
+/* Frees every request of a lane that is closing, with no callback. */
+void oriel_requests_destroy(oriel_lane_t *lane);
+
+#endif

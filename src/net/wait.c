@@ -1,0 +1,258 @@
+#include "net/wait.h"
+
+#include "base/clock.h"
+#include "base/error.h"
+#include "base/yield.h"
+#include "net/liveness.h"
+#include "net/poll.h"
+
+enum {
+    QUICK_TURNS = 64,   /* most answers come within this many, and nothing should delay them */
+    CHORE_TURNS = 16,   /* the host's progress can cost a system call, so most turns skip it */
+    PATIENT_TURNS = 512 /* a spin that lasts longer may be waiting for a rank that has failed */
+};
+
+/* A near rank that has not polled for this long has gone back to computing. */
+#define SERVER_PATIENCE (15 * ORIEL_MICROSECOND)
+
+static void run_host(const oriel_net_t *net)
+{
+    static _Thread_local bool inside;
+    if (net->config.host_progress != NULL && !inside) {
+        inside = true;
+        net->config.host_progress(net->config.host_progress_arg);
+        inside = false;
+    }
+}
+
+/* The server's progress thread would notice by itself, but only after a millisecond. */
+static void wake_server(oriel_wait_t *wait)
+{
+    oriel_peer_t *server = wait->server;
+    if (server == NULL || server->polling == NULL || wait->server_woken) {
+        return;
+    }
+    uint64_t now = oriel_now();
+    if (wait->server_seen_at != 0 && now - wait->server_seen_at < SERVER_PATIENCE) {
+        return;
+    }
+    unsigned polls = oriel_peer_polls(server);
+    if (wait->server_seen_at != 0 && polls == wait->server_polls) {
+        oriel_peer_set_polling(server, false);
+        oriel_polling_wake(server->polling);
+        wait->server_woken = true;
+    }
+    wait->server_seen_at = now;
+    wait->server_polls = polls;
+}
+
+/* This polls too, for the waits that otherwise do not. */
+static void check_members(const oriel_wait_t *wait)
+{
+    if (wait->survivor != NULL) {
+        oriel_peer_expect(wait->survivor);
+    } else if (wait->port != NULL) {
+        oriel_port_expect_all(wait->port);
+    }
+    oriel_lane_t *lane = wait->lane->net->lanes[0];
+    oriel_lane_enter(lane);
+    oriel_lane_serve(lane);
+    oriel_liveness_check(lane);
+    oriel_lane_leave(lane);
+}
+
+/* Looks for failures during a long wait, and reports it once if it lasts too long. */
+static void watch(oriel_wait_t *wait)
+{
+    oriel_net_t *net = wait->lane->net;
+    uint64_t now = oriel_now();
+    if (wait->since == 0) {
+        wait->since = now;
+        wait->checked_at = now;
+    }
+    if (now - wait->checked_at >= oriel_liveness_period(net)) {
+        wait->checked_at = now;
+        check_members(wait);
+    }
+    uint64_t limit = net->config.settings->stall_time;
+    if (limit > 0 && now - wait->since >= limit && !wait->reported) {
+        wait->reported = true;
+        net->config.report_stall(net, &wait->about);
+    }
+}
+
+/* A wait is not told of its end, so its time is counted before and after each step. */
+static void count_time(oriel_wait_t *wait)
+{
+    if (ORIEL_UNLIKELY(wait->waited != NULL)) {
+        uint64_t now = oriel_now();
+        if (wait->counted_until != 0) {
+            atomic_fetch_add_explicit(wait->waited, now - wait->counted_until,
+                                      memory_order_relaxed);
+        }
+        wait->counted_until = now;
+    }
+}
+
+static oriel_status_t end_step(oriel_wait_t *wait)
+{
+    count_time(wait);
+    if (ORIEL_UNLIKELY(wait->survivor != NULL)) {
+        return oriel_peer_check(wait->survivor, wait->about.rank);
+    }
+    return wait->port != NULL ? oriel_port_check(wait->port) : ORIEL_OK;
+}
+
+/* Other ranks are served on the first lane, and may be waiting for this rank too. */
+static ORIEL_INLINE unsigned poll_lanes(oriel_lane_t *lane)
+{
+    oriel_poke(&lane->in_use, true);
+    unsigned events = oriel_lane_poll(lane);
+    if (ORIEL_UNLIKELY(lane->index != 0) &&
+        (events == 0 || oriel_peek(&lane->polling->polls) % CHORE_TURNS == 0)) {
+        events += oriel_lane_tend(lane->net->lanes[0]);
+    }
+    return events;
+}
+
+/* Counts a turn, and tells whether it is time for the work that needs the lock released. */
+static bool count_turn(oriel_wait_t *wait, unsigned events)
+{
+    const oriel_lane_t *lane = wait->lane;
+    wait->idle_turns = events > 0 ? 0 : wait->idle_turns + 1;
+    wait->idle_since = events > 0 ? 0 : wait->idle_since;
+    return (++wait->turns % CHORE_TURNS == 0 && wait->turns >= QUICK_TURNS) ||
+           (events == 0 && oriel_net_is_crowded(lane->net)) || oriel_peek(&lane->callbacks_due) ||
+           oriel_peek(&lane->contenders) > 0;
+}
+
+void oriel_net_share_core(const oriel_net_t *net, uint64_t idle_since)
+{
+    if (oriel_net_is_crowded(net)) {
+        sched_yield();
+    } else {
+        oriel_yield_if_due(idle_since);
+    }
+}
+
+static void do_chores(oriel_wait_t *wait)
+{
+    oriel_lane_t *lane = wait->lane;
+    if (wait->turns >= QUICK_TURNS || oriel_peek(&lane->callbacks_due)) {
+        oriel_lanes_tend(lane);
+    }
+    run_host(lane->net);
+    if (wait->turns > CHORE_TURNS) {
+        watch(wait);
+    }
+    if (wait->idle_turns > CHORE_TURNS) {
+        wake_server(wait);
+    }
+    if (wait->idle_turns > 0) {
+        wait->idle_since = wait->idle_since != 0 ? wait->idle_since : oriel_now();
+        oriel_net_share_core(lane->net, wait->idle_since);
+    }
+}
+
+oriel_status_t oriel_wait_step(oriel_wait_t *wait)
+{
+    count_time(wait);
+    unsigned events = 0;
+    if (oriel_lane_try_enter(wait->lane)) {
+        events = poll_lanes(wait->lane);
+        oriel_lane_leave(wait->lane);
+    } else {
+        sched_yield(); /* the thread with the lock may be waiting for this core */
+    }
+    if (count_turn(wait, events)) {
+        do_chores(wait);
+    }
+    return end_step(wait);
+}
+
+oriel_status_t oriel_wait_step_locked(oriel_wait_t *wait)
+{
+    oriel_lane_t *lane = wait->lane;
+    count_time(wait);
+    if (count_turn(wait, poll_lanes(lane))) {
+        oriel_lane_leave(lane);
+        do_chores(wait);
+        /* The mutex is not fair: taken straight back, it would starve those who sleep on it. */
+        if (oriel_peek(&lane->contenders) > 0) {
+            oriel_lane_let_contender_in(lane);
+        }
+        oriel_lane_enter(lane);
+    }
+    return end_step(wait);
+}
+
+oriel_status_t oriel_wait_spin(oriel_wait_t *wait)
+{
+    count_time(wait);
+    oriel_backoff(wait->turns++);
+    if (wait->turns > PATIENT_TURNS) {
+        watch(wait);
+    }
+    return end_step(wait);
+}
+
+oriel_status_t oriel_wait_glance(oriel_wait_t *wait)
+{
+    oriel_lane_glance(wait->lane);
+    for (int turn = 0; turn < QUICK_TURNS && oriel_lanes_progress(wait->lane) > 0; turn++) {
+    }
+    watch(wait);
+    return end_step(wait);
+}
+
+oriel_status_t oriel_wait_until_sent(oriel_wait_t *wait, const oriel_endpoint_t *endpoint)
+{
+    uint64_t begun = endpoint->sends_begun;
+    oriel_status_t status = ORIEL_OK;
+    while (status == ORIEL_OK && !wait->lane->thread_running && endpoint->sends_ended < begun) {
+        status = oriel_wait_step_locked(wait);
+    }
+    return status;
+}
+
+/* This wait has no port that could be revoked, because a failure finishes the request. */
+void oriel_request_await(oriel_request_t *request)
+{
+    oriel_net_t *net = request->lane->net;
+    _Atomic uint64_t waited = 0;
+    oriel_wait_t wait = {
+        .lane = request->lane,
+        .server = request->peer,
+        .about = {request->port_id, request->own_rank, ORIEL_CAUSE_FLUSH, request->target, true},
+        .waited = net->config.settings->profile.enabled ? &waited : NULL};
+    while (!oriel_request_is_finished(request)) {
+        oriel_wait_step(&wait);
+    }
+    oriel_port_t *port = waited > 0 ? oriel_port_visit(net, request->port_id) : NULL;
+    if (port != NULL) {
+        port->waited[ORIEL_CAUSE_FLUSH] += waited;
+        oriel_port_end_visit(port);
+    }
+}
+
+void oriel_lane_glance(oriel_lane_t *lane)
+{
+    oriel_net_t *net = lane->net;
+    unsigned events = oriel_lanes_progress(lane);
+    /* Such calls may be far apart, and there is no thread to check in between. */
+    if (!net->has_thread && oriel_lane_try_enter(net->lanes[0])) {
+        oriel_liveness_check(net->lanes[0]);
+        oriel_lane_leave(net->lanes[0]);
+    }
+    run_host(net);
+    if (events == 0) {
+        oriel_net_share_core(net, 0);
+    }
+}
+
+oriel_status_t oriel_port_glance(oriel_port_t *port)
+{
+    oriel_port_expect_all(port);
+    oriel_lane_glance(port->net->lanes[0]);
+    return oriel_port_check(port);
+}

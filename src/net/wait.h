@@ -1,0 +1,94 @@
+/* The one way to wait: a loop that tests its condition and takes a step, until a step fails. */
+#ifndef ORIEL_NET_WAIT_H
+#define ORIEL_NET_WAIT_H
+
+#include "net/endpoint.h"
+#include "net/request.h"
+
+typedef struct oriel_wait {
+    oriel_lane_t *lane;
+    oriel_port_t *port;     /* the wait fails if this is revoked; may be NULL */
+    oriel_peer_t *survivor; /* if not NULL, the wait fails only if this peer does */
+    oriel_peer_t *server;   /* whose answer is awaited, if one rank's is */
+    oriel_stall_t about;
+    _Atomic uint64_t *waited; /* where the profile counts its time, or NULL */
+
+    unsigned turns;
+    unsigned idle_turns;
+    unsigned server_polls;
+    bool server_woken;
+    bool reported;       /* as a stall */
+    uint64_t idle_since; /* 0 until it has been idle for some turns */
+    uint64_t server_seen_at;
+    uint64_t counted_until;
+    uint64_t since;
+    uint64_t checked_at;
+} oriel_wait_t;
+
+/* A wait on the first lane, which ends if the port is revoked. `rank` is whom it is for, or -1. */
+static inline oriel_wait_t oriel_wait_on(oriel_port_t *port, oriel_cause_t cause, int rank)
+{
+    return (oriel_wait_t){.lane = port->net->lanes[0],
+                          .port = port,
+                          .about = {port->id, port->rank, cause, rank, false},
+                          .waited = port->waited != NULL ? &port->waited[cause] : NULL};
+}
+
+/* Makes it a wait on the endpoint's lane, for something that the peer's CPU has to do. */
+static inline void oriel_wait_for_server(oriel_wait_t *wait, const oriel_endpoint_t *endpoint)
+{
+    wait->lane = endpoint->lane;
+    wait->server = endpoint->peer;
+    wait->about.for_reply = true;
+}
+
+/* Keeps it from waking the server's progress thread, for a server that is known to be at work. */
+static inline void oriel_wait_let_server_sleep(oriel_wait_t *wait)
+{
+    wait->server_woken = true;
+}
+
+/* Makes it outlast the revocation of its port. It then fails only if `rank` does. */
+static inline void oriel_wait_for_survivor(oriel_wait_t *wait, int rank)
+{
+    wait->survivor = wait->port->peers[rank];
+    wait->about.rank = rank;
+}
+
+/* A wait on the first lane that never fails and is never reported, for use with a deadline. */
+static inline oriel_wait_t oriel_wait_briefly(const oriel_net_t *net)
+{
+    return (oriel_wait_t){.lane = net->lanes[0], .reported = true};
+}
+
+/* Polls UCX and the host, runs callbacks, yields where that helps, and notices failures. */
+oriel_status_t oriel_wait_step(oriel_wait_t *wait);
+
+/* The same with the lock of the wait's lane, which other threads may get meanwhile. */
+oriel_status_t oriel_wait_step_locked(oriel_wait_t *wait);
+
+/* A step that runs no callback and seldom polls, for a caller that holds what handlers need. */
+oriel_status_t oriel_wait_spin(oriel_wait_t *wait);
+
+/* A step for a caller that comes back only at long intervals, as PMIx's waits do. */
+oriel_status_t oriel_wait_glance(oriel_wait_t *wait);
+
+/*
+ * Makes sure that what was sent to the wait's server leaves, although the caller may now stay away
+ * for long. Without a progress thread, that means waiting until UCX has sent it. Needs the lock.
+ */
+oriel_status_t oriel_wait_until_sent(oriel_wait_t *wait, const oriel_endpoint_t *endpoint);
+
+/* Waits until the request has finished. */
+void oriel_request_await(oriel_request_t *request);
+
+/* One step for a call that does not wait, but on which the user's own loop may spin. */
+void oriel_lane_glance(oriel_lane_t *lane);
+
+/* The same for a call that tests something on a port. It fails if the port has been revoked. */
+oriel_status_t oriel_port_glance(oriel_port_t *port);
+
+/* For an idle loop: yields at once if ranks outnumber cores, and otherwise after some time. */
+void oriel_net_share_core(const oriel_net_t *net, uint64_t idle_since);
+
+#endif

@@ -1,0 +1,84 @@
+/* The direct path: loads and stores, where a target's memory is mapped into this process. */
+#ifndef ORIEL_PATH_DIRECT_DIRECT_H
+#define ORIEL_PATH_DIRECT_DIRECT_H
+
+#include "path/lock.h"
+#include "path/range.h"
+#include "path/stripes.h"
+#include "path/update.h"
+
+extern const oriel_path_ops_t oriel_direct_path;
+
+/* Locks and signals, where a target's control block is mapped. Its data may take any path. */
+extern const oriel_path_ops_t oriel_direct_control_path;
+
+/*
+ * The short cut for contiguous data in mapped memory, which the public calls take inline.
+ * SHORTCUT
+ *
+ * Returns the address of the target's `size` bytes at `disp`, and gives their offset. It returns
+ * NULL for whatever has to take the general way, which also says what is wrong.
+ */
+static ORIEL_INLINE char *oriel_direct_address(const oriel_target_t *target, ptrdiff_t disp,
+                                               size_t size, size_t *offset_p)
+{
+    size_t limit = atomic_load_explicit(&target->short_cut_size, memory_order_acquire);
+    if (ORIEL_UNLIKELY(size - 1 >= limit ||
+                       __builtin_mul_overflow((size_t)disp, target->disp_unit, offset_p))) {
+        return NULL;
+    }
+    size_t start = *offset_p - target->mapped_start;
+    return ORIEL_LIKELY(oriel_fits(start, size, limit)) ? target->mapped + start : NULL;
+}
+
+/*
+ * The same short cut for an accumulate whose bytes lie in one stripe that is free. If it returns
+ * false, it has changed nothing.
+ */
+static ORIEL_INLINE bool oriel_direct_try_update(const oriel_targets_t *targets, int rank,
+                                                 ptrdiff_t disp, size_t size,
+                                                 const oriel_update_t *update)
+{
+    const oriel_target_t *target = &targets->of[rank];
+    size_t offset;
+    char *address = oriel_direct_address(target, disp, size, &offset);
+    if (ORIEL_UNLIKELY(address == NULL || targets->nic_atomics ||
+                       offset % ORIEL_STRIPE_WIDTH + size > ORIEL_STRIPE_WIDTH)) {
+        return false;
+    }
+    oriel_stripe_t *stripe = &target->control->stripes[oriel_stripe_at(offset)];
+    if (ORIEL_UNLIKELY(!oriel_stripe_try(stripe, targets->rank))) {
+        return false;
+    }
+    oriel_update_row(update, address, size);
+    oriel_stripe_release(stripe);
+    return true;
+}
+
+/* Whether a target can take the short cuts at all. */
+static ORIEL_INLINE bool oriel_direct_has_short_cut(const oriel_target_t *target)
+{
+    return ORIEL_LIKELY(atomic_load_explicit(&target->short_cut_size, memory_order_acquire) != 0);
+}
+
+/*
+ * The short cut for a lock that nobody contends, on such a target. Lock, put and unlock take
+ * LOCKCUT
+ */
+static ORIEL_INLINE bool oriel_direct_try_lock(const oriel_targets_t *targets, int rank,
+                                               oriel_lock_mode_t mode)
+{
+    return oriel_control_try_lock(targets->of[rank].control, targets->rank, mode, NULL);
+}
+
+static ORIEL_INLINE bool oriel_direct_try_unlock(const oriel_targets_t *targets, int rank,
+                                                 oriel_lock_mode_t mode)
+{
+    bool idle = oriel_targets_need_no_flush(targets, rank);
+    if (ORIEL_LIKELY(idle)) {
+        oriel_control_unlock(targets->of[rank].control, targets->rank, mode);
+    }
+    return idle;
+}
+
+#endif

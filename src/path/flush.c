@@ -1,0 +1,180 @@
+#include "path/flush.h"
+
+#include "base/error.h"
+#include "link/entry.h"
+
+#include <stdlib.h>
+
+/* These three need the link's lock. The link stays pinned from the start to the end. */
+static ORIEL_INLINE void start(oriel_flush_t *flush, oriel_target_t *target, oriel_link_t *link,
+                               oriel_flush_level_t level)
+{
+    *flush = (oriel_flush_t){.target = target, .link = link, .level = level};
+    oriel_link_pin(link);
+    for (oriel_stack_t stack = oriel_target_stack(target) & target->all->flushing; stack != 0;) {
+        oriel_stack_t bit = stack & -stack;
+        flush->pending |= oriel_stack_pop(target, &stack)->flush_start(flush) ? 0 : bit;
+    }
+}
+
+static ORIEL_INLINE bool test(oriel_flush_t *flush)
+{
+    for (oriel_stack_t stack = flush->pending; stack != 0;) {
+        oriel_stack_t bit = stack & -stack;
+        flush->pending ^= oriel_stack_pop(flush->target, &stack)->flush_test(flush) ? bit : 0;
+    }
+    return flush->pending == 0;
+}
+
+/* A failure ends operations too, by abandoning them, so the window is looked at afterwards. */
+static ORIEL_INLINE oriel_status_t await_and_end(oriel_flush_t *flush, bool reports)
+{
+    oriel_link_t *link = flush->link;
+    if (!test(flush)) {
+        oriel_wait_t wait = oriel_link_wait(link, ORIEL_CAUSE_FLUSH);
+        do {
+            if (oriel_wait_step_locked(&wait) != ORIEL_OK) {
+                oriel_wait_for_survivor(&wait, oriel_link_rank(link));
+            }
+        } while (!test(flush));
+    }
+    oriel_status_t status = oriel_port_check(oriel_link_port(link));
+    if (status == ORIEL_OK && reports) {
+        status = oriel_link_report_refusal(link);
+    }
+    oriel_link_check_idle(link);
+    oriel_link_unpin(link);
+    return status;
+}
+
+oriel_status_t oriel_target_await(oriel_target_t *target, oriel_flush_level_t level)
+{
+    oriel_flush_t flush;
+    start(&flush, target, oriel_target_link(target), level);
+    return await_and_end(&flush, false);
+}
+
+oriel_status_t oriel_target_flush_busy(oriel_target_t *target, oriel_flush_level_t level)
+{
+    oriel_link_t *link = oriel_target_link(target);
+    oriel_flush_t flush;
+    oriel_link_enter(link);
+    start(&flush, target, link, level);
+    oriel_status_t status = await_and_end(&flush, level >= ORIEL_FLUSH_LOCAL);
+    oriel_link_leave(link);
+    return status;
+}
+
+enum { FLUSHES_ON_STACK = 32 };
+
+typedef struct flushes {
+    oriel_targets_t *targets;
+    oriel_flush_level_t level;
+    oriel_flush_t *items;
+    size_t count;
+    size_t capacity;
+    bool incomplete; /* for want of memory */
+} flushes_t;
+
+static bool grow(flushes_t *flushes)
+{
+    oriel_flush_t *items = malloc(4 * flushes->capacity * sizeof(*items));
+    if (items == NULL) {
+        return false;
+    }
+    memcpy(items, flushes->items, flushes->count * sizeof(*items));
+    if (flushes->capacity > FLUSHES_ON_STACK) {
+        free(flushes->items);
+    }
+    flushes->items = items;
+    flushes->capacity *= 4;
+    return true;
+}
+
+static void start_next(oriel_link_t *link, void *arg)
+{
+    flushes_t *flushes = arg;
+    if (flushes->count == flushes->capacity && !grow(flushes)) {
+        flushes->incomplete = true;
+        return;
+    }
+    start(&flushes->items[flushes->count++], &flushes->targets->of[oriel_link_rank(link)], link,
+          flushes->level);
+}
+
+/* Each failure writes the thread's error message, so it is the last one that is returned. */
+static void keep_last(oriel_status_t *last, oriel_status_t status)
+{
+    *last = status != ORIEL_OK ? status : *last;
+}
+
+oriel_status_t oriel_targets_flush_busy(oriel_targets_t *targets, oriel_flush_level_t level)
+{
+    oriel_flush_t few[FLUSHES_ON_STACK];
+    flushes_t flushes = {targets, level, few, 0, FLUSHES_ON_STACK, false};
+    oriel_channels_visit_busy(&targets->channels, start_next, &flushes);
+
+    oriel_status_t status = ORIEL_OK;
+    for (oriel_flush_t *flush = flushes.items; flush < flushes.items + flushes.count; flush++) {
+        oriel_lane_t *lane = oriel_link_lane(flush->link);
+        oriel_lane_enter(lane);
+        keep_last(&status, await_and_end(flush, level >= ORIEL_FLUSH_LOCAL));
+        oriel_lane_leave(lane);
+    }
+    if (flushes.items != few) {
+        free(flushes.items);
+    }
+    for (int rank = 0; flushes.incomplete && rank < targets->size; rank++) {
+        keep_last(&status, oriel_target_flush(&targets->of[rank], level));
+    }
+    keep_last(&status, oriel_port_check(oriel_targets_port(targets)));
+    return status;
+}
+
+typedef struct flush_request {
+    oriel_task_t task;
+    oriel_flush_t flush;
+    oriel_request_t *request;
+} flush_request_t;
+
+static oriel_task_result_t finish_request(oriel_task_t *task)
+{
+    flush_request_t *pending = ORIEL_CONTAINER_OF(task, flush_request_t, task);
+    oriel_link_t *link = pending->flush.link;
+    if (!test(&pending->flush)) {
+        return ORIEL_TASK_BLOCKED;
+    }
+    const oriel_port_t *port = oriel_link_port(link);
+    bool failed = oriel_port_is_revoked(port) || oriel_link_is_closing(link);
+    oriel_request_count_down(pending->request, port, failed ? ORIEL_ERR_PEER_FAILED : ORIEL_OK);
+    oriel_link_check_idle(link);
+    oriel_link_unpin(link);
+    free(pending);
+    return ORIEL_TASK_DONE;
+}
+
+oriel_status_t oriel_target_request_flush(oriel_target_t *target, oriel_request_t **request_p)
+{
+    if (!oriel_target_is_busy(target)) {
+        *request_p = NULL;
+        return ORIEL_OK;
+    }
+    flush_request_t *pending = malloc(sizeof(*pending));
+    if (pending == NULL) {
+        return oriel_fail_no_memory("a request");
+    }
+    oriel_link_t *link = oriel_target_link(target);
+    oriel_link_enter(link);
+    oriel_status_t status = oriel_request_create(oriel_link_lane(link), oriel_link_port(link),
+                                                 target->rank, 0, &pending->request);
+    if (status == ORIEL_OK) {
+        *request_p = pending->request;
+        start(&pending->flush, target, link, ORIEL_FLUSH_REMOTE);
+        oriel_task_init(&pending->task, finish_request);
+        oriel_lane_schedule(oriel_link_lane(link), &pending->task);
+    } else {
+        free(pending);
+    }
+    oriel_link_leave(link);
+    return status;
+}

@@ -1,0 +1,25 @@
+/* The RDMA path: UCX's puts, gets and atomics, which a NIC carries out without the target's CPU. */
+#ifndef ORIEL_PATH_RDMA_RDMA_H
+#define ORIEL_PATH_RDMA_RDMA_H
+
+#include "path/path.h"
+
+extern const oriel_path_ops_t oriel_rdma_path;
+
+/* The accumulates of a window with the hint oriel_nic_atomics, to every target, even this rank. */
+extern const oriel_path_ops_t oriel_nic_atomics_path;
+
+/* Refuses an accumulate that breaks the promise of that hint. Its offset has been located. */
+oriel_status_t oriel_nic_atomics_check(const oriel_target_t *target, const oriel_access_t *access);
+
+static inline uint64_t oriel_rdma_address(const oriel_target_t *target,
+                                          const oriel_access_t *access)
+{
+    return oriel_target_descriptor(target)->base + (uint64_t)access->offset + access->begin;
+}
+
+/* Waits until the link can take an operation, and gives the endpoint and the key for it. */
+oriel_status_t oriel_rdma_prepare(const oriel_target_t *target, oriel_link_t *link,
+                                  bool for_atomics, ucp_ep_h *ep_p, ucp_rkey_h *key_p);
+
+#endif

@@ -1,0 +1,62 @@
+#include "path/stripes.h"
+
+/* About as long as a running holder keeps a stripe. */
+enum { HANDLER_PATIENCE = 64 };
+
+static oriel_stripe_t *lowest(oriel_control_t *control, oriel_stripe_set_t set)
+{
+    return &control->stripes[__builtin_ctz(set)];
+}
+
+/* Reads first, so that waiters do not take the cache line from the holder. */
+static bool try_again(oriel_stripe_t *stripe, int rank)
+{
+    return oriel_peek(&stripe->holder) == 0 && oriel_stripe_try(stripe, rank);
+}
+
+static ORIEL_NOINLINE oriel_status_t await(const oriel_target_t *target, oriel_stripe_t *stripe)
+{
+    oriel_wait_t wait =
+        oriel_wait_on(oriel_target_port(target), ORIEL_CAUSE_ATOMICITY, target->rank);
+    oriel_status_t status = ORIEL_OK;
+    while (status == ORIEL_OK && !try_again(stripe, target->all->rank)) {
+        status = oriel_wait_spin(&wait);
+    }
+    return status;
+}
+
+oriel_status_t oriel_stripes_take(const oriel_target_t *target, oriel_stripe_set_t set)
+{
+    oriel_control_t *control = target->control;
+    for (oriel_stripe_set_t left = set; left != 0; left &= left - 1) {
+        oriel_stripe_t *stripe = lowest(control, left);
+        oriel_status_t status =
+            oriel_stripe_try(stripe, target->all->rank) ? ORIEL_OK : await(target, stripe);
+        if (status != ORIEL_OK) {
+            oriel_stripes_release(control, set & ~left);
+            return status;
+        }
+    }
+    return ORIEL_OK;
+}
+
+bool oriel_stripes_try(oriel_control_t *control, oriel_stripe_set_t set, int rank)
+{
+    for (oriel_stripe_set_t left = set; left != 0; left &= left - 1) {
+        for (int turn = 0; !try_again(lowest(control, left), rank); turn++) {
+            if (turn == HANDLER_PATIENCE) {
+                oriel_stripes_release(control, set & ~left);
+                return false;
+            }
+            oriel_cpu_relax();
+        }
+    }
+    return true;
+}
+
+void oriel_stripes_release(oriel_control_t *control, oriel_stripe_set_t set)
+{
+    for (; set != 0; set &= set - 1) {
+        oriel_stripe_release(lowest(control, set));
+    }
+}

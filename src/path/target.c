@@ -1,0 +1,169 @@
+#include "path/target.h"
+
+#include "base/error.h"
+
+#include <stdlib.h>
+
+oriel_status_t oriel_targets_create(oriel_targets_t *targets, const oriel_targets_config_t *config)
+{
+    const oriel_port_t *members = oriel_group_port(config->group);
+    targets->size = oriel_port_size(members);
+    targets->rank = oriel_port_rank(members);
+    targets->net = oriel_port_net(members);
+    targets->kernels = config->kernels;
+    targets->paths = config->paths;
+    targets->flavor = config->flavor;
+    targets->registry = config->registry;
+    targets->descriptor_size = sizeof(oriel_descriptor_t) + oriel_group_key_max(config->group);
+    for (unsigned place = 0; targets->paths[place] != NULL; place++) {
+        targets->accessing |= targets->paths[place]->access != NULL ? 1U << place : 0;
+        targets->flushing |= targets->paths[place]->flush_start != NULL ? 1U << place : 0;
+    }
+    oriel_list_init(&targets->views);
+    oriel_port_init(oriel_targets_port(targets), targets->net, targets->rank, targets->size,
+                    oriel_group_peers(config->group));
+
+    size_t count = (size_t)targets->size;
+    targets->of = malloc(count * (sizeof(oriel_target_t) + targets->descriptor_size));
+    if (targets->of == NULL) {
+        return oriel_fail_no_memory("a window");
+    }
+    targets->descriptors = (char *)(targets->of + count);
+    for (int rank = 0; rank < targets->size; rank++) {
+        targets->of[rank] = (oriel_target_t){.all = targets, .rank = rank};
+    }
+    return ORIEL_OK;
+}
+
+void oriel_targets_destroy(oriel_targets_t *targets)
+{
+    oriel_views_clear(&targets->views);
+    free(targets->long_keys);
+    free(targets->profile);
+    free(targets->of);
+}
+
+oriel_status_t oriel_targets_serve(oriel_targets_t *targets, const oriel_own_part_t *own,
+                                   const oriel_port_ops_t *ops, oriel_serve_t serve)
+{
+    oriel_target_t *self = &targets->of[targets->rank];
+    targets->base = own->base;
+    targets->kind = own->kind;
+    self->size = own->size;
+    self->disp_unit = own->disp_unit;
+    self->control = own->control;
+    self->on_device = own->on_device;
+    return oriel_channels_open(&targets->channels, ops, serve);
+}
+
+void oriel_targets_stop(oriel_targets_t *targets)
+{
+    oriel_channels_close(&targets->channels);
+}
+
+void oriel_targets_describe(oriel_targets_t *targets, const void *descriptors, bool nic_atomics)
+{
+    memcpy(targets->descriptors, descriptors, (size_t)targets->size * targets->descriptor_size);
+    targets->nic_atomics = nic_atomics;
+    for (oriel_target_t *target = targets->of; target < targets->of + targets->size; target++) {
+        const oriel_descriptor_t *descriptor = oriel_target_descriptor(target);
+        if (!oriel_target_is_self(target)) {
+            target->size = descriptor->size;
+            target->disp_unit = descriptor->disp_unit;
+            target->on_device = (descriptor->flags & ORIEL_DESCRIBES_DEVICE) != 0;
+        }
+    }
+}
+
+void oriel_targets_set_long_keys(oriel_targets_t *targets, char *long_keys, size_t key_size)
+{
+    free(targets->long_keys);
+    targets->long_keys = long_keys;
+    targets->long_key_size = key_size;
+}
+
+oriel_status_t oriel_target_map_allocation(oriel_target_t *target, char **address_p)
+{
+    const oriel_descriptor_t *descriptor = oriel_target_descriptor(target);
+    *address_p = oriel_target_is_self(target) ? oriel_pointer(descriptor->base) : NULL;
+    if (oriel_target_is_self(target) || !oriel_share_exists(&descriptor->memory)) {
+        return ORIEL_OK;
+    }
+    oriel_lane_t *lane = oriel_net_lane(target->all->net);
+    oriel_lane_enter(lane);
+    oriel_status_t status = oriel_peer_map(oriel_target_peer(target), &descriptor->memory,
+                                           &target->all->views, address_p);
+    oriel_lane_leave(lane);
+    return status;
+}
+
+void oriel_target_set_visible(oriel_target_t *target, char *address)
+{
+    target->visible = address;
+    if (oriel_target_is_self(target)) {
+        target->all->base = address;
+    }
+}
+
+void oriel_targets_wrap(oriel_targets_t *targets, const oriel_path_ops_t *wrapper)
+{
+    unsigned place = 0;
+    while (targets->paths[place] != wrapper) {
+        place++;
+    }
+    targets->wrappers |= 1U << place;
+    for (int rank = 0; rank < targets->size; rank++) {
+        targets->of[rank].short_cut_size = 0;
+    }
+}
+
+void *oriel_target_try_map(oriel_target_t *target, const oriel_share_t *share)
+{
+    oriel_peer_t *peer = oriel_target_peer(target);
+    char *address;
+    return oriel_peer_visit(peer) && oriel_share_exists(share) &&
+                   oriel_peer_map(peer, share, &target->all->views, &address) == ORIEL_OK
+               ? address
+               : NULL;
+}
+
+static oriel_status_t choose_paths(oriel_target_t *target)
+{
+    oriel_targets_t *targets = target->all;
+    if (!oriel_target_is_self(target)) {
+        const oriel_descriptor_t *descriptor = oriel_target_descriptor(target);
+        target->control = oriel_target_try_map(target, &descriptor->control);
+        if (target->control != NULL && targets->flavor == ORIEL_FLAVOR_DYNAMIC) {
+            target->regions = oriel_target_try_map(target, &descriptor->memory);
+        }
+    }
+    oriel_stack_t stack = 0;
+    for (unsigned place = 0; targets->paths[place] != NULL; place++) {
+        bool reaches = false;
+        const oriel_path_ops_t *path = targets->paths[place];
+        oriel_status_t status = path->open != NULL ? path->open(target, &reaches) : ORIEL_OK;
+        if (status != ORIEL_OK) {
+            return oriel_fail(status, "cannot reach rank %d: %s", target->rank, oriel_last_error());
+        }
+        stack |= reaches ? 1U << place : 0;
+    }
+    target->stack = stack;
+
+    /* The second look is for a wrapper that another thread adds at this moment. */
+    if (targets->wrappers == 0) {
+        target->short_cut_size = target->mapped_size;
+    }
+    if (targets->wrappers != 0) {
+        target->short_cut_size = 0;
+    }
+    return ORIEL_OK;
+}
+
+oriel_status_t oriel_target_open_now(oriel_target_t *target)
+{
+    oriel_lane_t *lane = oriel_net_lane(target->all->net);
+    oriel_lane_enter(lane);
+    oriel_status_t status = target->stack != 0 ? ORIEL_OK : choose_paths(target);
+    oriel_lane_leave(lane);
+    return status;
+}

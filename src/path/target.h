@@ -1,0 +1,157 @@
+/* A window's targets, as the layers above see them. Calls must not have a lane's lock. */
+#ifndef ORIEL_PATH_TARGET_H
+#define ORIEL_PATH_TARGET_H
+
+#include "path/path.h"
+
+typedef struct oriel_targets_config {
+    oriel_group_t *group;
+    oriel_flavor_t flavor;
+    oriel_registry_t *registry;
+    const oriel_kernels_t *kernels;
+    const oriel_path_ops_t *const *paths;
+} oriel_targets_config_t;
+
+/* This rank's own part of the window. */
+typedef struct oriel_own_part {
+    char *base;
+    size_t size;
+    size_t disp_unit;
+    oriel_control_t *control;
+    oriel_kind_t kind;
+    bool on_device;
+} oriel_own_part_t;
+
+/* `targets` is all zero before. */
+oriel_status_t oriel_targets_create(oriel_targets_t *targets, const oriel_targets_config_t *config);
+void oriel_targets_destroy(oriel_targets_t *targets);
+
+/* From here on, other ranks are served. */
+oriel_status_t oriel_targets_serve(oriel_targets_t *targets, const oriel_own_part_t *own,
+                                   const oriel_port_ops_t *ops, oriel_serve_t serve);
+
+/* Stops serving, and drops what is outstanding. */
+void oriel_targets_stop(oriel_targets_t *targets);
+
+/* The first copies all ranks' descriptors. The second takes `long_keys` over, or NULL. */
+void oriel_targets_describe(oriel_targets_t *targets, const void *descriptors, bool nic_atomics);
+void oriel_targets_set_long_keys(oriel_targets_t *targets, char *long_keys, size_t key_size);
+
+/* For a shared window, while it is made: maps a target's allocation, and places a target's part. */
+oriel_status_t oriel_target_map_allocation(oriel_target_t *target, char **address_p);
+void oriel_target_set_visible(oriel_target_t *target, char *address);
+
+/* Puts a wrapper from the list of paths on top of every target, for good. It takes no lock. */
+void oriel_targets_wrap(oriel_targets_t *targets, const oriel_path_ops_t *wrapper);
+
+static inline void oriel_targets_set_hints(oriel_targets_t *targets, bool ordered_atomics,
+                                           bool detects_kinds)
+{
+    targets->ordered_atomics = ordered_atomics;
+    targets->detects_kinds = detects_kinds;
+}
+
+static inline oriel_targets_t *oriel_targets_of(const oriel_port_t *port)
+{
+    return ORIEL_CONTAINER_OF(oriel_channels_of(port), oriel_targets_t, channels);
+}
+
+static inline int oriel_targets_size(const oriel_targets_t *targets)
+{
+    return targets->size;
+}
+
+static inline int oriel_targets_rank(const oriel_targets_t *targets)
+{
+    return targets->rank;
+}
+
+static inline oriel_net_t *oriel_targets_net(const oriel_targets_t *targets)
+{
+    return targets->net;
+}
+
+static inline const oriel_kernels_t *oriel_targets_kernels(const oriel_targets_t *targets)
+{
+    return targets->kernels;
+}
+
+static inline bool oriel_targets_have_nic_atomics(const oriel_targets_t *targets)
+{
+    return targets->nic_atomics;
+}
+
+static inline oriel_target_t *oriel_target_at(const oriel_targets_t *targets, int rank)
+{
+    return &targets->of[rank];
+}
+
+static inline size_t oriel_target_size(const oriel_target_t *target)
+{
+    return target->size;
+}
+
+static inline size_t oriel_target_disp_unit(const oriel_target_t *target)
+{
+    return target->disp_unit;
+}
+
+/* Where loads and stores reach all its memory, or NULL. */
+static inline char *oriel_target_visible(const oriel_target_t *target)
+{
+    return target->visible;
+}
+
+/* Whether nothing is outstanding on `rank`, and the window has no failure to report. */
+static ORIEL_INLINE bool oriel_targets_need_no_flush(const oriel_targets_t *targets, int rank)
+{
+    const oriel_link_t *link = oriel_channels_link(&targets->channels, rank);
+    return (ORIEL_LIKELY(link == NULL) || !oriel_link_is_busy(link)) &&
+           !oriel_channels_are_revoked(&targets->channels);
+}
+
+oriel_status_t oriel_target_open_now(oriel_target_t *target);
+
+/* Gives the target its paths at its first use. */
+static inline oriel_status_t oriel_target_open(oriel_target_t *target)
+{
+    return ORIEL_LIKELY(atomic_load_explicit(&target->stack, memory_order_acquire) != 0)
+               ? ORIEL_OK
+               : oriel_target_open_now(target);
+}
+
+/* The four operations on a target that has been opened. */
+
+static inline oriel_status_t oriel_target_access(oriel_target_t *target, oriel_access_t *access)
+{
+    return oriel_stack_access(target, oriel_target_stack(target), access);
+}
+
+static inline oriel_status_t oriel_target_signal(oriel_target_t *target,
+                                                 const oriel_signal_t *signal)
+{
+    return oriel_stack_signal(target, oriel_target_stack(target), signal);
+}
+
+static inline oriel_status_t oriel_target_lock(oriel_target_t *target, oriel_lock_mode_t mode)
+{
+    oriel_stack_t stack = oriel_target_stack(target);
+    const oriel_path_ops_t *path;
+    while ((path = oriel_stack_pop(target, &stack))->lock == NULL) {
+    }
+    return path->lock(target, mode);
+}
+
+static inline oriel_status_t oriel_target_unlock(oriel_target_t *target, oriel_lock_mode_t mode)
+{
+    oriel_stack_t stack = oriel_target_stack(target);
+    const oriel_path_ops_t *path;
+    while ((path = oriel_stack_pop(target, &stack))->unlock == NULL) {
+    }
+    return path->unlock(target, mode);
+}
+
+/* For a path's `open`. Returns NULL if the share cannot be mapped, and a slower path has to do. */
+void *oriel_target_try_map(oriel_target_t *target, const oriel_share_t *share);
+
+#endif
