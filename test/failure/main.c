@@ -70,7 +70,7 @@ static void check_names_victim(void)
     CHECK_SAYS("rank 1 has failed");
 }
 
-static void check_poisoned(window_t *window)
+static void check_revoked(window_t *window)
 {
     const int64_t word = 0;
     CHECK_REFUSED(oriel_put(window->handle, &word, sizeof(word), 0, at(window, 0, 0)),
@@ -106,7 +106,7 @@ static void survive(const scenario_t *scenario, window_t *window, int victim)
     CHECK(waited >= timeout_ms() / 2 || ends_by("kill"));
     printf("found out %s in %ld ms\n", scenario->name, waited);
 
-    check_poisoned(window);
+    check_revoked(window);
     window_close(window);
     check_survivors_go_on((uint64_t)victim);
     if (job.rank == 0 && ends_by("stop")) {

@@ -61,7 +61,7 @@ static void make_use_and_free(oriel_group_t *group, flavor_t flavor)
     if (!made) {
         trial_meet();
     } else if (pass_round(window, base, WINDOW_SIZE, start) && base == own) {
-        CHECK_PATTERN(own, WINDOW_SIZE, job.previous); /* lent pages have come back intact */
+        CHECK_PATTERN(own, WINDOW_SIZE, job.previous); /* shared pages have come back intact */
     }
     free(own);
 }

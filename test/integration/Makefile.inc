@@ -41,12 +41,12 @@ test_integration_suite_SOURCES = \
 	test/integration/flood.c \
 	test/integration/groups.c \
 	test/integration/hints.c \
-	test/integration/lending.c \
 	test/integration/memory.c \
 	test/integration/mishaps.c \
 	test/integration/mismatch.c \
 	test/integration/notified.c \
 	test/integration/ordering.c \
+	test/integration/page_sharing.c \
 	test/integration/passive.c \
 	test/integration/profile.c \
 	test/integration/progress.c \
@@ -74,7 +74,7 @@ test_integration_count_costs_CPPFLAGS = $(PUBLIC_CPPFLAGS) $(UCX_CFLAGS)
 test_integration_count_costs_LDADD = $(test_integration_suite_LDADD)
 test_integration_count_costs_LDFLAGS = -no-install
 test_integration_count_costs_SOURCES = \
-	test/integration/costs/assist.c \
+	test/integration/costs/cooperative_copy.c \
 	test/integration/costs/costs.h \
 	test/integration/costs/counters.c \
 	test/integration/costs/direct.c \

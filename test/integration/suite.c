@@ -34,7 +34,7 @@ static const topic_t topics[] = {
     {"bans", "late_ban", late_ban_cases},
     {"extras", "notified", notified_cases},
     {"extras", "overruns", overrun_cases},
-    {"extras", "lending", lending_cases},
+    {"extras", "page_sharing", page_sharing_cases},
     {"extras", "mishaps", mishap_cases},
     {"extras", "mismatch", mismatch_cases},
     {"extras", "flood", flood_cases},

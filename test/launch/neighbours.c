@@ -7,7 +7,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-enum { ROLL_CALL_MS = 500, DEATH_LIMIT_MS = 30000, DESCRIPTORS = 256 };
+enum { LIVENESS_CHECK_MS = 500, DEATH_LIMIT_MS = 30000, DESCRIPTORS = 256 };
 
 /* Rank 0 makes its first access while the others are in no call of Oriel's. */
 static void first_use_needs_no_call_by_the_target(void)
@@ -93,9 +93,9 @@ static oriel_status_t watch(int rank, long milliseconds)
     return status;
 }
 
-static void a_live_rank_passes_the_roll_call(void)
+static void a_live_rank_passes_the_liveness_check(void)
 {
-    CHECK_OK(watch(job.next, ROLL_CALL_MS * 3 / 2));
+    CHECK_OK(watch(job.next, LIVENESS_CHECK_MS * 3 / 2));
 }
 
 /* The last rank dies, under a launcher that tells nobody. */
@@ -120,7 +120,7 @@ int main(int argc, char **argv)
         {CASE(first_use_needs_no_call_by_the_target), .flavors = ALLOCATE | SHARED},
         {CASE(descriptors_are_left_to_the_program), .flavors = ALLOCATE | SHARED},
         {CASE(shared_memory_is_closed_on_exec)},
-        {CASE(a_live_rank_passes_the_roll_call)},
+        {CASE(a_live_rank_passes_the_liveness_check)},
         {0},
     };
     if (argc == 2 && strcmp(argv[1], "lose-a-rank") == 0) {

@@ -24,7 +24,7 @@ costs_t take_costs(void);
 /* Makes the cross-memory calls of all threads fail, or work again. */
 void refuse_kernel_copies(bool refuse);
 
-extern const test_case_t assist_cost_cases[];
+extern const test_case_t cooperative_copy_cases[];
 extern const test_case_t direct_cost_cases[];
 extern const test_case_t message_cost_cases[];
 extern const test_case_t rdma_cost_cases[];

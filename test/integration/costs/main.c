@@ -6,7 +6,7 @@
 int main(int argc, char **argv)
 {
     static const topic_t topics[] = {{"costs", "direct", direct_cost_cases},
-                                     {"costs", "assist", assist_cost_cases},
+                                     {"costs", "cooperative_copy", cooperative_copy_cases},
                                      {"costs", "message", message_cost_cases},
                                      {"costs", "rdma", rdma_cost_cases},
                                      {"costs", "yields", yield_cost_cases}};

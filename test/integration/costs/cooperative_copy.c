@@ -85,7 +85,7 @@ static void the_origin_copies_what_the_target_cannot(void)
     share_copies(true);
 }
 
-const test_case_t assist_cost_cases[] = {
+const test_case_t cooperative_copy_cases[] = {
     {CASE(a_waiting_target_copies_half), .flavors = CREATE | DYNAMIC, .min_ranks = 2,
      .needs_progress_thread = true},
     {CASE(the_origin_copies_what_the_target_cannot), .flavors = CREATE, .min_ranks = 2,

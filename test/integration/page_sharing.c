@@ -68,7 +68,7 @@ static bool is_direct(const window_t *window)
     return direct;
 }
 
-static void whole_pages_are_lent_and_given_back(void)
+static void whole_pages_are_shared_and_given_back(void)
 {
     unsigned char *memory = map_private_pages();
     window_t window = expose(memory, pages(PAGES), "false");
@@ -130,7 +130,7 @@ static void *expose_own_stack(void *unused)
     return unused;
 }
 
-static void stacks_and_files_are_not_lent(void)
+static void stacks_and_files_are_not_shared(void)
 {
     if (!SANITIZED) { /* which may keep locals elsewhere */
         pthread_t thread;
@@ -208,7 +208,7 @@ static void accumulates_keep_order_and_atomicity_across_the_edge(void)
     unmap_pages(memory);
 }
 
-static void closing_gives_lent_pages_back(void)
+static void closing_gives_shared_pages_back(void)
 {
     unsigned char *memory = map_private_pages();
     session_t earlier = job_enter_context(NULL);
@@ -220,12 +220,12 @@ static void closing_gives_lent_pages_back(void)
     unmap_pages(memory);
 }
 
-const test_case_t lending_cases[] = {
-    {CASE(whole_pages_are_lent_and_given_back), .min_ranks = 2},
+const test_case_t page_sharing_cases[] = {
+    {CASE(whole_pages_are_shared_and_given_back), .min_ranks = 2},
     {CASE(partial_pages_stay_private), .min_ranks = 2},
-    {CASE(stacks_and_files_are_not_lent), .min_ranks = 2},
+    {CASE(stacks_and_files_are_not_shared), .min_ranks = 2},
     {CASE(overlapping_windows_are_freed_in_either_order), .min_ranks = 2},
     {CASE(accumulates_keep_order_and_atomicity_across_the_edge), .min_ranks = 2},
-    {CASE(closing_gives_lent_pages_back), .min_ranks = 2},
+    {CASE(closing_gives_shared_pages_back), .min_ranks = 2},
     {0},
 };
