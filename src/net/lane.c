@@ -2,11 +2,12 @@
 
 bool oriel_lane_lock_contended(oriel_lane_t *lane)
 {
-    bool collided = !oriel_peek(&lane->thread_serves);
     atomic_fetch_add(&lane->contenders, 1);
     pthread_mutex_lock(&lane->mutex);
     atomic_fetch_sub(&lane->contenders, 1);
     atomic_fetch_add(&lane->admissions, 1);
+    bool collided = !lane->thread_had_lock;
+    lane->thread_had_lock = false;
     return collided;
 }
 

@@ -29,11 +29,11 @@ typedef struct oriel_receiver {
 
 struct oriel_lane {
     pthread_mutex_t mutex;
-    atomic_uint contenders;    /* threads that wait for the mutex */
-    atomic_uint admissions;    /* how often one of them got it */
-    atomic_bool in_use;        /* a wait has polled it since a thread of another lane looked */
-    atomic_bool thread_serves; /* the progress thread has taken over */
-    bool thread_armed;         /* and sleeps until UCX has an event */
+    atomic_uint contenders; /* threads that wait for the mutex */
+    atomic_uint admissions; /* how often one of them got it */
+    atomic_bool in_use;     /* a wait has polled it since a thread of another lane looked */
+    bool thread_had_lock;   /* the progress thread, since the last wait for it */
+    bool thread_armed;      /* that thread sleeps until UCX has an event */
     bool in_handler;
     atomic_bool callbacks_due;
     unsigned failure_events_seen;

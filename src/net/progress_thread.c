@@ -35,10 +35,10 @@ static void watch(oriel_lane_t *lane)
 
 static void lock(oriel_lane_t *lane)
 {
-    oriel_poke(&lane->thread_serves, true);
     if (pthread_mutex_trylock(&lane->mutex) != 0) {
         oriel_lane_lock_contended(lane);
     }
+    lane->thread_had_lock = true;
 }
 
 /* Sleeps without the lock, and returns whether the application came back meanwhile. */
@@ -83,7 +83,6 @@ static void take_over(oriel_lane_t *lane)
         nap = oriel_min(2 * nap, WATCH_NAP);
     }
     oriel_lane_leave(lane);
-    oriel_poke(&lane->thread_serves, false);
 }
 
 static void *run(void *arg)
