@@ -14,6 +14,7 @@ test_integration_libharness_la_SOURCES = \
 	test/integration/harness/clock.h \
 	test/integration/harness/harness.c \
 	test/integration/harness/harness.h \
+	test/integration/harness/interpose.h \
 	test/integration/harness/job.c \
 	test/integration/harness/job.h \
 	test/integration/harness/paths.c \
@@ -81,6 +82,20 @@ test_integration_count_costs_SOURCES = \
 	test/integration/costs/main.c \
 	test/integration/costs/network.c \
 	test/integration/costs/yields.c
+
+LANE_PROBES = test/integration/lanes/probes.c test/integration/lanes/probes.h
+
+check_PROGRAMS += test/integration/watch-lanes
+test_integration_watch_lanes_CPPFLAGS = $(PUBLIC_CPPFLAGS) $(UCX_CFLAGS)
+test_integration_watch_lanes_LDADD = $(test_integration_suite_LDADD)
+test_integration_watch_lanes_LDFLAGS = -no-install
+test_integration_watch_lanes_SOURCES = \
+	$(LANE_PROBES) \
+	test/integration/lanes/cases.h \
+	test/integration/lanes/flushes.c \
+	test/integration/lanes/main.c \
+	test/integration/lanes/moves.c \
+	test/integration/lanes/spread.c
 
 dist_check_SCRIPTS += test/integration/profile.sh
 TESTS += test/integration/profile.sh

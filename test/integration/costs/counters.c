@@ -1,7 +1,7 @@
 /* Stands between Oriel and the functions that are counted. */
+#include "../harness/interpose.h"
 #include "costs.h"
 
-#include <dlfcn.h>
 #include <errno.h>
 #include <pthread.h>
 #include <sched.h>
@@ -25,19 +25,6 @@ void refuse_kernel_copies(bool refuse)
 }
 
 #if !SANITIZED
-
-/* Declares `real`, the definition of `name` that this program hides. */
-#define FIND_REAL(name)                                                                            \
-    static _Thread_local void *found;                                                              \
-    __typeof__(name) *real = (__typeof__(name) *)find_once(&found, #name)
-
-static void *find_once(void **found, const char *name)
-{
-    if (*found == NULL) {
-        *found = dlsym(RTLD_NEXT, name);
-    }
-    return *found;
-}
 
 /* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): glibc's names are reserved. */
 void *malloc(size_t size)
