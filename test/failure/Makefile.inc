@@ -1,10 +1,11 @@
 # Jobs that lose ranks.
 
 check_PROGRAMS += test/failure/lose-ranks
-test_failure_lose_ranks_CPPFLAGS = $(PUBLIC_CPPFLAGS)
+test_failure_lose_ranks_CPPFLAGS = $(PUBLIC_CPPFLAGS) $(UCX_CFLAGS)
 test_failure_lose_ranks_LDADD = $(test_integration_suite_LDADD)
 test_failure_lose_ranks_LDFLAGS = -no-install
 test_failure_lose_ranks_SOURCES = \
+	$(LANE_PROBES) \
 	test/failure/main.c \
 	test/failure/scenarios.c \
 	test/failure/scenarios.h \

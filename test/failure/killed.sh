@@ -5,6 +5,6 @@ source "${top_srcdir:?}/test/failure/common.sh"
 
 lose prterun kill "${scenarios[@]}"
 lose prterun kill "${apart[@]}" "${scenarios[@]}"
-lose prterun kill "${apart[@]}" ORIEL_PATH=rdma ORIEL_PROGRESS=off flush large-flush request flush-request
-lose prterun kill "${apart[@]}" flush-request
+lose prterun kill "${apart[@]}" ORIEL_PATH=rdma ORIEL_PROGRESS=off flush large-flush request flush-request lanes
+lose prterun kill "${apart[@]}" flush-request lanes
 lose prterun kill creation

@@ -135,6 +135,8 @@ static void play(const scenario_t *scenario, int victim)
                                             .flavor = scenario->flavor});
     if (job.rank == victim && scenario->prepare != NULL) {
         scenario->prepare(window);
+    } else if (job.rank != victim && scenario->get_ready != NULL) {
+        scenario->get_ready(window);
     }
     /* Twice, so that all have left the first before the victim's time starts to run. */
     CHECK_OK(oriel_group_barrier(window->group));

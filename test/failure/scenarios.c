@@ -1,5 +1,7 @@
 #include "scenarios.h"
 
+#include "../integration/lanes/probes.h"
+
 #include <signal.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -155,23 +157,79 @@ static oriel_status_t second_hand(window_t *window)
     return job.rank == first ? flush(window) : oriel_start(window->handle, &first, 1, 0);
 }
 
+static int next_survivor(const window_t *window)
+{
+    int next = (oriel_group_rank(window->group) + 1) % (SURVIVORS + 1);
+    return next + (next == VICTIM);
+}
+
+static void spread_links(window_t *window)
+{
+    CHECK_OK(oriel_lock_all(window->handle, 0));
+    move_link_in_thread(window, VICTIM, 0);
+    move_link_in_thread(window, next_survivor(window), 0);
+}
+
+/* A fetch that gets no answer has to be abandoned, on its own lane. */
+static oriel_status_t add_until_failure(window_t *window, int target, bool by_request)
+{
+    oriel_status_t status = ORIEL_OK;
+    while (status == ORIEL_OK) {
+        oriel_request_t *request = NULL;
+        int64_t fetched;
+        status = oriel_fetch_and_op(window->handle, &one, &fetched, ORIEL_INT64, ORIEL_OP_SUM,
+                                    target, 0);
+        if (status == ORIEL_OK) {
+            status = by_request ? oriel_rflush(window->handle, target, &request)
+                                : oriel_flush(window->handle, target);
+        }
+        status = status == ORIEL_OK ? oriel_request_wait(request) : status;
+    }
+    return status;
+}
+
+static void *wait_for_victim(void *window)
+{
+    CHECK_EQ(add_until_failure(window, VICTIM, true), ORIEL_ERR_PEER_FAILED);
+    return NULL;
+}
+
+static void *wait_for_survivor(void *window)
+{
+    CHECK_EQ(add_until_failure(window, next_survivor(window), false), ORIEL_ERR_PEER_FAILED);
+    return NULL;
+}
+
+/* No thread waits on the first lane. */
+static oriel_status_t wait_on_extra_lanes(window_t *window)
+{
+    pthread_t threads[2];
+    CHECK_EQ(pthread_create(&threads[0], NULL, wait_for_victim, window), 0);
+    CHECK_EQ(pthread_create(&threads[1], NULL, wait_for_survivor, window), 0);
+    oriel_status_t status = add_until_failure(window, VICTIM, false);
+    CHECK_EQ(pthread_join(threads[0], NULL), 0);
+    CHECK_EQ(pthread_join(threads[1], NULL), 0);
+    return status;
+}
+
 const scenario_t *scenario_find(const char *name)
 {
     static const scenario_t scenarios[] = {
-        {"fence", ALLOCATE, NULL, NULL, fence},
-        {"start", CREATE, NULL, NULL, start},
-        {"test", ALLOCATE, NULL, NULL, test},
-        {"notice", ALLOCATE, NULL, NULL, notice},
-        {"barrier", ALLOCATE, NULL, NULL, group_barrier},
-        {"creation", ALLOCATE, NULL, NULL, creation},
-        {"flush", ALLOCATE, NULL, NULL, flush},
-        {"large-flush", CREATE, NULL, NULL, large_flush},
-        {"flush-request", CREATE, NULL, NULL, flush_by_request},
-        {"lock", ALLOCATE, lock_rank_0, NULL, queue_for_rank_0},
-        {"request", CREATE, lock_rank_0, NULL, request_behind_lock},
-        {"stripe", ALLOCATE, NULL, fault_in_an_accumulate, accumulate_at_rank_0},
-        {"attach", DYNAMIC, attach_many, attach_and_detach, flush},
-        {"second-hand", ALLOCATE, NULL, NULL, second_hand},
+        {"fence", ALLOCATE, NULL, NULL, fence, NULL},
+        {"start", CREATE, NULL, NULL, start, NULL},
+        {"test", ALLOCATE, NULL, NULL, test, NULL},
+        {"notice", ALLOCATE, NULL, NULL, notice, NULL},
+        {"barrier", ALLOCATE, NULL, NULL, group_barrier, NULL},
+        {"creation", ALLOCATE, NULL, NULL, creation, NULL},
+        {"flush", ALLOCATE, NULL, NULL, flush, NULL},
+        {"large-flush", CREATE, NULL, NULL, large_flush, NULL},
+        {"flush-request", CREATE, NULL, NULL, flush_by_request, NULL},
+        {"lock", ALLOCATE, lock_rank_0, NULL, queue_for_rank_0, NULL},
+        {"request", CREATE, lock_rank_0, NULL, request_behind_lock, NULL},
+        {"stripe", ALLOCATE, NULL, fault_in_an_accumulate, accumulate_at_rank_0, NULL},
+        {"attach", DYNAMIC, attach_many, attach_and_detach, flush, NULL},
+        {"second-hand", ALLOCATE, NULL, NULL, second_hand, NULL},
+        {"lanes", CREATE, NULL, NULL, wait_on_extra_lanes, spread_links},
     };
     for (size_t i = 0; i < COUNT_OF(scenarios); i++) {
         if (strcmp(scenarios[i].name, name) == 0) {

@@ -19,6 +19,9 @@ typedef struct scenario {
 
     /* Returns the status of the call that depends on the victim. */
     oriel_status_t (*depend)(window_t *window);
+
+    /* The survivors' counterpart of `prepare`, or NULL. */
+    void (*get_ready)(window_t *window);
 } scenario_t;
 
 /* NULL if there is none of that name. */

@@ -5,5 +5,5 @@ source "${top_srcdir:?}/test/failure/common.sh"
 
 lose mpirun kill fence flush stripe
 lose mpirun kill ORIEL_PROGRESS=off flush test stripe attach
-lose mpirun kill "${apart[@]}" large-flush request second-hand
+lose mpirun kill "${apart[@]}" large-flush request second-hand lanes
 lose mpirun kill creation

@@ -7,11 +7,12 @@ EXTRA_DIST += test/fault/configurations
 check_PROGRAMS += test/fault/sweep
 test_fault_sweep_CPPFLAGS = $(PUBLIC_CPPFLAGS) $(UCX_CFLAGS) $(PMIX_CFLAGS) $(HWLOC_CFLAGS)
 test_fault_sweep_LDADD = test/integration/libharness.la test/fault/liboriel_faulty.a \
-	$(liboriel_core_la_LIBADD)
+	$(liboriel_core_la_LIBADD) -ldl
 test_fault_sweep_DEPENDENCIES = test/integration/libharness.la test/fault/liboriel_faulty.a
 test_fault_sweep_LDFLAGS = -no-install
 test_fault_sweep_SOURCES = \
 	$(FAULT_STAND_INS) \
+	$(LANE_PROBES) \
 	test/fault/access.c \
 	test/fault/access.h \
 	test/fault/cases.h \
@@ -20,6 +21,7 @@ test_fault_sweep_SOURCES = \
 	test/fault/fault.h \
 	test/fault/holdings.c \
 	test/fault/holdings.h \
+	test/fault/lanes.c \
 	test/fault/launcher.c \
 	test/fault/launcher.h \
 	test/fault/local.c \

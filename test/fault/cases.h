@@ -4,6 +4,7 @@
 #include "trial.h"
 
 extern const test_case_t context_cases[];
+extern const test_case_t lane_cases[];
 extern const test_case_t local_cases[];
 extern const test_case_t window_cases[];
 extern const test_case_t operation_cases[];

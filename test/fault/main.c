@@ -15,7 +15,8 @@ int main(int argc, char **argv)
     static const topic_t topics[] = {{"setup", "contexts", context_cases},
                                      {"setup", "local", local_cases},
                                      {"setup", "windows", window_cases},
-                                     {"data", "operations", operation_cases}};
+                                     {"data", "operations", operation_cases},
+                                     {"threads", "lanes", lane_cases}};
     const char *rank = getenv("PMIX_RANK");
     if (rank != NULL && argc == 3 && strcmp(argv[1], "--break-pmix") == 0) {
         return launcher_break(strcmp(rank, "0") == 0, argv[2]);

@@ -1,0 +1,35 @@
+/* Faults while a link moves to a new lane. It must go on working, if only on the first lane. */
+#include "../integration/lanes/probes.h"
+#include "cases.h"
+
+#include <stdio.h>
+
+/* On the message path these puts make no call that can fail, but for the sends. */
+static void collide(void)
+{
+    trial_open(true);
+    window_t *window = window_open_zeroed(sizeof(int64_t));
+    epoch_begin(window, 1);
+    if (job.rank == 0) {
+        char earlier[512];
+        snprintf(earlier, sizeof(earlier), "%s", oriel_last_error());
+        get_word(window, 1, 0);
+        fault_arm(true);
+        for (int64_t i = 0; i < MANY_COLLISIONS; i++) {
+            provoke_collisions(1);
+            CHECK_EQ(fetch_word(window, ORIEL_OP_SUM, 1, 1, 0), i);
+        }
+        fault_arm(false);
+        CHECK_TEXT(oriel_last_error(), earlier);
+    }
+    epoch_end(window);
+    window_close(window);
+    trial_close();
+}
+
+static void a_lane_is_added(void)
+{
+    sweep(collide);
+}
+
+const test_case_t lane_cases[] = {{CASE(a_lane_is_added), .flavors = CREATE, .min_ranks = 2}, {0}};
