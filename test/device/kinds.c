@@ -1,5 +1,19 @@
 /* How memory gets its kind: declared, detected, or from MPI's hint. */
+#include "../integration/harness/interpose.h"
 #include "fixture.h"
+
+#include <pthread.h>
+
+/* A buffer's kind is looked up among the registrations, under a read lock. */
+static _Thread_local size_t read_locks;
+
+/* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): glibc's is reserved. */
+int pthread_rwlock_rdlock(pthread_rwlock_t *lock)
+{
+    FIND_REAL(pthread_rwlock_rdlock);
+    read_locks++;
+    return real(lock);
+}
 
 static oriel_memory_params_t of_kind(const char *kind)
 {
@@ -72,12 +86,11 @@ static void mpi_hint_chooses_the_kind(void)
     }
 }
 
-/* The window is older than the buffer, has been used, and detects nothing. */
+/* The window is older than the buffer, and has been used. */
 static void late_registration(void)
 {
     session_t earlier = job_enter_context(NULL);
-    window_t *window =
-        window_open_with((window_options_t){.size = KIB, .hint = {MPI_ASSERTION, "mpi,system"}});
+    window_t *window = window_open(KIB);
     check_window_works(window);
     void *pattern = pattern_buffer(KIB, job.rank);
     buffer_t source = buffer_new(REGISTERED, pattern, KIB);
@@ -88,6 +101,43 @@ static void late_registration(void)
     buffer_free(source);
     free(pattern);
     window_close(window);
+    CHECK_OK(job_leave_context(earlier));
+}
+
+/* The first put opens the target. The short cut makes the second, with no look at its buffer. */
+static bool looks_at_buffers(window_t *window)
+{
+    const int64_t word = job.rank;
+    epoch_begin(window, job.next);
+    put_word(window, &word, job.next, 0);
+    size_t before = read_locks;
+    put_word(window, &word, job.next, 1);
+    bool looks = read_locks > before;
+    epoch_end(window);
+    CHECK_EQ(own_word(window, 1), job.previous);
+    return looks;
+}
+
+/* One asserting window is older than the device memory, and one is younger. */
+static void asserting_window_keeps_the_short_cut(void)
+{
+    const window_options_t asserting = {.size = KIB, .hint = {MPI_ASSERTION, "mpi,system"}};
+    session_t earlier = job_enter_context(NULL);
+    window_t *older = window_open_with(asserting);
+    window_t *plain = window_open(KIB);
+    CHECK(!looks_at_buffers(older));
+    buffer_t buffer = buffer_new(REGISTERED, NULL, KIB);
+    CHECK(!looks_at_buffers(older));
+    site_t site = site_open(ALL_RANKS, KIB);
+    window_t *younger = window_open_with(asserting);
+    CHECK(!looks_at_buffers(older));
+    CHECK(!looks_at_buffers(younger));
+    CHECK(looks_at_buffers(plain));
+    window_close(younger);
+    site_close(&site);
+    buffer_free(buffer);
+    window_close(plain);
+    window_close(older);
     CHECK_OK(job_leave_context(earlier));
 }
 
@@ -181,6 +231,7 @@ const test_case_t kind_cases[] = {
     {CASE(copies_between_homes)},
     {CASE(mpi_hint_chooses_the_kind)},
     {CASE(late_registration), .flavors = ALLOCATE | CREATE},
+    {CASE(asserting_window_keeps_the_short_cut), .flavors = ALLOCATE},
     {CASE(device_window_as_a_buffer), .flavors = ALLOCATE},
     {CASE(forgotten_window_is_released), .flavors = ALLOCATE},
     {CASE(empty_device_window), .flavors = ALLOCATE},
