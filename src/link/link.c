@@ -116,14 +116,20 @@ static bool may_bypass_batches(const oriel_link_t *link)
     return !oriel_link_awaits_grant(link) && has_slot(link);
 }
 
-oriel_status_t oriel_link_reserve_slot(oriel_link_t *link)
+static bool may_start(const oriel_link_t *link, bool for_atomics)
+{
+    return may_bypass_batches(link) &&
+           !(for_atomics && oriel_endpoint_is_being_introduced(link->endpoint));
+}
+
+oriel_status_t oriel_link_reserve_slot(oriel_link_t *link, bool for_atomics)
 {
     oriel_status_t status = oriel_port_check(oriel_link_port(link));
-    if (status == ORIEL_OK && !may_bypass_batches(link)) {
+    if (status == ORIEL_OK && !may_start(link, for_atomics)) {
         oriel_wait_t wait = oriel_link_wait(link, ORIEL_CAUSE_ROOM);
         do {
             status = oriel_wait_step_locked(&wait);
-        } while (status == ORIEL_OK && !may_bypass_batches(link));
+        } while (status == ORIEL_OK && !may_start(link, for_atomics));
     }
     return status;
 }

@@ -128,7 +128,7 @@ static inline bool oriel_link_has_room(oriel_link_t *link, size_t size, unsigned
 oriel_status_t oriel_link_reserve(oriel_link_t *link, size_t size, unsigned needs);
 
 /* Waits until the lock has been granted and a slot is free, for an operation outside a batch. */
-oriel_status_t oriel_link_reserve_slot(oriel_link_t *link);
+oriel_status_t oriel_link_reserve_slot(oriel_link_t *link, bool for_atomics);
 
 /* The open batch, once room has been reserved in it. */
 static inline oriel_packet_t *oriel_link_batch(const oriel_link_t *link)

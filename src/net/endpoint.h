@@ -37,6 +37,15 @@ struct oriel_endpoint {
     unsigned sends_without_mailbox;
 };
 
+/*
+ * Whether a new lane's first message still waits for the connection. The one for atomics must not
+ * be made meanwhile: if it overtakes, UCX 1.13 at the peer reads a socket that it has given away.
+ */
+static inline bool oriel_endpoint_is_being_introduced(const oriel_endpoint_t *endpoint)
+{
+    return endpoint->introduced && endpoint->sends_begun > 0 && endpoint->sends_ended == 0;
+}
+
 /* Returns NULL if the two lanes are not connected. */
 oriel_endpoint_t *oriel_endpoint_find(const oriel_lane_t *lane, const oriel_peer_t *peer,
                                       unsigned remote_lane);

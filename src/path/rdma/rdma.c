@@ -45,7 +45,7 @@ oriel_status_t oriel_rdma_prepare(const oriel_target_t *target, oriel_link_t *li
     const void *packed = targets->long_keys != NULL
                              ? targets->long_keys + (size_t)target->rank * targets->long_key_size
                              : oriel_target_descriptor(target)->key;
-    oriel_status_t status = oriel_link_reserve_slot(link);
+    oriel_status_t status = oriel_link_reserve_slot(link, for_atomics);
     return status == ORIEL_OK ? oriel_link_key(link, for_atomics, packed, ep_p, key_p) : status;
 }
 
