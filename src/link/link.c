@@ -8,15 +8,6 @@
  */
 #define IN_FLIGHT_MAX (16 * ORIEL_MIB)
 
-oriel_wait_t oriel_link_wait(const oriel_link_t *link, oriel_cause_t cause)
-{
-    oriel_wait_t wait =
-        oriel_wait_on(oriel_link_port(link),
-                      oriel_link_awaits_grant(link) ? ORIEL_CAUSE_LOCK : cause, link->rank);
-    oriel_wait_for_server(&wait, link->endpoint);
-    return wait;
-}
-
 void oriel_link_mark_busy(oriel_link_t *link)
 {
     if (!oriel_peek(&link->busy)) {

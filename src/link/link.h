@@ -77,10 +77,16 @@ typedef bool (*oriel_serve_t)(oriel_channels_t *channels, oriel_inbox_t *inbox,
 struct oriel_channels {
     oriel_port_t port;
     oriel_serve_t serve;
-    oriel_channel_t *of;      /* by rank */
-    oriel_busy_links_t *busy; /* by lane */
-    atomic_uint lanes;        /* a bit for each that has had one of its links */
+    oriel_channel_t *of;       /* by rank */
+    oriel_busy_links_t *busy;  /* by lane */
+    atomic_uint lanes;         /* a bit for each that has had one of its links */
+    atomic_bool any_unordered; /* one of its links has had an operation that a batch could pass */
 };
+
+static inline bool oriel_channels_are_ordered(const oriel_channels_t *channels)
+{
+    return !oriel_peek(&channels->any_unordered);
+}
 
 static inline oriel_port_t *oriel_link_port(const oriel_link_t *link)
 {
@@ -101,9 +107,6 @@ static inline oriel_endpoint_t *oriel_link_endpoint(const oriel_link_t *link)
 {
     return link->endpoint;
 }
-
-/* Whatever else it is for, a wait behind a lock request counts as a wait for the lock. */
-oriel_wait_t oriel_link_wait(const oriel_link_t *link, oriel_cause_t cause);
 
 /* Filling and sending batches. */
 
@@ -157,6 +160,14 @@ static inline void oriel_link_close_gate(oriel_link_t *link)
 static inline bool oriel_link_awaits_grant(const oriel_link_t *link)
 {
     return link->gate > link->applied;
+}
+
+/* Whatever else it is for, a wait behind a lock request counts as a wait for the lock. */
+static ORIEL_INLINE oriel_wait_t oriel_link_wait(const oriel_link_t *link, oriel_cause_t cause)
+{
+    return oriel_wait_for_server(oriel_link_port(link),
+                                 oriel_link_awaits_grant(link) ? ORIEL_CAUSE_LOCK : cause,
+                                 link->rank, link->endpoint);
 }
 
 /* Sends the open batch, if there is one, with `size` bytes of `attachment`, which may be none. */

@@ -1,7 +1,7 @@
 #include "link/operation.h"
 
-static ORIEL_INLINE oriel_operation_t *begin(oriel_link_t *link, oriel_request_t *request,
-                                             size_t size, bool unordered)
+oriel_operation_t *oriel_operation_begin(oriel_link_t *link, oriel_request_t *request, size_t size,
+                                         bool unordered)
 {
     oriel_pool_t *slots = oriel_lane_slots(oriel_link_lane(link));
     oriel_operation_t *operation = oriel_pool_take(slots);
@@ -13,6 +13,9 @@ static ORIEL_INLINE oriel_operation_t *begin(oriel_link_t *link, oriel_request_t
                                      .unordered = unordered};
     oriel_list_append(&link->operations, &operation->node);
     link->unordered_operations += unordered;
+    if (unordered && oriel_channels_are_ordered(link->channels)) {
+        oriel_poke(&link->channels->any_unordered, true);
+    }
     link->bytes_in_flight += size;
     oriel_link_mark_busy(link);
     if (request != NULL) {
@@ -55,18 +58,6 @@ static void deliver(const oriel_destination_t *to, const void *data)
     }
 }
 
-uint32_t oriel_operation_await_result(oriel_link_t *link, oriel_request_t *request,
-                                      oriel_destination_t destination, bool unordered)
-{
-    oriel_operation_t *operation = begin(link, request, destination.size, unordered);
-    operation->awaits_reply = true;
-    operation->destination = destination;
-    if (destination.type != NULL) {
-        oriel_datatype_retain(destination.type);
-    }
-    return (uint32_t)(operation - (oriel_operation_t *)oriel_pool_item(operation->slots, 0));
-}
-
 bool oriel_operation_take_result(oriel_link_t *link, oriel_reader_t *reader)
 {
     const oriel_pool_t *slots = oriel_lane_slots(oriel_link_lane(link));
@@ -93,7 +84,7 @@ bool oriel_operation_take_result(oriel_link_t *link, oriel_reader_t *reader)
 void oriel_operation_send_attached(oriel_link_t *link, oriel_request_t *request, const void *data,
                                    size_t size, bool wants_ack)
 {
-    oriel_packet_on_sent(link->batch, finish, begin(link, request, size, false));
+    oriel_packet_on_sent(link->batch, finish, oriel_operation_begin(link, request, size, false));
     oriel_link_send(link, wants_ack, data, size);
 }
 
@@ -116,7 +107,7 @@ static void on_finished(void *request, ucs_status_t status, void *operation)
 uint64_t *oriel_operation_begin_ucx(oriel_link_t *link, oriel_request_t *request, size_t size,
                                     void *result, ucp_request_param_t *params)
 {
-    oriel_operation_t *operation = begin(link, request, size, true);
+    oriel_operation_t *operation = oriel_operation_begin(link, request, size, true);
     operation->destination = (oriel_destination_t){.base = result, .size = size};
     *params = (ucp_request_param_t){
         .op_attr_mask = UCP_OP_ATTR_FIELD_CALLBACK | UCP_OP_ATTR_FIELD_USER_DATA,

@@ -29,11 +29,27 @@ typedef struct oriel_operation {
     uint64_t words[2]; /* an atomic's operand, and what it fetched */
 } oriel_operation_t;
 
-/* In these three, `request` may be NULL. */
+/* In the calls below, `request` may be NULL. */
+
+/* Takes a slot for an operation that moves `size` bytes. */
+oriel_operation_t *oriel_operation_begin(oriel_link_t *link, oriel_request_t *request, size_t size,
+                                         bool unordered);
 
 /* Begins an operation that waits for a result. Returns the number by which the target names it. */
-uint32_t oriel_operation_await_result(oriel_link_t *link, oriel_request_t *request,
-                                      oriel_destination_t destination, bool unordered);
+static ORIEL_INLINE uint32_t oriel_operation_await_result(oriel_link_t *link,
+                                                          oriel_request_t *request,
+                                                          oriel_destination_t destination,
+                                                          bool unordered)
+{
+    oriel_operation_t *operation =
+        oriel_operation_begin(link, request, destination.size, unordered);
+    operation->awaits_reply = true;
+    operation->destination = destination;
+    if (destination.type != NULL) {
+        oriel_datatype_retain(destination.type);
+    }
+    return (uint32_t)(operation - (oriel_operation_t *)oriel_pool_item(operation->slots, 0));
+}
 
 /* Sends the open batch with the data of its last record, as an operation. */
 void oriel_operation_send_attached(oriel_link_t *link, oriel_request_t *request, const void *data,

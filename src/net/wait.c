@@ -94,7 +94,7 @@ static void count_time(oriel_wait_t *wait)
     }
 }
 
-static oriel_status_t end_step(oriel_wait_t *wait)
+static ORIEL_INLINE oriel_status_t end_step(oriel_wait_t *wait)
 {
     count_time(wait);
     if (ORIEL_UNLIKELY(wait->survivor != NULL)) {
@@ -148,7 +148,8 @@ static void do_chores(oriel_wait_t *wait)
     if (wait->idle_turns > CHORE_TURNS) {
         wake_server(wait);
     }
-    if (wait->idle_turns > 0) {
+    /* Reading the clock takes as long as a poll, so a rank that is kept busy spares itself that. */
+    if (wait->idle_turns > (oriel_net_is_crowded(lane->net) ? 0 : QUICK_TURNS)) {
         wait->idle_since = wait->idle_since != 0 ? wait->idle_since : oriel_now();
         oriel_net_share_core(lane->net, wait->idle_since);
     }

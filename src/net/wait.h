@@ -34,12 +34,15 @@ static inline oriel_wait_t oriel_wait_on(oriel_port_t *port, oriel_cause_t cause
                           .waited = port->waited != NULL ? &port->waited[cause] : NULL};
 }
 
-/* Makes it a wait on the endpoint's lane, for something that the peer's CPU has to do. */
-static inline void oriel_wait_for_server(oriel_wait_t *wait, const oriel_endpoint_t *endpoint)
+/* The same on the endpoint's lane, for something that the peer's CPU has to do. */
+static inline oriel_wait_t oriel_wait_for_server(oriel_port_t *port, oriel_cause_t cause, int rank,
+                                                 const oriel_endpoint_t *endpoint)
 {
-    wait->lane = endpoint->lane;
-    wait->server = endpoint->peer;
-    wait->about.for_reply = true;
+    return (oriel_wait_t){.lane = endpoint->lane,
+                          .port = port,
+                          .server = endpoint->peer,
+                          .about = {port->id, port->rank, cause, rank, true},
+                          .waited = port->waited != NULL ? &port->waited[cause] : NULL};
 }
 
 /* Keeps it from waking the server's progress thread, for a server that is known to be at work. */

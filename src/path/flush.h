@@ -7,12 +7,20 @@
 
 #include "path/target.h"
 
+/* A signal follows its link's batches, so it needs no flush in a window that has sent only those.
+ */
+static inline bool oriel_flush_is_void(const oriel_targets_t *targets, oriel_flush_level_t level)
+{
+    return level == ORIEL_FLUSH_BEFORE_SIGNAL && oriel_channels_are_ordered(&targets->channels);
+}
+
 oriel_status_t oriel_target_flush_busy(oriel_target_t *target, oriel_flush_level_t level);
 
 static inline oriel_status_t oriel_target_flush(oriel_target_t *target, oriel_flush_level_t level)
 {
-    return oriel_target_is_busy(target) ? oriel_target_flush_busy(target, level)
-                                        : oriel_port_check(oriel_target_port(target));
+    return oriel_target_is_busy(target) && !oriel_flush_is_void(target->all, level)
+               ? oriel_target_flush_busy(target, level)
+               : oriel_port_check(oriel_target_port(target));
 }
 
 oriel_status_t oriel_targets_flush_busy(oriel_targets_t *targets, oriel_flush_level_t level);
@@ -21,7 +29,7 @@ oriel_status_t oriel_targets_flush_busy(oriel_targets_t *targets, oriel_flush_le
 static inline oriel_status_t oriel_targets_flush(oriel_targets_t *targets,
                                                  oriel_flush_level_t level)
 {
-    return oriel_channels_are_busy(&targets->channels)
+    return oriel_channels_are_busy(&targets->channels) && !oriel_flush_is_void(targets, level)
                ? oriel_targets_flush_busy(targets, level)
                : oriel_port_check(oriel_targets_port(targets));
 }

@@ -7,8 +7,7 @@
 enum {
     RUNS_MIN = 4,
     ROOM_PER_RUN = 256, /* runs take only a small part of a batch, as their data follows */
-    /* A message to a rank that polls on this node is cheap, and lets it work while more are made.
-     */
+    /* A message to a near rank that polls is cheap, and lets it work while more are made. */
     NEAR_BATCH_SIZE = 1024
 };
 
@@ -27,16 +26,20 @@ static const oriel_limits_t *limits_of(const sender_t *sender)
     return oriel_endpoint_limits(oriel_link_endpoint(sender->link));
 }
 
-static ORIEL_INLINE oriel_record_t record_for(const sender_t *sender, unsigned kind, size_t size)
+/* The fields are written in place, since copying a struct that was just filled stalls the CPU. */
+static ORIEL_INLINE oriel_record_t *append_record(const sender_t *sender, unsigned kind,
+                                                  size_t size)
 {
     const oriel_access_t *access = sender->access;
     size_t skipped = access->layout == NULL ? sender->position : 0;
-    return (oriel_record_t){.kind = (uint8_t)kind,
-                            .op = (uint8_t)oriel_access_op_at(access, sender->position),
-                            .element = (uint8_t)access->element,
-                            .size = (uint32_t)size,
-                            .guard = sender->guard,
-                            .offset = (int64_t)((uint64_t)access->offset + skipped)};
+    oriel_record_t *record = oriel_packet_append(oriel_link_batch(sender->link), sizeof(*record));
+    *record = (oriel_record_t){.kind = (uint8_t)kind,
+                               .op = (uint8_t)oriel_access_op_at(access, sender->position),
+                               .element = (uint8_t)access->element,
+                               .size = (uint32_t)size,
+                               .guard = sender->guard,
+                               .offset = (int64_t)((uint64_t)access->offset + skipped)};
+    return record;
 }
 
 static ORIEL_INLINE uint32_t await_result(const sender_t *sender, size_t size, bool unordered)
@@ -51,8 +54,7 @@ static ORIEL_INLINE void append(const sender_t *sender, size_t size, const oriel
 {
     const oriel_access_t *access = sender->access;
     oriel_packet_t *batch = oriel_link_batch(sender->link);
-    oriel_record_t *record = oriel_packet_append(batch, sizeof(*record));
-    *record = record_for(sender, access->kind, size);
+    oriel_record_t *record = append_record(sender, access->kind, size);
     if (piece != NULL) {
         size_t runs_size = piece->count * sizeof(oriel_run_t);
         record->runs = (uint8_t)piece->count;
@@ -119,11 +121,10 @@ static oriel_status_t send_attached(sender_t *sender)
     }
     oriel_piece_t piece;
     oriel_access_cut(access, sender->position, limits_of(sender)->attachment_max, RUNS_MIN, &piece);
-    oriel_record_t record =
-        record_for(sender, gets ? ORIEL_RECORD_GET_ATTACHED : (unsigned)access->kind, piece.size);
-    record.slot = gets ? await_result(sender, piece.size, true) : 0;
-    oriel_record_append(oriel_link_batch(link), &record, NULL, 0);
+    oriel_record_t *record = append_record(
+        sender, gets ? ORIEL_RECORD_GET_ATTACHED : (unsigned)access->kind, piece.size);
     if (gets) {
+        record->slot = await_result(sender, piece.size, true);
         sender->way = ORIEL_WAY_UCX_READ; /* UCX may read the target's window only later */
     } else {
         /* A flush is likely to follow the last, and then finds its acknowledgement on the way. */

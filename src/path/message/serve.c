@@ -190,13 +190,12 @@ bool oriel_message_serve(oriel_channels_t *channels, oriel_inbox_t *inbox, oriel
     const oriel_target_t *self = &targets->of[targets->rank];
     verdict_t verdict = SERVED;
     atomic_thread_fence(memory_order_acquire);
-    while (verdict == SERVED && reader->left > 0) {
-        oriel_reader_t rest = *reader;
-        verdict = serve_record(self, inbox, &rest);
-        if (verdict == SERVED) {
-            *reader = rest;
-        }
+    oriel_reader_t rest = *reader;
+    size_t unserved = reader->left;
+    while (unserved > 0 && (verdict = serve_record(self, inbox, &rest)) == SERVED) {
+        unserved = rest.left;
     }
+    oriel_reader_take(reader, reader->left - unserved);
     atomic_thread_fence(memory_order_release);
     if (verdict == MALFORMED) {
         oriel_inbox_refuse_malformed(inbox, reader);
