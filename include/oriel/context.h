@@ -1,7 +1,7 @@
 /**
  * @defgroup oriel-context Contexts
  *
- * A context owns the connections, memory pools and progress thread that windows use.
+ * A context owns the connections, memory pools and progress threads that windows use.
  *
  * @see @ref oriel "oriel(3)"
  * @{

@@ -36,7 +36,7 @@ typedef enum oriel_status {
     ORIEL_ERR_LIMIT = 14,         /**< A stated limit is exceeded. */
     ORIEL_ERR_LEFT_OPEN = 15,     /**< A context was closed with windows or operations left. */
     ORIEL_ERR_PEER_FAILED = 16,   /**< A rank that the call depends on has failed or left. */
-    ORIEL_ERR_TRANSPORT = 17,     /**< UCX failed, or a message was malformed. */
+    ORIEL_ERR_TRANSPORT = 17,     /**< UCX or a GPU's driver failed. */
     ORIEL_ERR_RUNTIME = 18,       /**< PMIx or the embedding host failed. */
     ORIEL_ERR_SYSTEM = 19,        /**< The operating system or hwloc failed. */
     ORIEL_ERR_MEMORY_KIND = 20    /**< A kind of memory is not available, or not allowed here. */

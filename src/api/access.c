@@ -56,7 +56,7 @@ static ORIEL_NOINLINE oriel_status_t start_bytes(oriel_window_t *window, const v
     return oriel_window_blame(window, call, status);
 }
 
-/* The call is legal so far, and has a buffer. */
+/* For a call whose window, rank and epoch are valid, and whose buffer is not NULL. */
 static ORIEL_NOINLINE oriel_status_t start_unmapped(oriel_window_t *window, const void *buffer,
                                                     size_t size, int rank, ptrdiff_t disp,
                                                     oriel_access_kind_t kind)

@@ -48,7 +48,8 @@ static oriel_status_t make(const char *call, oriel_group_t *group, oriel_window_
                           oriel_last_error());
     }
     if (base_p != NULL) {
-        memcpy(base_p, &oriel_window_own_part(window)->base, sizeof(void *));
+        void *base = oriel_window_base(window);
+        memcpy(base_p, &base, sizeof(base));
     }
     *window_p = window;
     return ORIEL_OK;

@@ -64,8 +64,14 @@ typedef struct oriel_setting_row {
     bool changeable; /* a hint that can be set on a live window */
 } oriel_setting_row_t;
 
-/* NULL past the table's end. */
-const oriel_setting_row_t *oriel_setting_row(size_t index);
+extern const oriel_setting_row_t oriel_setting_rows[];
+extern const size_t oriel_setting_count;
+
+/* Returns NULL past the last row. */
+static inline const oriel_setting_row_t *oriel_setting_row(size_t index)
+{
+    return index < oriel_setting_count ? &oriel_setting_rows[index] : NULL;
+}
 
 /* The defaults, then the environment, then `overrides`. Warns of unknown ORIEL_* variables. */
 oriel_status_t oriel_settings_load(oriel_settings_t *settings, const oriel_setting_t *overrides,

@@ -6,7 +6,7 @@
 #define WORDS(...) .words = ((const char *const[]){__VA_ARGS__, NULL})
 #define YES_OR_NO "true or false"
 
-static const oriel_setting_row_t rows[] = {
+const oriel_setting_row_t oriel_setting_rows[] = {
     {{"shared_memory", "ORIEL_SHARED_MEMORY", NULL, YES_OR_NO, "true",
       "Whether ranks on one node communicate through shared memory. If false, every other rank is "
       "treated as being on another node."},
@@ -37,8 +37,9 @@ static const oriel_setting_row_t rows[] = {
      {.kind = ORIEL_VALUE_BOOL},
      FIELD(share_pages)},
     {{"lanes", "ORIEL_LANES", NULL, "1 to 32", "8",
-      "The most lanes that a context opens. Each is a UCX worker with its own lock, slots and "
-      "staging memory. A context starts with one, and adds more only when its threads contend."},
+      "The most lanes that a context opens. Each is a UCX worker with its own lock, slots, "
+      "staging memory and progress thread. A context starts with one, and adds more only when its "
+      "threads contend."},
      {ORIEL_VALUE_SIZE, .least = 1, .most = ORIEL_LANES_MAX},
      FIELD(lanes)},
     {{"slots", "ORIEL_SLOTS", NULL, "1 to 1M", "4096",
@@ -154,12 +155,9 @@ static const oriel_setting_row_t rows[] = {
      .changeable = true},
 };
 
-const oriel_setting_row_t *oriel_setting_row(size_t index)
-{
-    return index < ORIEL_COUNT_OF(rows) ? &rows[index] : NULL;
-}
+const size_t oriel_setting_count = ORIEL_COUNT_OF(oriel_setting_rows);
 
 const oriel_setting_info_t *oriel_setting_info(size_t index)
 {
-    return index < ORIEL_COUNT_OF(rows) ? &rows[index].info : NULL;
+    return index < oriel_setting_count ? &oriel_setting_rows[index].info : NULL;
 }

@@ -56,7 +56,7 @@ oriel_status_t oriel_epoch_await(oriel_window_t *window, oriel_cause_t cause, si
 oriel_status_t oriel_epoch_barrier(oriel_window_t *window)
 {
     oriel_epoch_t *epoch = oriel_epoch_of(window);
-    oriel_control_t *control = oriel_window_own_part(window)->control;
+    oriel_control_t *control = oriel_window_control(window);
     unsigned count = oriel_control_barriers(control) + 1;
     size_t veto = oriel_departure_counter(count - 1);
     if (epoch->broken_off) {
@@ -85,7 +85,7 @@ oriel_status_t oriel_epoch_barrier(oriel_window_t *window)
 void oriel_epoch_signal_departure(oriel_window_t *window)
 {
     int own = oriel_window_rank(window);
-    oriel_control_t *control = oriel_window_own_part(window)->control;
+    oriel_control_t *control = oriel_window_control(window);
     oriel_control_close_queue(control);
     size_t counter = oriel_departure_counter(oriel_control_barriers(control));
     for (int rank = 0; rank < oriel_window_size(window); rank++) {

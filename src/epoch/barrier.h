@@ -15,7 +15,7 @@ oriel_status_t oriel_epoch_signal(oriel_window_t *window, int rank, size_t count
 static inline bool oriel_epoch_has_counted(const oriel_window_t *window, size_t counter,
                                            unsigned value)
 {
-    return oriel_control_has_counted(oriel_window_own_part(window)->control, counter, value);
+    return oriel_control_has_counted(oriel_window_control(window), counter, value);
 }
 
 /* Waits for that. It fails if `veto` is counted first, which says that a rank has departed. */

@@ -89,9 +89,8 @@ static void describe(oriel_window_t *window, oriel_text_t *text)
     oriel_targets_visit_backlogs(oriel_window_targets(window), add_accesses, &pending);
     const oriel_label_t label = oriel_window_label(window);
     oriel_text_add(text, "%s (%s, %zu bytes, %s, %zu operation%s pending)", label.text,
-                   oriel_flavor_name(oriel_window_flavor(window)),
-                   oriel_window_own_part(window)->size, oriel_epoch_describe(window), pending,
-                   pending == 1 ? "" : "s");
+                   oriel_flavor_name(oriel_window_flavor(window)), oriel_window_bytes(window),
+                   oriel_epoch_describe(window), pending, pending == 1 ? "" : "s");
 }
 
 oriel_status_t oriel_leftovers_report(oriel_window_set_t *set)
@@ -143,7 +142,7 @@ void oriel_leftovers_settle(oriel_window_set_t *set, bool hosted)
     while ((window = oriel_windows_next(set, window)) != NULL) {
         forget_locks(window);
         if (may_be_in_use(window, hosted)) {
-            oriel_control_close_queue(oriel_window_own_part(window)->control);
+            oriel_control_close_queue(oriel_window_control(window));
             unlock_each(window, false);
         }
     }

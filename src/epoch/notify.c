@@ -15,7 +15,7 @@ oriel_status_t oriel_notify(oriel_window_t *window, int rank, const oriel_signal
 
 static uint64_t read_counter(const oriel_window_t *window, unsigned counter)
 {
-    uint64_t value = oriel_control_arrivals(oriel_window_own_part(window)->control, counter);
+    uint64_t value = oriel_control_arrivals(oriel_window_control(window), counter);
     atomic_thread_fence(memory_order_acquire);
     return value;
 }
@@ -44,8 +44,7 @@ static bool take_notice(const oriel_window_t *window, oriel_notice_t *notice)
 {
     /* Senders on this node may keep the queue from running dry, so that no wait ever polls. */
     oriel_pace_work(oriel_window_net(window));
-    bool found = oriel_notices_pop(oriel_window_own_part(window)->control,
-                                   oriel_window_size(window), notice);
+    bool found = oriel_notices_pop(oriel_window_control(window), oriel_window_size(window), notice);
     atomic_thread_fence(memory_order_acquire);
     return found;
 }

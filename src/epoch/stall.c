@@ -42,7 +42,7 @@ static void explain_barrier(report_t *report)
     for (int rank = 0; rank < asked; rank++) {
         oriel_target_ask(oriel_window_target(window, rank), report->topic);
     }
-    unsigned own = oriel_control_barriers(oriel_window_own_part(window)->control);
+    unsigned own = oriel_control_barriers(oriel_window_control(window));
     oriel_rank_sample_t late = {0};
     oriel_rank_sample_t silent = {0};
     for (int rank = 0; rank < asked; rank++) {

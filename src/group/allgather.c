@@ -70,7 +70,7 @@ static oriel_status_t gather_over_pmix(oriel_group_t *group, const void *mine, s
     if (status == ORIEL_ERR_RUNTIME) {
         status = look_for_cause(wait, status);
     }
-    if (status == ORIEL_ERR_RUNTIME && oriel_job_desert() && is_introduced(group)) {
+    if (status == ORIEL_ERR_RUNTIME && oriel_job_abandon() && is_introduced(group)) {
         oriel_net_fail_self(group->net, "its connection to the launcher does not work");
     }
     return status == ORIEL_OK ? ORIEL_OK : break_off(group, status);

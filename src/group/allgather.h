@@ -13,8 +13,7 @@ oriel_status_t oriel_group_gather_early(oriel_group_t *group, const void *mine, 
 
 /*
  * Gathers each rank's own record of `size` bytes for oriel_group_record(), and lets the ranks
- * agree: if
- * any brings a failure, all return that of the lowest such rank, with its cause.
+ * agree: if any brings a failure, all return that of the lowest such rank, with its cause.
  */
 oriel_status_t oriel_group_exchange(oriel_group_t *group, oriel_status_t status, size_t size);
 

@@ -39,7 +39,7 @@ oriel_status_t oriel_channels_connect(oriel_channels_t *channels, int rank, orie
 void oriel_channels_visit_busy(oriel_channels_t *channels,
                                void (*visit)(oriel_link_t *link, void *arg), void *arg);
 
-/* Whether any link is. */
+/* Whether any link of the window is busy. */
 static inline bool oriel_channels_are_busy(const oriel_channels_t *channels)
 {
     for (unsigned left = channels->lanes; left != 0; left &= left - 1) {

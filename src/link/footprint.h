@@ -13,7 +13,7 @@
 typedef enum oriel_way {
     ORIEL_WAY_BATCH_READ, /* a target applies batches in order */
     ORIEL_WAY_BATCH_WRITE,
-    /* UCX orders nothing, and may give gets, puts and atomics their own lanes. */
+    /* UCX orders nothing, and may give gets, puts and atomics their own queues. */
     ORIEL_WAY_UCX_READ,
     ORIEL_WAY_UCX_WRITE,
     ORIEL_WAY_UCX_ATOMIC,

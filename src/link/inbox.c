@@ -190,8 +190,8 @@ static bool holds_next(oriel_inbox_t *inbox)
 }
 
 /*
- * A peer's first batch is held for this. An endpoint made within the handler would take the TCP
- * connection over while UCX is still reading from it, which crashes UCX 1.13.
+ * A peer's first batch is held until this has connected to the peer. An endpoint made within the
+ * handler would take the TCP connection over while UCX still reads from it, which crashes UCX 1.13.
  */
 static void connect_to_origin(const oriel_inbox_t *inbox)
 {

@@ -102,14 +102,9 @@ oriel_status_t oriel_link_reserve(oriel_link_t *link, size_t size, unsigned need
     return status;
 }
 
-static bool may_bypass_batches(const oriel_link_t *link)
-{
-    return !oriel_link_awaits_grant(link) && has_slot(link);
-}
-
 static bool may_start(const oriel_link_t *link, bool for_atomics)
 {
-    return may_bypass_batches(link) &&
+    return !oriel_link_awaits_grant(link) && has_slot(link) &&
            !(for_atomics && oriel_endpoint_is_being_introduced(link->endpoint));
 }
 

@@ -129,7 +129,7 @@ static oriel_status_t start(const oriel_settings_t *settings, bool with_tcp, ucp
         .field_mask = UCP_PARAM_FIELD_FEATURES | UCP_PARAM_FIELD_MT_WORKERS_SHARED,
         .features = UCP_FEATURE_AM | UCP_FEATURE_RMA | UCP_FEATURE_AMO32 | UCP_FEATURE_AMO64 |
                     UCP_FEATURE_WAKEUP,
-        .mt_workers_shared = 1, /* memory is registered outside the worker's lock */
+        .mt_workers_shared = 1, /* memory is registered outside the lanes' locks */
     };
     if (status == ORIEL_OK) {
         status = oriel_ucx_check(ucp_init(&params, config, ucp_p),

@@ -1,7 +1,6 @@
 #include "net/lifecycle.h"
 
 #include "base/hash.h"
-#include "base/thread.h"
 #include "memory/domain.h"
 #include "memory/ucx_segments.h"
 #include "net/mailbox.h"
@@ -178,19 +177,27 @@ static oriel_status_t open_lane(oriel_net_t *net, unsigned index)
     return ORIEL_OK;
 }
 
+/* Only the threads that need a lane are counted, so that they share none until all are taken. */
+static unsigned place_of_thread(void)
+{
+    static atomic_uint threads;
+    static _Thread_local unsigned place_plus_one;
+    if (place_plus_one == 0) {
+        place_plus_one = ++threads;
+    }
+    return place_plus_one - 1;
+}
+
 oriel_lane_t *oriel_lane_of_thread(oriel_net_t *net)
 {
     size_t lanes = net->config.settings->lanes;
     if (lanes == 1) {
         return NULL;
     }
-    unsigned index = 1 + (unsigned)(oriel_thread_number() % (lanes - 1));
-    oriel_saved_error_t earlier;
-    oriel_error_save(&earlier);
+    unsigned index = 1 + (unsigned)(place_of_thread() % (lanes - 1));
     pthread_mutex_lock(&net->lanes_mutex);
     bool open = net->lanes[index] != NULL || open_lane(net, index) == ORIEL_OK;
     pthread_mutex_unlock(&net->lanes_mutex);
-    oriel_error_restore(&earlier);
     return open ? net->lanes[index] : NULL;
 }
 

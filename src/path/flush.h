@@ -7,8 +7,7 @@
 
 #include "path/target.h"
 
-/* A signal follows its link's batches, so it needs no flush in a window that has sent only those.
- */
+/* A signal travels behind its link's batches, and can pass only RDMA or a large get. */
 static inline bool oriel_flush_is_void(const oriel_targets_t *targets, oriel_flush_level_t level)
 {
     return level == ORIEL_FLUSH_BEFORE_SIGNAL && oriel_channels_are_ordered(&targets->channels);

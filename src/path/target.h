@@ -33,8 +33,10 @@ oriel_status_t oriel_targets_serve(oriel_targets_t *targets, const oriel_own_par
 /* Stops serving, and drops what is outstanding. */
 void oriel_targets_stop(oriel_targets_t *targets);
 
-/* The first copies all ranks' descriptors. The second takes `long_keys` over, or NULL. */
+/* Copies all ranks' descriptors. */
 void oriel_targets_describe(oriel_targets_t *targets, const void *descriptors, bool nic_atomics);
+
+/* Takes over `long_keys`, which may be NULL. */
 void oriel_targets_set_long_keys(oriel_targets_t *targets, char *long_keys, size_t key_size);
 
 /* For a shared window, while it is made: maps a target's allocation, and places a target's part. */

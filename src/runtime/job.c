@@ -37,9 +37,9 @@ static struct {
     pmix_proc_t owner;
     sem_t answered;
     pmix_status_t answer;
-    bool abandoned; /* a wait was given up, so no further exchange may start */
-    bool failed;    /* a PMIx call failed in the latest exchange */
-    bool deserted;  /* this rank left an exchange in which others may still wait */
+    bool abandoned;    /* a wait was given up, so no further exchange may start */
+    bool failed;       /* a PMIx call failed in the latest exchange */
+    bool left_waiting; /* this rank left an exchange in which others may still wait */
 } pmix = {.mutex = PTHREAD_MUTEX_INITIALIZER};
 
 static oriel_status_t check(pmix_status_t status, const char *action)
@@ -84,12 +84,12 @@ static void release(pmix_value_t *value)
 
 /*
  * The connection lasts until exit, as not every launcher lets a rank connect twice. A rank that
- * exits with a context open, or has deserted an exchange, stays connected, so that the launcher
+ * exits with a context open, or has abandoned an exchange, stays connected, so that the launcher
  * ends the ranks that wait for it.
  */
 static void disconnect_at_exit(void)
 {
-    if (pmix.connected == getpid() && pmix.users == 0 && !pmix.deserted) {
+    if (pmix.connected == getpid() && pmix.users == 0 && !pmix.left_waiting) {
         PMIx_Finalize(NULL, 0);
     }
 }
@@ -291,14 +291,14 @@ oriel_status_t oriel_job_exchange(const oriel_job_t *job, const void *mine, size
     return status;
 }
 
-bool oriel_job_desert(void)
+bool oriel_job_abandon(void)
 {
     pthread_mutex_lock(&pmix.mutex);
-    bool deserts = pmix.failed;
-    pmix.deserted |= deserts;
-    pmix.abandoned |= deserts;
+    bool leaves = pmix.failed;
+    pmix.left_waiting |= leaves;
+    pmix.abandoned |= leaves;
     pthread_mutex_unlock(&pmix.mutex);
-    return deserts;
+    return leaves;
 }
 
 const char *oriel_job_library_version(void)

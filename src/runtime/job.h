@@ -31,7 +31,7 @@ oriel_status_t oriel_job_exchange(const oriel_job_t *job, const void *mine, size
  * Call this when an exchange fails though no rank died. It returns true if PMIx itself failed.
  * Other ranks may then be waiting, so this rank makes no more exchanges, and its exit ends the job.
  */
-bool oriel_job_desert(void);
+bool oriel_job_abandon(void);
 
 const char *oriel_job_library_version(void);
 

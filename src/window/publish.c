@@ -20,20 +20,19 @@ static uint8_t flags_of(const oriel_window_t *window)
 static void write_descriptor(oriel_window_t *window, const oriel_exposure_t *exposure,
                              oriel_key_t key, oriel_descriptor_t *descriptor)
 {
-    const oriel_own_part_t *own = &window->own;
     *descriptor = (oriel_descriptor_t){
         .flavor = (uint8_t)window->flavor,
         .flags = flags_of(window),
         .key_size = (uint32_t)key.size,
         .port = oriel_port_id(oriel_window_port(window)),
-        .base = (uintptr_t)own->base,
-        .size = own->size,
-        .disp_unit = own->disp_unit,
+        .base = (uintptr_t)window->own.base,
+        .size = window->own.size,
+        .disp_unit = window->own.disp_unit,
         .alignment = window->hints.alignment,
-        .control = oriel_block_share(window->control_block, own->control),
+        .control = oriel_block_share(window->control_block, window->own.control),
         .memory = exposure->share,
         .shared_start = exposure->shared_start,
-        .shared_size = exposure->shared_size > 0 ? exposure->shared_size : own->size};
+        .shared_size = exposure->shared_size > 0 ? exposure->shared_size : window->own.size};
     if (key.size > 0 && key.size <= oriel_group_key_max(window->group)) {
         memcpy(descriptor->key, key.bytes, key.size);
     }

@@ -23,7 +23,14 @@ typedef struct oriel_window_set {
 
 struct oriel_window {
     oriel_targets_t targets;
-    oriel_own_part_t own;
+    struct {
+        char *base;
+        size_t size;
+        size_t disp_unit;
+        oriel_control_t *control;
+        oriel_kind_t kind;
+        bool on_device; /* or may be, if the window is dynamic */
+    } own;
     oriel_flavor_t flavor;
     atomic_bool no_locks;
 
@@ -103,9 +110,20 @@ static inline bool oriel_window_has_rank(const oriel_window_t *window, int rank)
     return (unsigned)rank < (unsigned)oriel_window_size(window);
 }
 
-static inline const oriel_own_part_t *oriel_window_own_part(const oriel_window_t *window)
+/* These three are this rank's own. */
+static inline char *oriel_window_base(const oriel_window_t *window)
 {
-    return &window->own;
+    return window->own.base;
+}
+
+static inline size_t oriel_window_bytes(const oriel_window_t *window)
+{
+    return window->own.size;
+}
+
+static inline oriel_control_t *oriel_window_control(const oriel_window_t *window)
+{
+    return window->own.control;
 }
 
 static inline oriel_flavor_t oriel_window_flavor(const oriel_window_t *window)

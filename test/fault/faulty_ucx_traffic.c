@@ -29,7 +29,7 @@ enum { ARMS_COUNTED = 2 };
 static _Atomic(ucp_worker_h) newest_worker;
 static atomic_uint arms;
 
-/* The request that fails late. The worker's lock guards it. */
+/* The request that fails late. The lane's lock guards it. */
 static struct {
     bool pending;
     ucp_send_nbx_callback_t callback;

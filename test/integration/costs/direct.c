@@ -111,7 +111,7 @@ static void check_costs(const experiment_t *experiment, bool may_poll)
     size_t pauses = ROUNDS / 200 + experiment->periods;
     size_t polls = may_poll ? pauses + experiment->periods : 0;
     CHECK_AT_MOST(experiment->operations.yields, pauses);
-    /* A poll allocates if it finds the note of a rank that has gone on to the next barrier. */
+    /* A poll allocates if it finds a message from a rank that has gone on to the next barrier. */
     CHECK_AT_MOST(experiment->operations.allocations, experiment->operations.polls);
     CHECK_AT_MOST(experiment->operations.polls, polls);
     CHECK_AT_MOST(experiment->operations.locks, 4 * polls);
