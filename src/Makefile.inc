@@ -49,6 +49,7 @@ liboriel_core_la_SOURCES += \
 	src/base/list.h \
 	src/base/log.c \
 	src/base/log.h \
+	src/base/ranges.c \
 	src/base/ranges.h \
 	src/base/settings.c \
 	src/base/settings.h \

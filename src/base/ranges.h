@@ -4,7 +4,7 @@
 
 #include "base/bytes.h"
 
-enum { ORIEL_RANGES_MAX = 4 };
+enum { ORIEL_RANGES_MAX = 4, ORIEL_GAPS_MAX = 16 };
 
 typedef struct oriel_range {
     size_t low;
@@ -14,6 +14,7 @@ typedef struct oriel_range {
 /* All zero is empty. */
 typedef struct oriel_ranges {
     unsigned count;
+    unsigned gaps_closed; /* by ranges that found no place of their own */
     oriel_range_t items[ORIEL_RANGES_MAX];
 } oriel_ranges_t;
 
@@ -32,27 +33,36 @@ static inline bool oriel_ranges_overlap(const oriel_ranges_t *ranges, oriel_rang
     return false;
 }
 
+static inline void oriel_range_widen(oriel_range_t *range, oriel_range_t other)
+{
+    range->low = oriel_min(range->low, other.low);
+    range->high = oriel_max(range->high, other.high);
+}
+
 /* A range that touches no other gets a place of its own, or else widens the nearest. */
+void oriel_ranges_place(oriel_ranges_t *ranges, oriel_range_t range);
+
+/*
+ * Scattered ranges soon cover nearly everything, and to search for their places would add a third
+ * to the time of a small accumulate. So a set that has closed many gaps becomes one range.
+ */
 static inline void oriel_ranges_add(oriel_ranges_t *ranges, oriel_range_t range)
 {
-    oriel_range_t *nearest = ranges->items;
-    size_t least = SIZE_MAX;
-    for (unsigned i = 0; i < ranges->count; i++) {
-        if (range.low >= ranges->items[i].low && range.low <= ranges->items[i].high) {
-            ranges->items[i].high = oriel_max(ranges->items[i].high, range.high);
-            return;
-        }
-        size_t start = oriel_max(ranges->items[i].low, range.low);
-        size_t gap = start - oriel_min(start, oriel_min(ranges->items[i].high, range.high));
-        nearest = gap < least ? &ranges->items[i] : nearest;
-        least = oriel_min(gap, least);
-    }
-    if (least > 0 && ranges->count < ORIEL_RANGES_MAX) {
+    oriel_range_t *first = ranges->items;
+    if (ranges->gaps_closed == ORIEL_GAPS_MAX ||
+        (ranges->count > 0 && range.low >= first->low && range.low <= first->high)) {
+        oriel_range_widen(first, range);
+    } else if (ranges->count == 0) {
         ranges->items[ranges->count++] = range;
     } else {
-        nearest->low = oriel_min(nearest->low, range.low);
-        nearest->high = oriel_max(nearest->high, range.high);
+        oriel_ranges_place(ranges, range);
     }
+}
+
+static inline void oriel_ranges_clear(oriel_ranges_t *ranges)
+{
+    ranges->count = 0;
+    ranges->gaps_closed = 0;
 }
 
 #endif

@@ -53,7 +53,7 @@ static inline void oriel_footprint_add(oriel_footprint_t *footprint, oriel_way_t
 {
     if ((footprint->ways & 1U << way) == 0) {
         footprint->ways |= 1U << way;
-        footprint->outstanding[way].count = 0;
+        oriel_ranges_clear(&footprint->outstanding[way]);
     }
     oriel_ranges_add(&footprint->outstanding[way], range);
 }
