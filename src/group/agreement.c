@@ -1,6 +1,7 @@
 #include "group/agreement.h"
 
 #include "base/hash.h"
+#include "net/packet.h"
 #include "net/query.h"
 #include "net/wait.h"
 
@@ -14,7 +15,6 @@ static bool need_not_answer(const oriel_peer_t *peer)
     return oriel_peer_is_self(peer) || oriel_peer_has_failed(peer) || oriel_peer_has_left(peer);
 }
 
-/* The query also follows whatever this rank was still sending that member from the window. */
 static bool ask(const oriel_port_t *port, int rank)
 {
     oriel_peer_t *peer = oriel_port_peer(port, rank);
@@ -22,11 +22,14 @@ static bool ask(const oriel_port_t *port, int rank)
     return need_not_answer(peer) || oriel_query_send(peer, query, topic_of(port));
 }
 
+/* Data that is being sent from the window to another lane of that member may outlast its answer. */
 static bool hear(const oriel_port_t *port, int rank)
 {
     oriel_peer_t *peer = oriel_port_peer(port, rank);
     oriel_port_status_t status;
-    return oriel_query_take_answer(peer, topic_of(port), &status) || need_not_answer(peer);
+    return (!oriel_packets_have_borrowed(port, peer) &&
+            oriel_query_take_answer(peer, topic_of(port), &status)) ||
+           need_not_answer(peer);
 }
 
 bool oriel_agreement_test(oriel_agreement_t *agreement)

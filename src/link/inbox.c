@@ -96,6 +96,7 @@ bool oriel_inbox_send_attached(oriel_inbox_t *inbox, uint32_t slot, const void *
         return false;
     }
     add_result_header(inbox, slot, size);
+    oriel_packet_borrow(inbox->reply, &inbox->channels->port);
     send_reply(inbox, data, size);
     return true;
 }

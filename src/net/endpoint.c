@@ -154,6 +154,7 @@ oriel_status_t oriel_endpoint_open_to(oriel_lane_t *lane, oriel_peer_t *peer, un
             return oriel_fail_no_memory("an endpoint");
         }
         *endpoint = (oriel_endpoint_t){.lane = lane, .peer = peer, .remote_lane = remote_lane};
+        oriel_list_init(&endpoint->loans);
         oriel_status_t status = set_up(endpoint, address);
         if (status != ORIEL_OK) {
             free(endpoint);

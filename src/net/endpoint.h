@@ -32,6 +32,7 @@ struct oriel_endpoint {
     size_t staged_max;
     uint64_t sends_begun; /* those that UCX did not finish at once */
     uint64_t sends_ended;
+    oriel_list_t loans; /* packets that are being sent from a window; only the first lane has any */
 
     struct oriel_mailbox *mailbox; /* NULL unless one has been offered, and not refused */
     unsigned sends_without_mailbox;

@@ -22,8 +22,30 @@ void oriel_packet_drop(oriel_packet_t *packet)
     oriel_pool_give(&endpoint->staging->pools[packet->kind], packet);
 }
 
+void oriel_packet_borrow(oriel_packet_t *packet, const oriel_port_t *port)
+{
+    packet->lender = port->id;
+    oriel_list_append(&packet->endpoint->loans, &packet->loan);
+}
+
+bool oriel_packets_have_borrowed(const oriel_port_t *port, const oriel_peer_t *peer)
+{
+    for (oriel_endpoint_t *endpoint = peer->endpoints; endpoint != NULL;
+         endpoint = endpoint->next) {
+        ORIEL_LIST_FOR_EACH (node, &endpoint->loans) {
+            if (ORIEL_CONTAINER_OF(node, oriel_packet_t, loan)->lender == port->id) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
 static void finish(oriel_packet_t *packet, ucs_status_t status)
 {
+    if (packet->lender != 0) {
+        oriel_list_remove(&packet->loan);
+    }
     if (status != UCS_OK) {
         oriel_peer_fail(packet->endpoint->peer, ucs_status_string(status));
     }

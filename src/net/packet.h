@@ -8,6 +8,8 @@ typedef struct oriel_packet {
     oriel_endpoint_t *endpoint;
     void (*on_sent)(void *arg, oriel_status_t status); /* or NULL */
     void *on_sent_arg;
+    oriel_list_t loan; /* in the endpoint's loans, if it has a lender */
+    uint64_t lender;   /* the id of the port whose memory is attached, or 0 */
     oriel_packet_kind_t kind;
     size_t size;
     char bytes[];
@@ -32,6 +34,12 @@ static inline void oriel_packet_on_sent(oriel_packet_t *packet,
     packet->on_sent = on_sent;
     packet->on_sent_arg = arg;
 }
+
+/* Says that the packet's attachment will be the port's memory, which is lent until it is sent. */
+void oriel_packet_borrow(oriel_packet_t *packet, const oriel_port_t *port);
+
+/* Whether a packet for the peer still needs that port's memory. Needs the first lane's lock. */
+bool oriel_packets_have_borrowed(const oriel_port_t *port, const oriel_peer_t *peer);
 
 static inline void *oriel_packet_bytes(oriel_packet_t *packet)
 {

@@ -1,5 +1,7 @@
 #include "net/query.h"
 
+#include "net/packet.h"
+
 bool oriel_query_send(oriel_peer_t *peer, oriel_query_t query, uint64_t topic)
 {
     return oriel_control_message_send(peer, ORIEL_AM_QUERY, topic,
@@ -10,6 +12,12 @@ bool oriel_query_take_answer(oriel_peer_t *peer, uint64_t topic, oriel_port_stat
 {
     return oriel_control_message_take(peer, topic, oriel_body_of(status_p, sizeof(*status_p))) ==
            ORIEL_TAKEN;
+}
+
+/* With its answer the asker may stop polling, so what is sent from the window must have left. */
+static bool has_finished(const oriel_port_t *port, const oriel_peer_t *asker)
+{
+    return port == NULL || (port->finished && !oriel_packets_have_borrowed(port, asker));
 }
 
 static bool answer(oriel_peer_t *sender, uint64_t topic, oriel_reader_t body)
@@ -28,7 +36,7 @@ static bool answer(oriel_peer_t *sender, uint64_t topic, oriel_reader_t body)
         if (query.port_id == 0 && !oriel_peer_has_failed(sender)) {
             net->others_closing = true;
         }
-        if (query.port_id == 0 ? !net->closing : port != NULL && !port->finished) {
+        if (query.port_id == 0 ? !net->closing : !has_finished(port, sender)) {
             return false;
         }
     }

@@ -15,7 +15,13 @@ check_PROGRAMS += test/failure/late-data
 test_failure_late_data_CPPFLAGS = $(PUBLIC_CPPFLAGS)
 test_failure_late_data_LDADD = $(test_integration_suite_LDADD)
 test_failure_late_data_LDFLAGS = -no-install
-test_failure_late_data_SOURCES = test/failure/buffers.c
+test_failure_late_data_SOURCES = test/failure/late-data.c
+
+check_PROGRAMS += test/failure/late-replies
+test_failure_late_replies_CPPFLAGS = $(PUBLIC_CPPFLAGS) $(UCX_CFLAGS)
+test_failure_late_replies_LDADD = $(test_integration_suite_LDADD)
+test_failure_late_replies_LDFLAGS = -no-install
+test_failure_late_replies_SOURCES = $(LANE_PROBES) test/failure/late-replies.c
 
 FAILURE_TESTS = test/failure/buffers.sh test/failure/killed.sh test/failure/silent.sh \
 	test/failure/unreported.sh

@@ -218,7 +218,8 @@ unsigned ucp_worker_progress(ucp_worker_h worker)
 {
     FIND_REAL(ucp_worker_progress);
     own.has_polled = true;
-    if (PEEK(holding) == HOLD_POLLS) {
+    hold_t hold = PEEK(holding);
+    if (hold == HOLD_POLLS || (hold == HOLD_LANES && ring_find(&workers, worker) != 0)) {
         POKE(has_held, true);
         return 0;
     }

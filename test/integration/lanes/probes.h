@@ -48,6 +48,7 @@ void await_ambush(void);
 typedef enum hold {
     HOLD_NOTHING,
     HOLD_POLLS,  /* polls of UCX do nothing */
+    HOLD_LANES,  /* likewise, but for those of the first worker */
     HOLD_FLUSHES /* a flush of UCX's that has ended seems to go on */
 } hold_t;
 
