@@ -125,9 +125,13 @@ void oriel_inbox_refuse_malformed(oriel_inbox_t *inbox, oriel_reader_t *reader)
 static bool address_replies(oriel_inbox_t *inbox, const oriel_batch_header_t *header)
 {
     if (ORIEL_UNLIKELY(inbox->endpoint == NULL || inbox->reply_lane != header->lane)) {
+        const oriel_lane_t *lane = oriel_net_lane(net_of(inbox));
         inbox->reply_lane = header->lane;
-        inbox->endpoint =
-            oriel_endpoint_find(oriel_net_lane(net_of(inbox)), inbox->peer, header->lane);
+        inbox->endpoint = oriel_endpoint_find(lane, inbox->peer, header->lane);
+        /* No more lanes of a peer that has left get a connection, but its batches still count. */
+        if (inbox->endpoint == NULL && oriel_peer_has_left(inbox->peer)) {
+            inbox->endpoint = oriel_endpoint_find(lane, inbox->peer, 0);
+        }
     }
     inbox->reply_link = header->link;
     return inbox->endpoint != NULL;

@@ -138,6 +138,17 @@ static void a_batch_from_another_lane_waits_for_its_address(void **state)
     expect_served("ab");
 }
 
+static void a_batch_from_another_lane_is_served_once_its_sender_has_left(void **state)
+{
+    (void)state;
+    deliver(1, "a");
+    deliver_as((oriel_batch_header_t){.sequence = 2, .lane = 1}, "b");
+    expect_served("a");
+    loopback->peer->health.left = true;
+    expect_served("ab");
+    loopback->peer->health.left = false;
+}
+
 static void any_order_of_arrival_is_served_in_sequence(void **state)
 {
     (void)state;
@@ -290,6 +301,7 @@ int test_inbox(void)
         TEST(a_batch_is_acknowledged_only_if_it_asks),
         TEST(a_first_batch_connects_outside_its_handler),
         TEST(a_batch_from_another_lane_waits_for_its_address),
+        TEST(a_batch_from_another_lane_is_served_once_its_sender_has_left),
         TEST(any_order_of_arrival_is_served_in_sequence),
         TEST(a_stalled_batch_resumes_and_holds_up_only_its_own_rank),
         TEST(a_batch_for_no_window_rank_or_lane_is_dropped),
