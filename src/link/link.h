@@ -229,6 +229,12 @@ static inline bool oriel_link_is_busy(const oriel_link_t *link)
     return atomic_load_explicit(&link->busy, memory_order_acquire);
 }
 
+/* Whether its target has failed. The window is revoked a moment later, and a flush must see it. */
+static inline bool oriel_link_is_lost(const oriel_link_t *link)
+{
+    return oriel_peer_has_failed(link->peer) && oriel_port_is_revoked(oriel_link_port(link));
+}
+
 /* Whether its window is being closed, so that nothing more will complete. */
 static inline bool oriel_link_is_closing(const oriel_link_t *link)
 {

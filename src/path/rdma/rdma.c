@@ -134,7 +134,7 @@ static bool flush_start(oriel_flush_t *flush)
     ucp_ep_h ep;
     if (flush->writes == 0 || flush->level == ORIEL_FLUSH_GRANT ||
         flush->level == ORIEL_FLUSH_LOCAL || flush->level == ORIEL_FLUSH_CHECKED ||
-        oriel_peer_has_failed(oriel_target_peer(flush->target)) ||
+        oriel_link_is_lost(flush->link) ||
         oriel_endpoint_handle(oriel_link_endpoint(flush->link), false, &ep) != ORIEL_OK) {
         return true;
     }
@@ -152,8 +152,7 @@ static bool flush_test(oriel_flush_t *flush)
     ucs_status_t status = ucp_request_check_status(flush->ucx_request);
     if (status != UCS_INPROGRESS) {
         end_flush(flush, status);
-    } else if (!oriel_peer_has_failed(oriel_target_peer(flush->target)) &&
-               !oriel_link_is_closing(flush->link)) {
+    } else if (!oriel_link_is_lost(flush->link) && !oriel_link_is_closing(flush->link)) {
         return false;
     }
     ucp_request_free(flush->ucx_request);

@@ -2,6 +2,7 @@
 #include "link/entry.h"
 #include "path/flush.h"
 #include "path/message/message.h"
+#include "path/rdma/rdma.h"
 #include "unit/loopback.h"
 #include "unit/unit.h"
 
@@ -313,6 +314,21 @@ static void a_move_drops_a_late_reply_and_keeps_the_credits(void **state)
     assert_false(reserves(0));
 }
 
+/* Another thread may be between marking the peer and revoking its windows. */
+static void a_flush_gives_no_write_up_before_the_window_is_revoked(void **state)
+{
+    (void)state;
+    oriel_link_count_write(origin);
+    loopback->peer->health.failure = "it is just failing";
+    oriel_flush_t flush = {.target = &ranks[TARGET], .link = origin, .level = ORIEL_FLUSH_REMOTE};
+    for (bool done = oriel_rdma_path.flush_start(&flush); !done;
+         done = oriel_rdma_path.flush_test(&flush)) {
+        ucp_worker_progress(loopback->lane->ucp);
+    }
+    loopback->peer->health.failure = NULL;
+    assert_int_equal(oriel_link_writes_to_confirm(origin), 0);
+}
+
 int test_link(void)
 {
     const struct CMUnitTest tests[] = {
@@ -327,6 +343,7 @@ int test_link(void)
         TEST(a_reply_to_a_closed_link_misses_its_successor),
         TEST(a_link_moves_only_when_idle_and_with_credits_left),
         TEST(a_move_drops_a_late_reply_and_keeps_the_credits),
+        TEST(a_flush_gives_no_write_up_before_the_window_is_revoked),
     };
     return RUN_SUITE(tests);
 }
