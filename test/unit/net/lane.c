@@ -1,6 +1,8 @@
 /* The order in which a lane runs its tasks. Each task here leaves its letter in a trace. */
 #include "net/lane.h"
+#include "net/lifecycle.h"
 #include "net/poll.h"
+#include "net/wait.h"
 #include "unit/loopback.h"
 #include "unit/unit.h"
 
@@ -102,12 +104,22 @@ static void sends_go_first_and_only_once(void **state)
     expect_poll("a", 0);
 }
 
+static void without_a_thread_a_glance_checks_liveness_on_every_lane(void **state)
+{
+    oriel_lane_t *other = oriel_lane_of_thread(((loopback_t *)*state)->net);
+    assert_true(other != NULL && other != lane);
+    lane->checked_at = other->checked_at = 0;
+    oriel_lane_glance(lane);
+    assert_true(lane->checked_at != 0 && other->checked_at != 0);
+}
+
 int test_lane(void)
 {
     const struct CMUnitTest tests[] = {
         TEST(a_task_that_advanced_goes_behind_those_that_could_not),
         TEST(a_task_may_schedule_and_cancel_others),
         TEST(sends_go_first_and_only_once),
+        TEST(without_a_thread_a_glance_checks_liveness_on_every_lane),
     };
     return RUN_SUITE(tests);
 }
