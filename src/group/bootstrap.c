@@ -90,7 +90,7 @@ static oriel_status_t greet(oriel_group_t *group, oriel_status_t status, terms_t
     status = oriel_group_exchange(group, status, sizeof(greeting_t));
 
     const greeting_t *greetings = (void *)group->scratch;
-    size_t address_max = 0;
+    size_t address_max = oriel_peer_address_size(group->net);
     for (int rank = 0; status == ORIEL_OK && rank < group->size; rank++) {
         status = check_alike(&greetings[0], &greetings[rank], rank);
         address_max = oriel_max(address_max, greetings[rank].address_size);

@@ -78,7 +78,7 @@ bool oriel_control_message_send_on(oriel_endpoint_t *endpoint, unsigned id, uint
         message->size += body.parts[i].iov_len;
     }
     send_by_ucx(message, id);
-    return true;
+    return true; /* NOLINT(clang-analyzer-unix.Malloc): on_sent() frees it */
 }
 
 /* Returns NULL if there can be none. */
