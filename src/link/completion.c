@@ -88,7 +88,9 @@ void oriel_links_review(oriel_lane_t *lane)
             oriel_operations_abandon(link, oriel_endpoint_is_cut_off(link->endpoint));
         } else if (oriel_link_awaits_grant(link)) {
             oriel_port_expect_all(oriel_link_port(link)); /* any member may hold the lock */
-        } else if (!oriel_list_is_empty(&link->operations)) {
+        }
+        /* A request's wait knows no link, and may be for a flush as well as for an operation. */
+        if (link->users > 0 || !oriel_list_is_empty(&link->operations)) {
             oriel_peer_expect(link->peer);
         }
     }
