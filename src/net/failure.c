@@ -93,7 +93,9 @@ static void dismiss(oriel_peer_t *peer)
     }
     tell(peer, peer);
     if (!oriel_peer_may_answer(peer) || now >= peer->health.grace_ends) {
+        pthread_mutex_lock(&peer->net->mutex); /* whoever failed it has then revoked its ports */
         peer->health.severed = true;
+        pthread_mutex_unlock(&peer->net->mutex);
         oriel_net_note_failure_event(peer->net);
     } else {
         peer->net->unsettled = true;
