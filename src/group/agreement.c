@@ -22,14 +22,13 @@ static bool ask(const oriel_port_t *port, int rank)
     return need_not_answer(peer) || oriel_query_send(peer, query, topic_of(port));
 }
 
-/* Data that is being sent from the window to another lane of that member may outlast its answer. */
+/* What is being sent to that member from the window may outlast its answer, or its failure. */
 static bool hear(const oriel_port_t *port, int rank)
 {
     oriel_peer_t *peer = oriel_port_peer(port, rank);
     oriel_port_status_t status;
-    return (!oriel_packets_have_borrowed(port, peer) &&
-            oriel_query_take_answer(peer, topic_of(port), &status)) ||
-           need_not_answer(peer);
+    return (oriel_peer_has_left(peer) || !oriel_packets_have_borrowed(port, peer)) &&
+           (oriel_query_take_answer(peer, topic_of(port), &status) || need_not_answer(peer));
 }
 
 bool oriel_agreement_test(oriel_agreement_t *agreement)

@@ -33,7 +33,8 @@ bool oriel_packets_have_borrowed(const oriel_port_t *port, const oriel_peer_t *p
     for (oriel_endpoint_t *endpoint = peer->endpoints; endpoint != NULL;
          endpoint = endpoint->next) {
         ORIEL_LIST_FOR_EACH (node, &endpoint->loans) {
-            if (ORIEL_CONTAINER_OF(node, oriel_packet_t, loan)->lender == port->id) {
+            if (ORIEL_CONTAINER_OF(node, oriel_packet_t, loan)->lender == port->id &&
+                !oriel_endpoint_is_cut_off(endpoint)) {
                 return true;
             }
         }

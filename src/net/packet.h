@@ -38,7 +38,10 @@ static inline void oriel_packet_on_sent(oriel_packet_t *packet,
 /* Says that the packet's attachment will be the port's memory, which is lent until it is sent. */
 void oriel_packet_borrow(oriel_packet_t *packet, const oriel_port_t *port);
 
-/* Whether a packet for the peer still needs that port's memory. Needs the first lane's lock. */
+/*
+ * Whether a packet for the peer still needs that port's memory, and may yet be sent or cancelled.
+ * Needs the first lane's lock.
+ */
 bool oriel_packets_have_borrowed(const oriel_port_t *port, const oriel_peer_t *peer);
 
 static inline void *oriel_packet_bytes(oriel_packet_t *packet)

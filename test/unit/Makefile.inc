@@ -13,6 +13,7 @@ test_unit_layers_SOURCES = \
 	test/unit/base/text.c \
 	test/unit/base/value.c \
 	test/unit/epoch/epoch.c \
+	test/unit/group/agreement.c \
 	test/unit/group/group.c \
 	test/unit/link/inbox.c \
 	test/unit/link/link.c \

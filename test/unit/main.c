@@ -30,6 +30,7 @@ static const struct {
     {"net/reader", test_reader},
     {"link/inbox", test_inbox},
     {"link/link", test_link},
+    {"group/agreement", test_agreement},
     {"group/group", test_group},
     {"path/lock_word", test_lock_word},
     {"path/message/record", test_record},

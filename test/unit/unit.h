@@ -49,6 +49,7 @@ int test_mailbox(void);
 int test_reader(void);
 int test_inbox(void);
 int test_link(void);
+int test_agreement(void);
 int test_group(void);
 int test_lock_word(void);
 int test_record(void);
