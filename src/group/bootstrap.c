@@ -86,11 +86,12 @@ static oriel_status_t check_alike(const greeting_t *first, const greeting_t *oth
 
 static oriel_status_t greet(oriel_group_t *group, oriel_status_t status, terms_t *terms)
 {
-    *(greeting_t *)oriel_group_own_record(group) = greeting_of(group->net);
+    const greeting_t own = greeting_of(group->net);
+    *(greeting_t *)oriel_group_own_record(group) = own;
     status = oriel_group_exchange(group, status, sizeof(greeting_t));
 
     const greeting_t *greetings = (void *)group->scratch;
-    size_t address_max = oriel_peer_address_size(group->net);
+    size_t address_max = own.address_size;
     for (int rank = 0; status == ORIEL_OK && rank < group->size; rank++) {
         status = check_alike(&greetings[0], &greetings[rank], rank);
         address_max = oriel_max(address_max, greetings[rank].address_size);
