@@ -199,6 +199,7 @@ static void on_closed(void *request, ucs_status_t status, void *arg)
 {
     (void)status;
     oriel_endpoint_t *endpoint = arg;
+    endpoint->closes[request == endpoint->closes[1]] = NULL;
     endpoint->lane->closing_endpoints--;
     if (endpoint->cancelling) {
         endpoint->cancelling = false;
@@ -217,9 +218,12 @@ static bool begin_close(oriel_endpoint_t *endpoint, ucp_ep_h ep, uint32_t flags)
         .cb.send = on_closed,
         .user_data = endpoint,
     };
-    bool in_progress = UCS_PTR_IS_PTR(ucp_ep_close_nbx(ep, &params));
-    endpoint->lane->closing_endpoints += in_progress;
-    return in_progress;
+    ucs_status_ptr_t request = ucp_ep_close_nbx(ep, &params);
+    if (UCS_PTR_IS_PTR(request)) {
+        endpoint->closes[ep == endpoint->for_atomics] = request;
+        endpoint->lane->closing_endpoints++;
+    }
+    return UCS_PTR_IS_PTR(request);
 }
 
 void oriel_endpoint_sever(oriel_endpoint_t *endpoint)
@@ -267,22 +271,42 @@ static void flush_after_failure(const oriel_net_t *net, uint64_t deadline)
     }
 }
 
-void oriel_endpoints_close(oriel_net_t *net)
+static void close_gracefully(oriel_endpoint_t *endpoint)
+{
+    if (oriel_peer_is_severed(endpoint->peer)) {
+        return; /* closing flushes, which a failed peer would not answer */
+    }
+    if (endpoint->for_atomics != NULL) {
+        begin_close(endpoint, endpoint->for_atomics, 0);
+    }
+    begin_close(endpoint, endpoint->ucp, 0);
+}
+
+/* UCX 1.13 also aborts if it is destroyed during a close whose request has not been freed. */
+static void give_up_closing(oriel_endpoint_t *endpoint)
+{
+    for (size_t i = 0; i < ORIEL_COUNT_OF(endpoint->closes); i++) {
+        if (endpoint->closes[i] != NULL) {
+            ucp_request_free(endpoint->closes[i]);
+        }
+    }
+}
+
+static void visit_endpoints(const oriel_net_t *net, void (*visit)(oriel_endpoint_t *endpoint))
 {
     for (unsigned left = net->open_lanes; left != 0; left &= left - 1) {
         ORIEL_LIST_FOR_EACH (node, &net->lanes[__builtin_ctz(left)]->endpoints) {
-            oriel_endpoint_t *endpoint = oriel_endpoint_at(node);
-            if (oriel_peer_is_severed(endpoint->peer)) {
-                continue; /* closing flushes, which a failed peer would not answer */
-            }
-            if (endpoint->for_atomics != NULL) {
-                begin_close(endpoint, endpoint->for_atomics, 0);
-            }
-            begin_close(endpoint, endpoint->ucp, 0);
+            visit(oriel_endpoint_at(node));
         }
     }
+}
+
+void oriel_endpoints_close(oriel_net_t *net)
+{
+    visit_endpoints(net, close_gracefully);
     uint64_t deadline = oriel_now() + CLOSE_PATIENCE;
     while (poll_while_closing(net, deadline)) {
     }
     flush_after_failure(net, deadline);
+    visit_endpoints(net, give_up_closing);
 }

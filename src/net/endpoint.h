@@ -19,6 +19,7 @@ struct oriel_endpoint {
     unsigned remote_lane;
     ucp_ep_h ucp;
     ucp_ep_h for_atomics; /* NULL until it is needed */
+    void *closes[2];      /* UCX's requests, while it closes those two */
     bool severed;
     bool cancelling; /* it has been severed, and UCX has yet to let go of its operations */
     bool introduced; /* the peer has been sent the address of this lane */

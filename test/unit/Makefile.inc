@@ -28,6 +28,7 @@ test_unit_layers_SOURCES = \
 	test/unit/message.c \
 	test/unit/message.h \
 	test/unit/net/control_message.c \
+	test/unit/net/endpoint.c \
 	test/unit/net/lane.c \
 	test/unit/net/mailbox.c \
 	test/unit/net/reader.c \

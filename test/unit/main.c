@@ -25,6 +25,7 @@ static const struct {
     {"memory/pool", test_pool},
     {"memory/registry", test_registry},
     {"net/control_message", test_control_message},
+    {"net/endpoint", test_endpoint},
     {"net/lane", test_lane},
     {"net/mailbox", test_mailbox},
     {"net/reader", test_reader},

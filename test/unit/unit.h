@@ -44,6 +44,7 @@ int test_heap(void);
 int test_pool(void);
 int test_registry(void);
 int test_control_message(void);
+int test_endpoint(void);
 int test_lane(void);
 int test_mailbox(void);
 int test_reader(void);
