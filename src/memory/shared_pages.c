@@ -161,10 +161,10 @@ static bool move_out_what_is_left(const oriel_shared_pages_t *pages, int fd)
     return moved;
 }
 
-bool oriel_shared_pages_end(oriel_shared_pages_t *pages, oriel_heap_t *heap)
+bool oriel_shared_pages_end(oriel_shared_pages_t *pages, oriel_heap_t *heap, bool reusable)
 {
     pthread_mutex_lock(&heap->mutex);
-    bool returned = move_out_what_is_left(pages, heap->supply.arena.fd);
+    bool returned = move_out_what_is_left(pages, heap->supply.arena.fd) && reusable;
     if (returned) {
         oriel_arena_release(&heap->supply.arena, &pages->extent);
     }

@@ -18,8 +18,11 @@ typedef struct oriel_shared_pages {
 bool oriel_shared_pages_begin(oriel_shared_pages_t *pages, oriel_heap_t *heap, void *address,
                               size_t size);
 
-/* Makes them private again, as far as they are still mapped. If that fails, they stay shared. */
-bool oriel_shared_pages_end(oriel_shared_pages_t *pages, oriel_heap_t *heap);
+/*
+ * Makes them private again, as far as they are still mapped; if that fails, they stay shared.
+ * Returns whether their room in the arena has been given back, which needs `reusable`.
+ */
+bool oriel_shared_pages_end(oriel_shared_pages_t *pages, oriel_heap_t *heap, bool reusable);
 
 oriel_share_t oriel_shared_pages_share(const oriel_shared_pages_t *pages);
 

@@ -183,6 +183,7 @@ void oriel_window_abandon(oriel_window_t *window)
     if (oriel_kind_is_device(window->own.kind)) {
         unregister(window);
     }
+    oriel_pages_reclaim_from_failed(window->set);
 }
 
 void oriel_window_destroy(oriel_window_t *window)

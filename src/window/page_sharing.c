@@ -10,6 +10,7 @@
 typedef struct entry {
     oriel_list_t node;
     oriel_shared_pages_t pages;
+    bool ended; /* it only keeps their room in the arena taken */
 } entry_t;
 
 static bool exposes_any_of(const oriel_window_t *window, oriel_range_t range)
@@ -48,7 +49,7 @@ static bool wants_to_share(const oriel_window_t *window)
 void oriel_pages_share(oriel_window_t *window, oriel_exposure_t *exposure)
 {
     oriel_window_set_t *set = window->set;
-    entry_t *entry = wants_to_share(window) ? malloc(sizeof(*entry)) : NULL;
+    entry_t *entry = wants_to_share(window) ? calloc(1, sizeof(*entry)) : NULL;
     if (entry == NULL) {
         return;
     }
@@ -69,21 +70,36 @@ void oriel_pages_share(oriel_window_t *window, oriel_exposure_t *exposure)
     oriel_list_append(&set->shared_pages, &entry->node);
 }
 
-void oriel_pages_reclaim(oriel_window_set_t *set)
+/* There is only one try, since afterwards the program may free the pages or use them in any way. */
+static void reclaim(oriel_window_set_t *set, bool reusable)
 {
     pthread_mutex_lock(&set->mutex);
     ORIEL_LIST_FOR_EACH (node, &set->shared_pages) {
         entry_t *entry = ORIEL_CONTAINER_OF(node, entry_t, node);
+        if (entry->ended) {
+            continue;
+        }
         oriel_lanes_pause(set->net);
-        bool ended = !is_in_use(set, oriel_shared_pages_range(&entry->pages)) &&
-                     oriel_shared_pages_end(&entry->pages, oriel_net_heap(set->net));
+        entry->ended = !is_in_use(set, oriel_shared_pages_range(&entry->pages));
+        bool released = entry->ended &&
+                        oriel_shared_pages_end(&entry->pages, oriel_net_heap(set->net), reusable);
         oriel_lanes_resume(set->net);
-        if (ended) {
+        if (released) {
             oriel_list_remove(node);
             free(entry);
         }
     }
     pthread_mutex_unlock(&set->mutex);
+}
+
+void oriel_pages_reclaim(oriel_window_set_t *set)
+{
+    reclaim(set, true);
+}
+
+void oriel_pages_reclaim_from_failed(oriel_window_set_t *set)
+{
+    reclaim(set, false);
 }
 
 void oriel_pages_abandon(oriel_window_set_t *set)

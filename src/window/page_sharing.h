@@ -16,7 +16,10 @@ void oriel_pages_share(oriel_window_t *window, oriel_exposure_t *exposure);
  */
 void oriel_pages_reclaim(oriel_window_set_t *set);
 
-/* Forgets the pages that could not be made private. They stay valid, but shared. */
+/* The same where a failed rank may still write to the old pages, which are never used again. */
+void oriel_pages_reclaim_from_failed(oriel_window_set_t *set);
+
+/* Forgets what is left. Pages that could not be made private stay valid, but shared. */
 void oriel_pages_abandon(oriel_window_set_t *set);
 
 #endif
