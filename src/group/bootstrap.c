@@ -86,18 +86,16 @@ static oriel_status_t check_alike(const greeting_t *first, const greeting_t *oth
 
 static oriel_status_t greet(oriel_group_t *group, oriel_status_t status, terms_t *terms)
 {
-    const greeting_t own = greeting_of(group->net);
-    *(greeting_t *)oriel_group_own_record(group) = own;
+    *(greeting_t *)oriel_group_own_record(group) = greeting_of(group->net);
     status = oriel_group_exchange(group, status, sizeof(greeting_t));
 
     const greeting_t *greetings = (void *)group->scratch;
-    size_t address_max = own.address_size;
+    terms->address_size = greetings[0].address_size;
     for (int rank = 0; status == ORIEL_OK && rank < group->size; rank++) {
         status = check_alike(&greetings[0], &greetings[rank], rank);
-        address_max = oriel_max(address_max, greetings[rank].address_size);
+        terms->address_size = oriel_max(terms->address_size, greetings[rank].address_size);
         terms->key_max = oriel_max(terms->key_max, greetings[rank].key_size);
     }
-    terms->address_size = address_max;
     group->id = oriel_hash_number(ORIEL_HASH_SEED, greetings[0].nonce);
     return status;
 }
