@@ -2,7 +2,6 @@
 
 #include "base/capture.h"
 
-#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -75,7 +74,7 @@ static oriel_status_t set_for_tcp(ucp_config_t *config, const char *name, const 
 }
 
 /* A failure is an error, since a rank with smaller segments could not receive from the others. */
-static oriel_status_t tune_tcp(ucp_config_t *config, const oriel_settings_t *settings)
+static oriel_status_t tune_tcp(ucp_config_t *config)
 {
     oriel_status_t status = ORIEL_OK;
     /*
@@ -96,16 +95,17 @@ static oriel_status_t tune_tcp(ucp_config_t *config, const oriel_settings_t *set
         oriel_keep_first(&status, set_for_tcp(config, "TCP_KEEPINTVL", "100s"));
     }
     /*
-     * A blocking connect() ignores the peer timeout. With a timeout of 2 s, the first call across a
-     * cut link fails after 134 s by default, and after 2.5 s with this setting.
+     * If the peer dies just after a blocking connect(), UCX returns an endpoint that it is about to
+     * destroy, and aborts. A blocking connect() also ignores the peer timeout: with one of 2 s, the
+     * first call across a cut link fails after 134 s, and with this setting after 2.5 s.
      */
-    if (settings->peer_timeout > 0 && !user_has_set("TCP_CONN_NB")) {
+    if (!user_has_set("TCP_CONN_NB")) {
         oriel_keep_first(&status, set_for_tcp(config, "TCP_CONN_NB", "y"));
     }
     return status;
 }
 
-static oriel_status_t start(const oriel_settings_t *settings, bool with_tcp, ucp_context_h *ucp_p)
+static oriel_status_t start(bool with_tcp, ucp_context_h *ucp_p)
 {
     ucp_config_t *config;
     oriel_status_t status =
@@ -122,7 +122,7 @@ static oriel_status_t start(const oriel_settings_t *settings, bool with_tcp, ucp
         oriel_ucx_prefer_sysv(config);
     }
     if (status == ORIEL_OK && with_tcp) {
-        status = tune_tcp(config, settings);
+        status = tune_tcp(config);
     }
 
     const ucp_params_t params = {
@@ -184,10 +184,10 @@ oriel_status_t oriel_domain_find_transports(ucp_context_h ucp, const char *prefi
     return scan_transports(ucp, prefix, NULL, domains_p);
 }
 
-oriel_status_t oriel_domain_open(const oriel_settings_t *settings, ucp_context_h *ucp_p)
+oriel_status_t oriel_domain_open(ucp_context_h *ucp_p)
 {
     ucp_context_h ucp;
-    oriel_status_t status = start(settings, true, &ucp);
+    oriel_status_t status = start(true, &ucp);
     if (status != ORIEL_OK) {
         return status;
     }
@@ -199,5 +199,5 @@ oriel_status_t oriel_domain_open(const oriel_settings_t *settings, ucp_context_h
     }
     /* UCX starts again without the TCP settings, since each worker would warn about them. */
     ucp_cleanup(ucp);
-    return status == ORIEL_OK ? start(settings, false, ucp_p) : status;
+    return status == ORIEL_OK ? start(false, ucp_p) : status;
 }

@@ -3,9 +3,9 @@
 #define ORIEL_MEMORY_DOMAIN_H
 
 #include "base/error.h"
-#include "base/settings.h"
 #include "base/text.h"
 
+#include <stdbool.h>
 #include <ucp/api/ucp.h>
 
 /* The most bytes that the tuned TCP transport moves as one message. */
@@ -20,7 +20,7 @@ bool oriel_ucx_setting(ucp_config_t *config, const char *name, char *value, size
 /* Turns the POSIX transport off, unless the user has listed transports or turned System V off. */
 void oriel_ucx_prefer_sysv(ucp_config_t *config);
 
-oriel_status_t oriel_domain_open(const oriel_settings_t *settings, ucp_context_h *ucp_p);
+oriel_status_t oriel_domain_open(ucp_context_h *ucp_p);
 
 /* Adds each transport and device, as "tcp/lo", with commas between. */
 oriel_status_t oriel_domain_list_transports(ucp_context_h ucp, oriel_text_t *text);

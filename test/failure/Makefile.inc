@@ -23,8 +23,14 @@ test_failure_late_replies_LDADD = $(test_integration_suite_LDADD)
 test_failure_late_replies_LDFLAGS = -no-install
 test_failure_late_replies_SOURCES = $(LANE_PROBES) test/failure/late-replies.c
 
-FAILURE_TESTS = test/failure/buffers.sh test/failure/killed.sh test/failure/silent.sh \
-	test/failure/unreported.sh
+check_PROGRAMS += test/failure/reset
+test_failure_reset_CPPFLAGS = $(PUBLIC_CPPFLAGS)
+test_failure_reset_LDADD = $(test_integration_suite_LDADD)
+test_failure_reset_LDFLAGS = -no-install
+test_failure_reset_SOURCES = test/failure/reset.c
+
+FAILURE_TESTS = test/failure/buffers.sh test/failure/connecting.sh test/failure/killed.sh \
+	test/failure/silent.sh test/failure/unreported.sh
 dist_check_SCRIPTS += $(FAILURE_TESTS)
 TESTS += $(FAILURE_TESTS)
 EXTRA_DIST += test/failure/common.sh
