@@ -20,4 +20,4 @@ expect 0 'cases on 1 ranks' "${mpiexec[@]}" -n 1 "$suite" shared
 # The daemon of one rank may be a task of a larger step.
 expect 0 'cases on 1 ranks' env SLURM_STEP_NUM_TASKS=2 "${mpiexec[@]}" -n 1 "$suite" shared
 # A host such as MPICH brings its own groups.
-expect 0 'cases on 2 ranks' "${mpiexec[@]}" -n 2 "$suite" --hosted 2 'stores_and_*'
+UCX_VFS_ENABLE=n expect 0 'cases on 2 ranks' "${mpiexec[@]}" -n 2 "$suite" --hosted 2 'stores_and_*'

@@ -15,7 +15,8 @@ static const char usage[] =
     "  --far-from RANK      give this rank and the later ones ORIEL_SHARED_MEMORY=0\n"
     "  --no-cross-memory    have the kernel refuse process_vm_readv and process_vm_writev\n"
     "  --hosted N           fork N ranks with hosted contexts; launch one rank at most\n"
-    "  --joined N           fork N jobs of one rank and join them in a group; use no launcher\n";
+    "  --joined N           fork N jobs of one rank and join them in a group; use no launcher\n"
+    "These two need UCX_VFS_ENABLE=n.\n";
 
 typedef struct options {
     bool list;

@@ -48,6 +48,8 @@ static _Noreturn void supervise(int children)
 
 void job_fork(job_kind_t kind, int size)
 {
+    const char *vfs = getenv("UCX_VFS_ENABLE");
+    CHECK(vfs != NULL && strcmp(vfs, "n") == 0);
     job.kind = kind;
     job.size = size;
     board_create_for_children();

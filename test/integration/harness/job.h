@@ -60,7 +60,12 @@ typedef struct session {
 const char *flavor_name(flavor_t flavor);
 const char *sync_name(sync_mode_t sync);
 
-/* Forks `size` ranks and returns in each. The parent exits with the status of the job. */
+/*
+ * Forks `size` ranks and returns in each. The parent exits with the status of the job.
+ *
+ * The process must be started with UCX_VFS_ENABLE=n. Otherwise UCX starts a thread as it is loaded,
+ * and a rank that inherits a lock from that thread hangs in ucp_init.
+ */
 void job_fork(job_kind_t kind, int size);
 void job_start(void);
 void job_finish(void);
