@@ -3,16 +3,11 @@
 # shellcheck source=test/failure/common.sh
 source "${top_srcdir:?}/test/failure/common.sh"
 
-[[ $("$LAUNCH" --list) == *prterun* ]] || skip "prterun was not found"
-
 # late data|replies KIND [VARIABLE=VALUE...]
 late() {
-    local output
-    output=$(env "${@:3}" "$LAUNCH" --launcher prterun --survive --timeout 60 -n 3 \
-        "${top_builddir:?}/test/failure/late-$1" "$2" 2>&1 </dev/null) || true
-    echo "$output"
+    run_job prterun 60 3 "${*:3}" "late-$1" "$2"
     [[ $output != *forbids* ]] || skip "the kernel forbids cross-memory copies"
-    same "ranks that end well after a $2" 2 "$(grep -c '^rank .* ends well$' <<<"$output")"
+    ended_well 2
 }
 
 late data get "${apart[@]}" ORIEL_PATH=rdma
