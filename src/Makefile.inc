@@ -222,6 +222,9 @@ liboriel_core_la_SOURCES += \
 	src/path/rdma/atomics.c \
 	src/path/rdma/rdma.c \
 	src/path/rdma/rdma.h \
+	src/path/region_node.h \
+	src/path/region_tree.c \
+	src/path/region_tree.h \
 	src/path/regions.c \
 	src/path/regions.h \
 	src/path/revoked/revoked.c \

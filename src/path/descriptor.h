@@ -32,7 +32,7 @@ typedef struct oriel_descriptor {
     uint64_t disp_unit;
     uint64_t alignment;
     oriel_share_t control;
-    oriel_share_t memory;  /* of a dynamic window: its first table of regions */
+    oriel_share_t memory;  /* of a dynamic window: the head of its table of regions */
     uint64_t shared_start; /* the part of the window that `memory` leads to */
     uint64_t shared_size;
     char key[]; /* if every rank's key fits */

@@ -108,7 +108,8 @@ typedef struct oriel_targets {
     struct oriel_profile *profile; /* or NULL */
     char *base;                    /* of this rank's memory */
     oriel_kind_t kind;
-    oriel_list_t views; /* of peers' segments that are not pooled */
+    oriel_list_t views;                      /* of peers' segments that are not pooled */
+    struct oriel_region_views *region_views; /* all that its targets have, as a chain */
     char *descriptors;
     size_t descriptor_size;
     char *long_keys; /* all ranks' keys, if one does not fit in a descriptor; else NULL */
@@ -130,8 +131,9 @@ struct oriel_target {
     size_t mapped_size;
     char *visible;                              /* all its memory, for loads and stores; or NULL */
     struct oriel_region_table *_Atomic regions; /* of a dynamic window, if they are mapped here */
-    bool on_device;                             /* its memory is a device's, or may be if dynamic */
-    bool has_nic;                               /* its RDMA is not emulated */
+    struct oriel_region_views *_Atomic region_views; /* of the rest of that table, or NULL */
+    bool on_device; /* its memory is a device's, or may be if dynamic */
+    bool has_nic;   /* its RDMA is not emulated */
 
     /* The message path's. The link's lock guards them. */
     bool lock_requested;

@@ -65,12 +65,14 @@ oriel_status_t oriel_target_check_in_detail(oriel_target_t *target, const oriel_
                           target->rank);
     }
     oriel_status_t status;
+    unsigned chunks;
     do {
+        chunks = oriel_regions_chunks(target);
         status = oriel_regions_refresh(target);
         if (status == ORIEL_OK && exposes_each_row(target, access)) {
             return ORIEL_OK;
         }
-    } while (status == ORIEL_OK && oriel_regions_are_outgrown(target));
+    } while (status == ORIEL_OK && oriel_regions_chunks(target) != chunks);
     if (status != ORIEL_OK) {
         return status;
     }

@@ -9,7 +9,7 @@ oriel_status_t oriel_regions_create(oriel_target_t *self, int numa, oriel_share_
 void oriel_regions_destroy(oriel_target_t *self);
 
 /* The caller serialises these two. */
-oriel_status_t oriel_regions_add(oriel_target_t *self, int numa, uintptr_t start, size_t size);
+oriel_status_t oriel_regions_add(oriel_target_t *self, uintptr_t start, size_t size);
 oriel_status_t oriel_regions_remove(oriel_target_t *self, uintptr_t start);
 
 /* Whether any byte from `start` up to `end` is attached. */
@@ -17,13 +17,13 @@ bool oriel_regions_touch(const oriel_target_t *self, uintptr_t start, uintptr_t 
 
 /* The rest take any target whose table is mapped here. */
 
-/* Whether every byte of the span is attached. It is false if another rank's table is outgrown. */
+/* Whether every byte of the span is attached, as far as the chunks that are mapped here tell. */
 bool oriel_regions_cover(const oriel_target_t *target, ptrdiff_t offset, oriel_span_t span);
 
-/* Whether the target has moved on to a larger table than the one that is mapped here. */
-bool oriel_regions_are_outgrown(const oriel_target_t *target);
+/* How many chunks of memory the target's table has grown by. */
+unsigned oriel_regions_chunks(const oriel_target_t *target);
 
-/* Maps the target's present table. Must not have a lane's lock. */
+/* Maps them all. Must not have a lane's lock. */
 oriel_status_t oriel_regions_refresh(oriel_target_t *target);
 
 #endif

@@ -41,8 +41,7 @@ oriel_status_t oriel_window_add_region(oriel_window_t *window, void *base, size_
     }
     if (status == ORIEL_OK) {
         pthread_mutex_lock(&window->attach_mutex);
-        status =
-            oriel_regions_add(oriel_window_self(window), window->hints.numa, (uintptr_t)base, size);
+        status = oriel_regions_add(oriel_window_self(window), (uintptr_t)base, size);
         pthread_mutex_unlock(&window->attach_mutex);
     }
     return status;

@@ -4,7 +4,7 @@
 /* Too large for a pooled block, and for one of UCX's segments. */
 #define WINDOW_SIZE (160 * KIB)
 
-enum { REGIONS = 100, REGION_SIZE = 8, FIRST_CAPACITY = 24 };
+enum { REGIONS = 100, REGION_SIZE = 8, FIRST_CAPACITY = 32 };
 
 static oriel_setting_t hint;
 

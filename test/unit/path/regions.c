@@ -1,11 +1,16 @@
 /* The table of a dynamic window's regions. It never touches them, so they need not exist. */
 #include "path/regions.h"
 #include "path/range.h"
+#include "path/region_tree.h"
 #include "support/random_type.h"
 #include "unit/loopback.h"
 #include "unit/unit.h"
 
-enum { BASE = 0x10000, SPACE = 1500, LENGTH_MAX = 12 };
+#include <semaphore.h>
+#include <signal.h>
+#include <stdlib.h>
+
+enum { BASE = 0x10000, SPACE = 20000, LENGTH_MAX = 12 };
 
 /* The reference: what is true of each byte. */
 typedef struct model {
@@ -74,24 +79,157 @@ static void detach_from_both(model_t *model, size_t start)
     model->count--;
 }
 
+static const oriel_region_node_t *root(void)
+{
+    return oriel_region_root(oriel_window_self(window)->regions);
+}
+
+static unsigned height(void)
+{
+    return root()->copies[root()->version % 2].level + 1;
+}
+
+static void compare(const model_t *model, size_t start)
+{
+    for (size_t size = 1; size <= 2 * LENGTH_MAX; size += 1 + size / 4) {
+        assert_int_equal(covers(start, size), memchr(&model->attached[start], false, size) == NULL);
+        if (memchr(&model->attached[start], true, size) != NULL) {
+            assert_true(
+                oriel_regions_touch(oriel_window_self(window), BASE + start, BASE + start + size));
+        }
+    }
+}
+
+/* The table fills and empties in turn, so that regions come to lie across the edges of leaves. */
 static void random_changes_agree_with_a_map_of_bytes(void **state)
 {
     (void)state;
-    model_t model = {0};
+    static model_t model;
     uint64_t seed = 3;
-    for (int step = 0; step < 10000; step++) {
-        size_t start = random_below(&seed, SPACE);
-        if (random_below(&seed, 2) == 0) {
-            attach_to_both(&model, start, random_below(&seed, LENGTH_MAX));
-        } else {
-            detach_from_both(&model, start);
+    for (int round = 0; round < 6; round++) {
+        bool fills = round % 2 == 0;
+        for (int step = 0; step < 12000; step++) {
+            size_t start = random_below(&seed, SPACE);
+            if (random_below(&seed, 16) < (fills ? 12U : 1U)) {
+                attach_to_both(&model, start, random_below(&seed, LENGTH_MAX));
+            } else {
+                while (!fills && start < SPACE - 1 && !model.starts[start]) {
+                    start++;
+                }
+                detach_from_both(&model, start);
+            }
+            compare(&model, start);
+            compare(&model, random_below(&seed, SPACE));
         }
-        for (size_t size = 1; size <= 2 * LENGTH_MAX; size++) {
-            assert_int_equal(covers(start, size),
-                             memchr(&model.attached[start], false, size) == NULL);
+        assert_true(fills ? height() == 3 : height() < 3);
+    }
+}
+
+/* Each version of a node is one copy written. Freed nodes keep theirs. */
+static uint64_t nodes_written(void)
+{
+    const oriel_region_table_t *table = oriel_window_self(window)->regions;
+    size_t stride = oriel_align_up(oriel_region_node_size(0), ORIEL_CACHE_LINE);
+    uint64_t sum = root()->version;
+    for (unsigned chunk = 0; chunk < table->chunk_count; chunk++) {
+        for (size_t i = 0; i < (size_t)ORIEL_REGION_FIRST_CHUNK << chunk; i++) {
+            const oriel_region_node_t *node =
+                oriel_pointer(table->chunks[chunk].address + i * stride);
+            sum += node->version;
         }
     }
-    assert_true(model.count > 100); /* so the table has grown twice */
+    return sum;
+}
+
+static void a_change_writes_one_node_or_so_in_any_order(void **state)
+{
+    (void)state;
+    const size_t count = 100000;
+    const size_t steps[] = {1, count - 1, 7919}; /* upwards, downwards and scattered */
+    unsigned chunks = 0;
+    for (size_t order = 0; order < ORIEL_COUNT_OF(steps); order++) {
+        size_t offset = order * 2 * count; /* other addresses, which must reuse the same nodes */
+        uint64_t before = nodes_written();
+        for (size_t i = 0; i < count; i++) {
+            assert_ok(attach(offset + i * steps[order] % count * 2, 1));
+        }
+        assert_in_range(nodes_written() - before, count, count * 5 / 4);
+        assert_int_equal(height(), 4);
+        before = nodes_written();
+        for (size_t i = 0; i < count; i++) {
+            assert_ok(detach(offset + i * steps[order] % count * 2));
+        }
+        assert_in_range(nodes_written() - before, count, count * 5 / 4);
+        assert_int_equal(height(), 1);
+        chunks = order == 0 ? oriel_window_self(window)->regions->chunk_count : chunks;
+        assert_int_equal(oriel_window_self(window)->regions->chunk_count, chunks);
+    }
+}
+
+/* A thread that attaches and detaches without end, and that a signal stops wherever it is. */
+static struct {
+    sem_t stopped;
+    sem_t resumed;
+    atomic_bool ends;
+    atomic_size_t changes;
+} owner;
+
+enum { STEADY_EVERY = 40, STEADY_COUNT = 20, STEADY_SPACE = STEADY_EVERY * STEADY_COUNT };
+
+static void stand_still(int signal)
+{
+    (void)signal;
+    sem_post(&owner.stopped);
+    while (sem_wait(&owner.resumed) != 0) {
+    }
+}
+
+static void *change_for_ever(void *arg)
+{
+    for (size_t step = 0; !owner.ends; step++) {
+        size_t start = step % STEADY_SPACE;
+        if (start % STEADY_EVERY != 0) {
+            bool fills = step / STEADY_SPACE % 2 == 0;
+            owner.changes += (fills ? attach(2 * start, 1) : detach(2 * start)) == ORIEL_OK;
+        }
+    }
+    return arg;
+}
+
+static void look_at_steady_regions(void)
+{
+    for (size_t start = 0; start < STEADY_SPACE; start += STEADY_EVERY) {
+        assert_true(covers(2 * start, 1));
+        assert_false(covers(2 * start, 2));
+    }
+}
+
+static void lookups_go_on_while_the_owner_is_stopped_in_a_change(void **state)
+{
+    (void)state;
+    for (size_t start = 0; start < STEADY_SPACE; start += STEADY_EVERY) {
+        assert_ok(attach(2 * start, 1));
+    }
+    sem_init(&owner.stopped, 0, 0);
+    sem_init(&owner.resumed, 0, 0);
+    struct sigaction earlier;
+    sigaction(SIGUSR1, &(struct sigaction){.sa_handler = stand_still}, &earlier);
+    pthread_t thread;
+    assert_int_equal(pthread_create(&thread, NULL, change_for_ever, NULL), 0);
+    for (int stop = 0; stop < 500; stop++) {
+        for (size_t seen = owner.changes; owner.changes == seen;) {
+            look_at_steady_regions();
+            nanosleep(&(struct timespec){.tv_nsec = 1000}, NULL); /* the two may share a core */
+        }
+        pthread_kill(thread, SIGUSR1);
+        while (sem_wait(&owner.stopped) != 0) {
+        }
+        look_at_steady_regions();
+        sem_post(&owner.resumed);
+    }
+    owner.ends = true;
+    pthread_join(thread, NULL);
+    sigaction(SIGUSR1, &earlier, NULL);
 }
 
 static void rows_may_lie_in_different_regions(void **state)
@@ -125,7 +263,7 @@ static void a_span_that_wraps_around_is_not_covered(void **state)
     assert_false(oriel_regions_cover(self, -17, (oriel_span_t){.high = 24}));
 }
 
-/* A peer on the node starts from the first table, however often that has been outgrown. */
+/* A peer on the node starts with only the root mapped. */
 static void a_peer_follows_the_table_as_it_grows(void **state)
 {
     loopback_t *loopback = *state;
@@ -142,6 +280,7 @@ static void a_peer_follows_the_table_as_it_grows(void **state)
     assert_true(oriel_regions_cover(&target, BASE, all));
     assert_ok(detach(0));
     assert_false(oriel_regions_cover(&target, BASE, all));
+    free(origin.region_views);
     oriel_views_clear(&origin.views);
 }
 
@@ -149,6 +288,8 @@ int test_regions(void)
 {
     const struct CMUnitTest tests[] = {
         TEST(random_changes_agree_with_a_map_of_bytes),
+        TEST(a_change_writes_one_node_or_so_in_any_order),
+        TEST(lookups_go_on_while_the_owner_is_stopped_in_a_change),
         TEST(rows_may_lie_in_different_regions),
         TEST(a_span_that_wraps_around_is_not_covered),
         TEST(a_peer_follows_the_table_as_it_grows),
