@@ -54,6 +54,8 @@ liboriel_core_la_SOURCES += \
 	src/base/settings.c \
 	src/base/settings.h \
 	src/base/settings_table.c \
+	src/base/sparse.c \
+	src/base/sparse.h \
 	src/base/spin.h \
 	src/base/table.c \
 	src/base/table.h \
@@ -89,6 +91,8 @@ liboriel_core_la_SOURCES += \
 	src/group/bootstrap.h \
 	src/group/group.c \
 	src/group/group.h \
+	src/group/nodes.c \
+	src/group/nodes.h \
 	src/group/shutdown.c \
 	src/group/shutdown.h \
 	src/link/channels.c \

@@ -117,6 +117,9 @@ static oriel_status_t exchange_addresses(oriel_group_t *group, char *addresses, 
     }
     oriel_lane_leave(oriel_net_lane(group->net));
     if (status == ORIEL_OK) {
+        status = oriel_nodes_find(&group->nodes, &group->port);
+    }
+    if (status == ORIEL_OK) {
         status = oriel_port_open(&group->port, NULL);
     }
     return oriel_group_exchange(group, status, sizeof(oriel_vote_t));

@@ -49,6 +49,7 @@ void oriel_group_release(oriel_group_t *group)
 {
     if (atomic_fetch_sub(&group->references, 1) == 1) {
         oriel_port_close(&group->port);
+        oriel_nodes_destroy(&group->nodes);
         free(group->scratch);
         free(group);
     }
@@ -156,7 +157,10 @@ oriel_status_t oriel_group_subset(oriel_group_t *parent, const int *ranks, size_
     for (size_t i = 0; i < count; i++) {
         group->peers[i] = parent->peers[ranks[i]];
     }
-    status = oriel_port_open(&group->port, NULL);
+    status = oriel_nodes_find(&group->nodes, &group->port);
+    if (status == ORIEL_OK) {
+        status = oriel_port_open(&group->port, NULL);
+    }
     if (status != ORIEL_OK) {
         oriel_group_release(group);
         return status;

@@ -2,6 +2,7 @@
 #ifndef ORIEL_GROUP_GROUP_H
 #define ORIEL_GROUP_GROUP_H
 
+#include "group/nodes.h"
 #include "net/port.h"
 #include "runtime/job.h"
 
@@ -43,6 +44,7 @@ struct oriel_group {
     oriel_bootstrap_t bootstrap;
     bool wait_at_close; /* no barrier of the host's or the launcher's precedes the closing */
     size_t pmix_exchanges_left;
+    oriel_nodes_t nodes;
     size_t key_max; /* the room for a key in a record: enough for any member's shared memory */
     char *scratch;  /* a record and a key for each rank, so that an exchange allocates nothing */
     oriel_peer_t *peers[];
@@ -80,6 +82,11 @@ static inline const oriel_port_t *oriel_group_port(const oriel_group_t *group)
 static inline oriel_peer_t *const *oriel_group_peers(const oriel_group_t *group)
 {
     return group->peers;
+}
+
+static inline const oriel_nodes_t *oriel_group_nodes(const oriel_group_t *group)
+{
+    return &group->nodes;
 }
 
 static inline oriel_context_t *oriel_group_context(const oriel_group_t *group)

@@ -59,6 +59,7 @@ static oriel_peer_t *create(oriel_net_t *net, const peer_address_t *address)
     }
     peer->net = net;
     peer->id = address->id;
+    peer->node_id = oriel_share_exists(&address->polling) ? address->location.node : address->id;
     peer->same_node = address->location.node == net->location.node;
     peer->near = peer->same_node && net->config.settings->shared_memory &&
                  oriel_share_exists(&address->polling);

@@ -25,6 +25,7 @@ struct oriel_peer {
     uint64_t id;
     oriel_health_t health;
     oriel_endpoint_t *_Atomic endpoints; /* a chain, to which each lane adds its own */
+    uint64_t node_id;                    /* the same for all that share memory with it */
     bool same_node;
     bool near;                        /* on this node, and both sides share memory */
     atomic_bool allows_copies;        /* the kernel lets us copy to and from it */
@@ -82,6 +83,11 @@ static inline bool oriel_peer_is_self(const oriel_peer_t *peer)
 static inline bool oriel_peer_is_on_node(const oriel_peer_t *peer)
 {
     return peer->same_node;
+}
+
+static inline uint64_t oriel_peer_node(const oriel_peer_t *peer)
+{
+    return peer->node_id;
 }
 
 static inline bool oriel_peer_is_near(const oriel_peer_t *peer)

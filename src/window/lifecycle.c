@@ -1,5 +1,6 @@
 #include "window/lifecycle.h"
 
+#include "base/sparse.h"
 #include "path/diagnosis.h"
 #include "path/message/serve.h"
 #include "path/profile/profile.h"
@@ -43,17 +44,17 @@ void oriel_window_set_init(oriel_window_set_t *set, oriel_net_t *net, oriel_regi
 static oriel_status_t new_window(oriel_window_set_t *set, oriel_group_t *group,
                                  const oriel_window_spec_t *spec, oriel_window_t **window_p)
 {
-    size_t size = oriel_align_up(sizeof(oriel_window_t) + spec->epoch_size, ORIEL_CACHE_LINE);
-    oriel_window_t *window = aligned_alloc(ORIEL_CACHE_LINE, size);
+    size_t size = sizeof(oriel_window_t) + spec->epoch_size;
+    oriel_window_t *window = oriel_sparse_allocate(size);
     if (window == NULL) {
         return oriel_fail_no_memory("a window");
     }
-    memset(window, 0, size);
+    window->allocated = size;
     const oriel_targets_config_t config = {group, spec->flavor, set->registry, set->kernels,
                                            oriel_paths};
     oriel_status_t status = oriel_targets_create(&window->targets, &config);
     if (status != ORIEL_OK) {
-        free(window);
+        oriel_sparse_free(window, size);
         return status;
     }
     window->flavor = spec->flavor;
@@ -202,5 +203,5 @@ void oriel_window_destroy(oriel_window_t *window)
     oriel_heap_free(oriel_net_heap(set->net), window->control_block);
     pthread_mutex_destroy(&window->attach_mutex);
     oriel_group_release(window->group);
-    free(window);
+    oriel_sparse_free(window, window->allocated);
 }

@@ -51,6 +51,7 @@ struct oriel_window {
     oriel_region_t registration;  /* if it did not */
     oriel_memory_t *device_entry; /* in the registry, so that its memory is known as a buffer too */
     pthread_mutex_t attach_mutex;
+    size_t allocated; /* for this and what follows, which is sparse */
 
     alignas(ORIEL_CACHE_LINE) char epoch[]; /* the state of the layer above; all zero at first */
 };

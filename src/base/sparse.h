@@ -1,0 +1,16 @@
+/*
+ * Zeroed memory that becomes resident only where it is written. An array in it with an item for
+ * each rank costs nothing for the ranks that are never touched, and is indexed like any other.
+ */
+#ifndef ORIEL_BASE_SPARSE_H
+#define ORIEL_BASE_SPARSE_H
+
+#include <stddef.h>
+
+/* It starts on a cache line. Returns NULL if there is no memory. */
+void *oriel_sparse_allocate(size_t size);
+
+/* Takes the same size, and NULL too. */
+void oriel_sparse_free(void *memory, size_t size);
+
+#endif
