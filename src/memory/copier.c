@@ -150,7 +150,10 @@ oriel_status_t oriel_copier_copy(oriel_copier_t *copier, void *to, oriel_kind_t 
         return ORIEL_OK;
     }
     if (!oriel_kinds_have_device(kinds & ~oriel_cuda_kinds(kinds))) {
-        return oriel_cuda_copy(to, from, size, oriel_kind_is_device(to_kind) ? to : from);
+        const oriel_run_t row = {0, size, 1, 0};
+        return oriel_kind_is_device(to_kind)
+                   ? oriel_cuda_copy(to, &row, 1, oriel_at(from, 0), true)
+                   : oriel_cuda_copy(oriel_at(from, 0), &row, 1, to, false);
     }
     return copy_by_ucx(copier, to, to_kind, from, from_kind, size);
 }

@@ -6,6 +6,7 @@
 #ifndef ORIEL_MEMORY_CUDA_H
 #define ORIEL_MEMORY_CUDA_H
 
+#include "datatype/run.h"
 #include "memory/kind.h"
 
 /* The kinds among `kinds` that the driver is there for. */
@@ -14,8 +15,15 @@ oriel_kind_set_t oriel_cuda_kinds(oriel_kind_set_t kinds);
 /* These two need the driver. What is not CUDA's counts as host memory. */
 oriel_status_t oriel_cuda_detect(const void *address, oriel_kind_t *kind_p);
 
-/* `on_device` is whichever of `to` and `from` is CUDA's. The copy is complete on return. */
-oriel_status_t oriel_cuda_copy(void *to, const void *from, size_t size, const void *on_device);
+/* Runs of up to this many bytes in all are copied with a single wait. */
+enum { ORIEL_CUDA_BOUNCE_SIZE = 256 << 10 };
+
+/*
+ * Gathers runs of CUDA's memory into `packed`, or scatters them from there. `packed` is host memory
+ * unless there is only one row. The copy is complete on return.
+ */
+oriel_status_t oriel_cuda_copy(void *base, const oriel_run_t *runs, size_t count, void *packed,
+                               bool scatters);
 
 typedef struct oriel_cuda_visit {
     bool pushed;

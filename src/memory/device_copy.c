@@ -1,6 +1,7 @@
 #include "memory/device_copy.h"
 
 #include "base/bytes.h"
+#include "memory/cuda.h"
 #include "memory/survey.h"
 
 typedef struct place {
@@ -42,10 +43,13 @@ oriel_status_t oriel_device_copy(oriel_registry_t *registry, void *to, const voi
                 (place_t){oriel_at(from, 0), ORIEL_KIND_MIXED}, size);
 }
 
-/* This goes row by row, since what lies between the rows is not ours, and may not be mapped. */
+/* What lies between the rows is not ours, and may not be mapped. Only CUDA has a strided copy. */
 static oriel_status_t copy_rows(const oriel_device_runs_t *runs, const void *packed, bool scatters)
 {
     place_t host = {oriel_at(packed, 0), UCS_MEMORY_TYPE_HOST};
+    if (oriel_cuda_kinds(UCS_BIT(runs->kind)) != 0) {
+        return oriel_cuda_copy(runs->base, runs->runs, runs->count, host.address, scatters);
+    }
     oriel_status_t status = ORIEL_OK;
     for (const oriel_run_t *run = runs->runs; run < runs->runs + runs->count; run++) {
         for (size_t row = 0; status == ORIEL_OK && row < run->rows; row++) {

@@ -31,6 +31,7 @@ void mock_set_source(mock_source_t source);
 typedef enum mock_counter {
     MOCK_QUERIES, /* for the kind at an address */
     MOCK_COPIES,
+    MOCK_WAITS, /* for copies, which the driver also does for each that involves pageable memory */
     MOCK_CONTEXTS_HELD,
     MOCK_COUNTER_COUNT
 } mock_counter_t;
@@ -39,5 +40,8 @@ long mock_count(mock_counter_t counter);
 
 /* Allocations are multiples of this, and one such stretch after each is left unused. */
 #define MOCK_GRAIN ((size_t)64 << 10)
+
+/* The longest stride of a 2-D copy. A real device's is 2 GiB. */
+#define MOCK_PITCH_MAX ((size_t)256 << 10)
 
 #endif

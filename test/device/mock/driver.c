@@ -8,17 +8,28 @@
 
 enum { SUCCESS, INVALID_VALUE, OUT_OF_MEMORY, NOT_INITIALIZED, UNKNOWN_ERROR = 999 };
 enum { POINTER_CONTEXT = 1, POINTER_MEMORY_TYPE = 2, POINTER_IS_MANAGED = 8, POINTER_DEVICE = 9 };
-enum { MEMORY_TYPE_DEVICE = 2, STREAM_NON_BLOCKING = 1 };
+enum { POINTER_RANGE_START = 11, POINTER_RANGE_SIZE = 12 };
+enum { MEMORY_TYPE_HOST = 1, MEMORY_TYPE_DEVICE = 2, STREAM_NON_BLOCKING = 1, PIN_PORTABLE = 1 };
 enum { DEVICE_COUNT = 2, STACK_MAX = 4 };
 
-/* A copy is made only when its stream is waited for. */
+typedef struct copy {
+    char *to;
+    size_t to_pitch;
+    const char *from;
+    size_t from_pitch;
+    size_t width;
+    size_t height;
+} copy_t;
+
+/* Copies are made only when their stream is waited for. */
 typedef struct stream {
     const void *context;
-    void *to;
-    const void *from;
-    size_t size;
+    copy_t *copies;
+    size_t count;
 } stream_t;
 
+static _Atomic uintptr_t pinned;
+static atomic_size_t pinned_size;
 static atomic_bool initialized;
 static atomic_int streams;
 static char contexts[DEVICE_COUNT];
@@ -88,7 +99,12 @@ static void get_attribute(int name, void *value, const void *address)
     ucs_memory_type_t kind = mock_kind_at(address);
     bool known = kind == UCS_MEMORY_TYPE_CUDA || kind == UCS_MEMORY_TYPE_CUDA_MANAGED;
     bool pooled = mock_source_at(address) == MOCK_POOL;
-    if (name == POINTER_CONTEXT) {
+    char *start;
+    if (name == POINTER_RANGE_START) {
+        mock_allocation_at(address, (char **)value);
+    } else if (name == POINTER_RANGE_SIZE) {
+        *(size_t *)value = mock_allocation_at(address, &start);
+    } else if (name == POINTER_CONTEXT) {
         *(void **)value = known && !pooled ? &contexts[device_at(address)] : NULL;
     } else if (name == POINTER_MEMORY_TYPE) {
         *(unsigned *)value = known ? MEMORY_TYPE_DEVICE : 0;
@@ -147,32 +163,95 @@ int cuStreamCreate(void **stream_p, unsigned flags)
     return SUCCESS;
 }
 
-int cuMemcpyAsync(void *to, const void *from, size_t size, void *stream)
+int cuMemHostRegister_v2(void *address, size_t size, unsigned flags)
 {
-    stream_t *own = stream;
-    const void *on_device = mock_kind_at(to) != UCS_MEMORY_TYPE_HOST ? to : from;
-    mock_insist(own != NULL && own->size == 0 && own->context == &contexts[device_at(on_device)],
-                "a copy has an idle stream on its memory's device");
-    if (mock_fails_copy()) {
-        return UNKNOWN_ERROR;
-    }
-    mock_add(MOCK_COPIES, 1);
-    *own = (stream_t){own->context, to, from, size};
+    mock_insist(mock_context() != NULL, "a thread that pins memory has a context");
+    mock_insist(flags == PIN_PORTABLE, "memory is pinned for every device");
+    mock_insist(pinned_size == 0, "pinned memory does not pile up");
+    pinned = (uintptr_t)address;
+    pinned_size = size;
     return SUCCESS;
 }
 
 int cuStreamSynchronize(void *stream)
 {
     stream_t *own = stream;
-    if (own->size > 0) {
-        cuMemcpy(own->to, own->from, own->size);
+    mock_add(MOCK_WAITS, own->count > 0);
+    for (size_t i = 0; i < own->count; i++) {
+        const copy_t *copy = &own->copies[i];
+        for (size_t row = 0; row < copy->height; row++) {
+            cuMemcpy(copy->to + row * copy->to_pitch, copy->from + row * copy->from_pitch,
+                     copy->width);
+        }
     }
-    own->size = 0;
+    own->count = 0;
     return SUCCESS;
+}
+
+static bool is_pageable(const void *address)
+{
+    return mock_kind_at(address) == UCS_MEMORY_TYPE_HOST &&
+           (uintptr_t)address - pinned >= pinned_size;
+}
+
+static int enqueue(stream_t *stream, copy_t copy)
+{
+    const void *on_device = mock_kind_at(copy.to) != UCS_MEMORY_TYPE_HOST ? copy.to : copy.from;
+    mock_insist(stream != NULL && stream->context == &contexts[device_at(on_device)],
+                "a copy has a stream on its memory's device");
+    if (mock_fails_copy()) {
+        return UNKNOWN_ERROR;
+    }
+    mock_add(MOCK_COPIES, 1);
+    copy_t *copies = realloc(stream->copies, (stream->count + 1) * sizeof(copy));
+    mock_insist(copies != NULL, "there is memory for a copy");
+    stream->copies = copies;
+    copies[stream->count++] = copy;
+    /* The driver returns from a copy into pageable memory only when that is complete. */
+    if (is_pageable(copy.to)) {
+        return cuStreamSynchronize(stream);
+    }
+    mock_add(MOCK_WAITS, is_pageable(copy.from) && stream->count > 1);
+    return SUCCESS;
+}
+
+int cuMemcpyAsync(void *to, const void *from, size_t size, void *stream)
+{
+    return enqueue(stream, (copy_t){to, 0, from, 0, size, 1});
+}
+
+static char *start_of(const cuda_plane_t *plane, const cuda_copy_2d_t *copy)
+{
+    bool on_device = plane->memory_type == MEMORY_TYPE_DEVICE;
+    char *first = on_device ? plane->device : plane->host;
+    char *start;
+    size_t size = mock_allocation_at(first, &start);
+    mock_insist((on_device || plane->memory_type == MEMORY_TYPE_HOST) && on_device == (size > 0),
+                "a 2-D copy names the type of its memory");
+    mock_insist(plane->x == 0 && plane->y == 0 && plane->pitch >= copy->width &&
+                    plane->pitch <= PTRDIFF_MAX,
+                "the rows of a 2-D copy ascend and do not overlap");
+    mock_insist(!on_device ||
+                    (size_t)(first - start) + (copy->height - 1) * plane->pitch + copy->width <=
+                        size,
+                "a 2-D copy stays within one allocation");
+    return first;
+}
+
+int cuMemcpy2DAsync_v2(const cuda_copy_2d_t *copy, void *stream)
+{
+    const copy_t rows = {start_of(&copy->to, copy), copy->to.pitch, start_of(&copy->from, copy),
+                         copy->from.pitch,          copy->width,    copy->height};
+    return rows.to_pitch > MOCK_PITCH_MAX || rows.from_pitch > MOCK_PITCH_MAX
+               ? INVALID_VALUE
+               : enqueue(stream, rows);
 }
 
 int cuStreamDestroy_v2(void *stream)
 {
+    stream_t *own = stream;
+    mock_insist(own->count == 0, "every copy is waited for");
+    free(own->copies);
     free(stream);
     streams--;
     return SUCCESS;

@@ -39,6 +39,9 @@ void mock_free(void *address);
 ucs_memory_type_t mock_kind_at(const void *address);
 mock_source_t mock_source_at(const void *address);
 
+/* The size of the allocation that holds `address`, and its start; 0 and NULL for the host's. */
+size_t mock_allocation_at(const void *address, char **start_p);
+
 /* The kind of the device's plain memory. That of its managed memory is the next. */
 static inline ucs_memory_type_t mock_plain_kind(void)
 {

@@ -85,6 +85,24 @@ mock_source_t mock_source_at(const void *address)
     return is_on_device(address) ? sources[grain_of(address)] : MOCK_USUAL;
 }
 
+size_t mock_allocation_at(const void *address, char **start_p)
+{
+    *start_p = NULL;
+    if (mock_kind_at(address) == UCS_MEMORY_TYPE_HOST) {
+        return 0;
+    }
+    size_t first = grain_of(address);
+    size_t end = first;
+    while (first > 0 && kinds[first - 1] != UCS_MEMORY_TYPE_HOST) {
+        first--;
+    }
+    while (kinds[end] != UCS_MEMORY_TYPE_HOST) {
+        end++;
+    }
+    *start_p = device + first * MOCK_GRAIN;
+    return (end - first) * MOCK_GRAIN;
+}
+
 ucs_memory_type_t mock_kind_for_ucx(const void *address)
 {
     mock_source_t source = mock_source_at(address);
