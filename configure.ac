@@ -21,7 +21,7 @@ PKG_INSTALLDIR
 ORIEL_COMPILER
 ORIEL_SANITIZER
 
-ORIEL_REQUIRE([UCX], [ucx], [1.13], [ucp/api/ucp.h], [ucp_init_version], [-lucp -lucs],
+ORIEL_REQUIRE([UCX], [ucx], [1.13], [ucp/api/ucp.h], [ucp_init_version], [-lucp -luct -lucs],
     [UCP_API_VERSION >= UCP_VERSION(1, 13)], [libucx-dev], [ucx-devel])
 ORIEL_REQUIRE([PMIx], [pmix], [4.2], [pmix.h], [PMIx_Init], [-lpmix],
     [PMIX_NUMERIC_VERSION >= 0x00040200], [libpmix-dev], [pmix-devel])

@@ -146,6 +146,8 @@ liboriel_core_la_SOURCES += \
 	src/memory/shared_pages.h \
 	src/memory/survey.c \
 	src/memory/survey.h \
+	src/memory/transports.c \
+	src/memory/transports.h \
 	src/memory/ucx_segments.c \
 	src/memory/ucx_segments.h \
 	src/memory/view.c \

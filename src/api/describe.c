@@ -25,7 +25,7 @@ static oriel_status_t add_hwloc_version(const oriel_context_t *context, oriel_te
 
 static oriel_status_t add_transports(const oriel_context_t *context, oriel_text_t *text)
 {
-    return oriel_domain_list_transports(oriel_heap_ucp(&context->heap), text);
+    return oriel_transports_list(oriel_heap_ucp(&context->heap), text);
 }
 
 static oriel_status_t add_memory_kinds(const oriel_context_t *context, oriel_text_t *text)

@@ -105,7 +105,30 @@ static oriel_status_t tune_tcp(ucp_config_t *config)
     return status;
 }
 
-static oriel_status_t start(bool with_tcp, ucp_context_h *ucp_p)
+/*
+ * On an endpoint with error handling, the new protocols put and get through a NIC only if that can
+ * revoke keys, which few can and only rendezvous needs. From 1.19.1 it is enough to turn rendezvous
+ * off, and Oriel never uses it. Before 1.19 they emulate gets on any NIC. The old ones do neither.
+ */
+static oriel_status_t choose_protocols(ucp_config_t *config, bool with_rdma, bool *new_p)
+{
+    oriel_status_t status = ORIEL_OK;
+    if (oriel_ucx_is_at_least(19)) {
+        status = set(config, "RNDV_THRESH", "inf");
+    } else if (with_rdma && !user_has_set("PROTO_ENABLE")) {
+        status = set(config, "PROTO_ENABLE", "n");
+    }
+    char enabled[8];
+    if (status == ORIEL_OK &&
+        !oriel_ucx_setting(config, "PROTO_ENABLE", enabled, sizeof(enabled))) {
+        status = oriel_fail_no_memory("UCX's list of settings");
+    }
+    *new_p = status == ORIEL_OK && enabled[0] != 'n';
+    return status;
+}
+
+static oriel_status_t start(bool with_tcp, bool with_rdma, oriel_transports_t *transports,
+                            ucp_context_h *ucp_p)
 {
     ucp_config_t *config;
     oriel_status_t status =
@@ -124,6 +147,9 @@ static oriel_status_t start(bool with_tcp, ucp_context_h *ucp_p)
     if (status == ORIEL_OK && with_tcp) {
         status = tune_tcp(config);
     }
+    if (status == ORIEL_OK) {
+        status = choose_protocols(config, with_rdma, &transports->new_protocols);
+    }
 
     const ucp_params_t params = {
         .field_mask = UCP_PARAM_FIELD_FEATURES | UCP_PARAM_FIELD_MT_WORKERS_SHARED,
@@ -139,65 +165,26 @@ static oriel_status_t start(bool with_tcp, ucp_context_h *ucp_p)
     return status;
 }
 
-static void print_context(void *ucp, FILE *stream)
-{
-    ucp_context_print_info(ucp, stream);
-}
-
-/* UCX names them only in a report, on lines like "# resource 1 : md 1 dev 1 flags -- tcp/lo". */
-static oriel_status_t scan_transports(ucp_context_h ucp, const char *prefix, oriel_text_t *names,
-                                      uint64_t *domains_p)
-{
-    char *report = oriel_capture(print_context, ucp);
-    if (report == NULL) {
-        return oriel_fail_no_memory("UCX's list of transports");
-    }
-    *domains_p = 0;
-    char *rest;
-    for (char *line = strtok_r(report, "\n", &rest); line != NULL;
-         line = strtok_r(NULL, "\n", &rest)) {
-        const char *domain = strstr(line, " md ");
-        if (strstr(line, " resource ") == NULL || domain == NULL) {
-            continue;
-        }
-        const char *name = strrchr(line, ' ') + 1;
-        if (strncmp(name, prefix, strlen(prefix)) == 0) {
-            *domains_p |= UCS_BIT(strtoul(domain + strlen(" md "), NULL, 10));
-        }
-        if (names != NULL) {
-            oriel_text_add(names, "%s%s", names->used > 0 ? "," : "", name);
-        }
-    }
-    free(report);
-    return ORIEL_OK;
-}
-
-oriel_status_t oriel_domain_list_transports(ucp_context_h ucp, oriel_text_t *text)
-{
-    uint64_t domains;
-    return scan_transports(ucp, "", text, &domains);
-}
-
-oriel_status_t oriel_domain_find_transports(ucp_context_h ucp, const char *prefix,
-                                            uint64_t *domains_p)
-{
-    return scan_transports(ucp, prefix, NULL, domains_p);
-}
-
-oriel_status_t oriel_domain_open(ucp_context_h *ucp_p)
+/* Only a context tells which transports there are, so UCX starts again if the guess was wrong. */
+oriel_status_t oriel_domain_open(oriel_transports_t *transports, ucp_context_h *ucp_p)
 {
     ucp_context_h ucp;
-    oriel_status_t status = start(true, &ucp);
+    oriel_status_t status = start(true, false, transports, &ucp);
     if (status != ORIEL_OK) {
         return status;
     }
-    uint64_t with_tcp;
-    status = oriel_domain_find_transports(ucp, "tcp/", &with_tcp);
-    if (status == ORIEL_OK && with_tcp != 0) {
+    status = oriel_transports_survey(transports, ucp);
+    if (status != ORIEL_OK) {
+        ucp_cleanup(ucp);
+        return status;
+    }
+    /* Without TCP, each worker would warn about its settings. */
+    bool with_tcp = oriel_transports_include(transports, "tcp");
+    bool with_rdma = oriel_transports_find(transports, ORIEL_CAN_RDMA, 0) != 0;
+    if (with_tcp && !(with_rdma && transports->new_protocols && !oriel_ucx_is_at_least(19))) {
         *ucp_p = ucp;
         return ORIEL_OK;
     }
-    /* UCX starts again without the TCP settings, since each worker would warn about them. */
     ucp_cleanup(ucp);
-    return status == ORIEL_OK ? start(false, ucp_p) : status;
+    return start(with_tcp, with_rdma, transports, ucp_p);
 }

@@ -3,7 +3,7 @@
 #define ORIEL_MEMORY_DOMAIN_H
 
 #include "base/error.h"
-#include "base/text.h"
+#include "memory/transports.h"
 
 #include <stdbool.h>
 #include <ucp/api/ucp.h>
@@ -20,14 +20,7 @@ bool oriel_ucx_setting(ucp_config_t *config, const char *name, char *value, size
 /* Turns the POSIX transport off, unless the user has listed transports or turned System V off. */
 void oriel_ucx_prefer_sysv(ucp_config_t *config);
 
-oriel_status_t oriel_domain_open(ucp_context_h *ucp_p);
-
-/* Adds each transport and device, as "tcp/lo", with commas between. */
-oriel_status_t oriel_domain_list_transports(ucp_context_h ucp, oriel_text_t *text);
-
-/* A bit for each of UCX's memory domains that has a transport whose name starts with `prefix`. */
-oriel_status_t oriel_domain_find_transports(ucp_context_h ucp, const char *prefix,
-                                            uint64_t *domains_p);
+oriel_status_t oriel_domain_open(oriel_transports_t *transports, ucp_context_h *ucp_p);
 
 /* Turns a UCX status into ours. `action` completes "UCX could not ...". */
 static inline oriel_status_t oriel_ucx_check(ucs_status_t status, const char *action)

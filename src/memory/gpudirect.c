@@ -6,20 +6,10 @@
 
 #include <string.h>
 
-static unsigned sound_uses(void)
+static unsigned sound_uses(bool new_protocols)
 {
-    ucp_config_t *config;
-    if (ucp_config_read(NULL, NULL, &config) != UCS_OK) {
-        return 0;
-    }
-    char new_protocols[8];
-    bool known = oriel_ucx_setting(config, "PROTO_ENABLE", new_protocols, sizeof(new_protocols));
-    ucp_config_release(config);
-    if (!known) {
-        return 0;
-    }
     /* The old protocols, the default before 1.16, take every local buffer for the host's. */
-    if (new_protocols[0] == 'n') {
+    if (!new_protocols) {
         return ORIEL_NIC_EXPOSE;
     }
     if (oriel_ucx_is_at_least(19)) {
@@ -32,16 +22,13 @@ static unsigned sound_uses(void)
     return oriel_ucx_is_at_least(16) ? ORIEL_NIC_PUT : 0;
 }
 
-void oriel_gpudirect_init(oriel_gpudirect_t *gpudirect, ucp_context_h ucp,
+void oriel_gpudirect_init(oriel_gpudirect_t *gpudirect, const oriel_transports_t *transports,
                           oriel_kind_set_t supported)
 {
+    uint64_t nics = oriel_transports_find(transports, ORIEL_CAN_RDMA, 0);
     *gpudirect = (oriel_gpudirect_t){0};
-    uint64_t rc;
-    uint64_t dc;
-    if (oriel_kinds_have_device(supported) &&
-        oriel_domain_find_transports(ucp, "rc_", &rc) == ORIEL_OK &&
-        oriel_domain_find_transports(ucp, "dc_", &dc) == ORIEL_OK && (rc | dc) != 0) {
-        *gpudirect = (oriel_gpudirect_t){rc | dc, sound_uses()};
+    if (oriel_kinds_have_device(supported) && nics != 0) {
+        *gpudirect = (oriel_gpudirect_t){nics, sound_uses(transports->new_protocols)};
     }
 }
 

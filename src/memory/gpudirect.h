@@ -3,6 +3,7 @@
 #define ORIEL_MEMORY_GPUDIRECT_H
 
 #include "memory/region.h"
+#include "memory/transports.h"
 
 typedef enum oriel_nic_use {
     ORIEL_NIC_EXPOSE = 1 << 0, /* as a window */
@@ -15,8 +16,7 @@ typedef struct oriel_gpudirect {
     unsigned uses; /* the uses that this release of UCX gets right */
 } oriel_gpudirect_t;
 
-/* If UCX cannot be asked about its NICs or its protocols, no use is allowed. */
-void oriel_gpudirect_init(oriel_gpudirect_t *gpudirect, ucp_context_h ucp,
+void oriel_gpudirect_init(oriel_gpudirect_t *gpudirect, const oriel_transports_t *transports,
                           oriel_kind_set_t supported);
 
 /* A bit for each memory domain that has registered the region. */

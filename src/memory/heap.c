@@ -23,7 +23,7 @@ typedef struct oriel_slab {
 
 oriel_status_t oriel_heap_open(oriel_heap_t *heap, const oriel_settings_t *settings)
 {
-    oriel_status_t status = oriel_domain_open(&heap->supply.ucp);
+    oriel_status_t status = oriel_domain_open(&heap->transports, &heap->supply.ucp);
     if (status != ORIEL_OK) {
         return status;
     }

@@ -8,6 +8,7 @@
 #include "base/settings.h"
 #include "memory/copier.h"
 #include "memory/segment.h"
+#include "memory/transports.h"
 #include "memory/view.h"
 
 #include <pthread.h>
@@ -15,6 +16,7 @@
 typedef struct oriel_heap {
     pthread_mutex_t mutex;
     oriel_supply_t supply;
+    oriel_transports_t transports;
     oriel_copier_t copier;
     oriel_list_t slabs;
 } oriel_heap_t;
@@ -52,6 +54,11 @@ static inline void *oriel_block_address(const oriel_block_t *block)
 static inline ucp_context_h oriel_heap_ucp(const oriel_heap_t *heap)
 {
     return heap->supply.ucp;
+}
+
+static inline const oriel_transports_t *oriel_heap_transports(const oriel_heap_t *heap)
+{
+    return &heap->transports;
 }
 
 static inline oriel_kind_set_t oriel_heap_kinds(const oriel_heap_t *heap)

@@ -18,7 +18,7 @@ void oriel_registry_init(oriel_registry_t *registry, oriel_heap_t *heap)
     *registry =
         (oriel_registry_t){.heap = heap, .lock = PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP};
     oriel_detector_init(&registry->detector, heap->supply.ucp, heap->supply.kinds);
-    oriel_gpudirect_init(&registry->gpudirect, heap->supply.ucp, heap->supply.kinds);
+    oriel_gpudirect_init(&registry->gpudirect, &heap->transports, heap->supply.kinds);
 }
 
 static void release(oriel_memory_t *memory)

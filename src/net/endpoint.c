@@ -13,28 +13,53 @@ enum { SMALL_SEGMENT = 8128 };
 /* A peer that does not answer a close for this long has gone, or will never poll again. */
 #define CLOSE_PATIENCE (2 * ORIEL_SECOND)
 
-static bool starts_with(const char *text, const char *prefix)
+/* The transports that UCX has chosen for an endpoint, and the capabilities of those for each use.
+ */
+typedef struct choice {
+    char transport[48]; /* of messages */
+    unsigned messages;
+    unsigned transfers;
+    unsigned atomics;
+} choice_t;
+
+static bool has_word(const char *line, const char *word)
 {
-    return strncmp(text, prefix, strlen(prefix)) == 0;
+    const char *found = line;
+    while ((found = strstr(found + 1, word)) != NULL) {
+        if (found[-1] == ' ' && strchr(" #", found[strlen(word)]) != NULL) {
+            return true;
+        }
+    }
+    return false;
 }
 
-/* The line of the active-message lane reads "lane[0]:  1:tcp/lo.0 md[1] -> ... am am_bw#0". */
-static void parse_transport(char *report, oriel_endpoint_t *endpoint)
+/*
+ * A line of the report reads "lane[0]:  1:tcp/lo.0 md[1] -> ... rma_bw#0 amo#0 am". The old
+ * protocols put and get on other lanes than rma_bw, and the report has a line "put[0]" for each.
+ */
+static void read_lane(const oriel_transports_t *transports, const char *report, const char *start,
+                      choice_t *choice)
 {
-    char *rest;
-    for (char *line = strtok_r(report, "\n", &rest); line != NULL;
-         line = strtok_r(NULL, "\n", &rest)) {
-        const char *lane = strstr(line, "lane[");
-        bool carries_messages = strstr(line, " am ") != NULL ||
-                                (lane != NULL && strcmp(line + strlen(line) - 3, " am") == 0);
-        if (lane != NULL && carries_messages &&
-            sscanf(lane, "%*[^:]:%*[^:]:%47s", endpoint->transport) == 1) {
-            char *path_index = strrchr(endpoint->transport, '.');
-            if (path_index != NULL) {
-                *path_index = '\0';
-            }
-            return;
-        }
+    char line[256];
+    char index[8];
+    char transport[sizeof(choice->transport)];
+    snprintf(line, sizeof(line), "%.*s", (int)strcspn(start, "\n"), start);
+    if (sscanf(line, "lane[%7[0-9]]:%*[^:]:%47s", index, transport) != 2) {
+        return;
+    }
+    unsigned capabilities = oriel_transport_capabilities(transports, transport);
+    char put[16];
+    snprintf(put, sizeof(put), " put[%s]", index);
+    if (oriel_transports_use_new_protocols(transports) ? has_word(line, "rma_bw")
+                                                       : strstr(report, put) != NULL) {
+        choice->transfers |= capabilities;
+    }
+    choice->atomics |= has_word(line, "amo") ? capabilities : 0;
+    if (has_word(line, "am")) {
+        const char *path = strrchr(transport, '.');
+        snprintf(choice->transport, sizeof(choice->transport), "%.*s",
+                 path != NULL ? (int)(path - transport) : (int)sizeof(transport) - 1, transport);
+        choice->messages = capabilities;
     }
 }
 
@@ -43,23 +68,34 @@ static void print_endpoint(void *ep, FILE *stream)
     ucp_ep_print_info(ep, stream);
 }
 
-/* UCX 1.13 names an endpoint's transport only in its report for people. */
-static void find_transport(oriel_endpoint_t *endpoint)
+/* UCX tells what an endpoint's lanes are for only in its report for people. */
+static choice_t read_choice(const oriel_net_t *net, ucp_ep_h ep)
 {
-    snprintf(endpoint->transport, sizeof(endpoint->transport), "unknown");
-    char *report = oriel_capture(print_endpoint, endpoint->ucp);
-    if (report != NULL) {
-        parse_transport(report, endpoint);
-        free(report);
+    choice_t choice = {.transport = "unknown"};
+    char *report = oriel_capture(print_endpoint, ep);
+    for (const char *lane = report; lane != NULL && (lane = strstr(lane, "lane[")) != NULL;
+         lane++) {
+        read_lane(oriel_net_transports(net), report, lane, &choice);
     }
-    endpoint->has_rdma =
-        starts_with(endpoint->transport, "rc_") || starts_with(endpoint->transport, "dc_");
+    free(report);
+    return choice;
+}
+
+static void find_capabilities(oriel_endpoint_t *endpoint)
+{
+    const choice_t choice = read_choice(endpoint->lane->net, endpoint->ucp);
+    memcpy(endpoint->transport, choice.transport, sizeof(endpoint->transport));
+    /* Where messages go through shared memory, UCX may put and get that way too. */
+    bool on_network = (choice.messages & ORIEL_CAN_NETWORK) != 0;
+    endpoint->has_rdma = on_network && (choice.transfers & ORIEL_CAN_RDMA) != 0;
+    endpoint->has_nic_atomics = (choice.atomics & ORIEL_CAN_ATOMICS) != 0;
+    endpoint->lane->misses_events |= on_network && (choice.messages & ORIEL_CAN_WAKE) == 0;
 }
 
 /* A message that UCX has to cut is copied once more at the target, to be put together. */
 static oriel_limits_t choose_limits(const char *transport, size_t fragment_size)
 {
-    size_t segment = starts_with(transport, "tcp/") ? ORIEL_TCP_SEGMENT : SMALL_SEGMENT;
+    size_t segment = strncmp(transport, "tcp/", 4) == 0 ? ORIEL_TCP_SEGMENT : SMALL_SEGMENT;
     size_t attachment_max = oriel_min(4 * fragment_size, segment - ORIEL_ATTACHED_HEAD_MAX);
     return (oriel_limits_t){.message_max =
                                 oriel_min(oriel_packet_capacity(fragment_size), segment - 64),
@@ -136,7 +172,7 @@ static oriel_status_t set_up(oriel_endpoint_t *endpoint, const void *address)
         oriel_staging_destroy(&endpoint->own_staging);
         return status;
     }
-    find_transport(endpoint);
+    find_capabilities(endpoint);
     endpoint->limits = choose_limits(endpoint->transport, settings->fragment_size);
     return ORIEL_OK;
 }
@@ -175,24 +211,31 @@ oriel_status_t oriel_endpoint_open(oriel_lane_t *lane, oriel_peer_t *peer,
 }
 
 /*
- * From 1.16, UCX has no atomics on an endpoint with error handling. It pairs the endpoints of two
- * workers in the order in which they were made, which is the same on both sides.
+ * The new protocols have no atomics on an endpoint with error handling. UCX pairs the endpoints of
+ * two workers in the order in which they were made, which is the same on both sides.
  */
 oriel_status_t oriel_endpoint_handle(oriel_endpoint_t *endpoint, bool for_atomics, ucp_ep_h *ep_p)
 {
     if (endpoint->severed) {
         return refuse(endpoint->peer);
     }
-    if (!for_atomics || !handles_errors(endpoint->peer)) {
+    const oriel_net_t *net = endpoint->lane->net;
+    if (!for_atomics || !handles_errors(endpoint->peer) ||
+        !oriel_transports_use_new_protocols(oriel_net_transports(net))) {
         *ep_p = endpoint->ucp;
         return ORIEL_OK;
     }
-    oriel_status_t status =
-        endpoint->for_atomics != NULL
-            ? ORIEL_OK
-            : connect_to(endpoint, endpoint->peer->address, false, &endpoint->for_atomics);
+    if (endpoint->for_atomics == NULL) {
+        oriel_status_t status =
+            connect_to(endpoint, endpoint->peer->address, false, &endpoint->for_atomics);
+        if (status != ORIEL_OK) {
+            return status;
+        }
+        endpoint->has_nic_atomics =
+            (read_choice(net, endpoint->for_atomics).atomics & ORIEL_CAN_ATOMICS) != 0;
+    }
     *ep_p = endpoint->for_atomics;
-    return status;
+    return ORIEL_OK;
 }
 
 static void on_closed(void *request, ucs_status_t status, void *arg)

@@ -18,7 +18,7 @@ struct oriel_endpoint {
     oriel_peer_t *peer;
     unsigned remote_lane;
     ucp_ep_h ucp;
-    ucp_ep_h for_atomics; /* NULL until it is needed */
+    ucp_ep_h for_atomics; /* NULL unless `ucp` has none, and they have been needed */
     void *closes[2];      /* UCX's requests, while it closes those two */
     bool severed;
     bool cancelling; /* it has been severed, and UCX has yet to let go of its operations */
@@ -26,6 +26,7 @@ struct oriel_endpoint {
 
     char transport[48]; /* "tcp/lo" */
     bool has_rdma;      /* its puts and gets do not need the target's CPU */
+    bool has_nic_atomics;
     oriel_limits_t limits;
     oriel_staging_t *staging;
     oriel_staging_t own_staging;
@@ -96,6 +97,12 @@ static inline const char *oriel_endpoint_transport(const oriel_endpoint_t *endpo
 static inline bool oriel_endpoint_has_rdma(const oriel_endpoint_t *endpoint)
 {
     return endpoint->has_rdma;
+}
+
+/* Whether the atomics of the handle that has been given for them are a NIC's. */
+static inline bool oriel_endpoint_has_nic_atomics(const oriel_endpoint_t *endpoint)
+{
+    return endpoint->has_nic_atomics;
 }
 
 #endif

@@ -34,6 +34,7 @@ struct oriel_lane {
     atomic_bool in_use;     /* a wait has polled it since a thread of another lane looked */
     bool thread_had_lock;   /* the progress thread, since the last wait for it */
     bool thread_armed;      /* that thread sleeps until UCX has an event */
+    bool misses_events;     /* an endpoint has a transport that would not wake it */
     bool in_handler;
     atomic_bool callbacks_due;
     unsigned failure_events_seen;

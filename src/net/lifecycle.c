@@ -89,6 +89,10 @@ static oriel_status_t start_ucp(oriel_lane_t *lane)
     }
     lane->ucp = ucp;
     status = install_handlers(lane);
+    if (status == ORIEL_OK && lane->index == 0) {
+        status = oriel_transports_query_atomics(oriel_net_transports(lane->net), ucp,
+                                                &lane->net->has_nic_atomics);
+    }
     if (status != ORIEL_OK) {
         return status;
     }

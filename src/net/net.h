@@ -83,7 +83,8 @@ struct oriel_net {
     oriel_location_t location;
     oriel_block_t *polling_block; /* shows the node whether the first lane is being polled */
     bool has_thread;              /* each lane has a progress thread */
-    atomic_bool crowded;          /* this machine has more ranks than CPUs */
+    bool has_nic_atomics;
+    atomic_bool crowded; /* this machine has more ranks than CPUs */
     atomic_bool disconnected;
     atomic_bool others_closing; /* a peer has begun the agreement on closing its context */
 
@@ -125,6 +126,23 @@ static inline const oriel_settings_t *oriel_net_settings(const oriel_net_t *net)
 static inline oriel_heap_t *oriel_net_heap(const oriel_net_t *net)
 {
     return net->config.heap;
+}
+
+static inline const oriel_transports_t *oriel_net_transports(const oriel_net_t *net)
+{
+    return oriel_heap_transports(net->config.heap);
+}
+
+/* Whether some device here can do RDMA. */
+static inline bool oriel_net_has_rdma(const oriel_net_t *net)
+{
+    return oriel_transports_find(oriel_net_transports(net), ORIEL_CAN_RDMA, 0) != 0;
+}
+
+/* Whether UCP gives its 32- and 64-bit atomics to a NIC, even those on this rank and near ones. */
+static inline bool oriel_net_has_nic_atomics(const oriel_net_t *net)
+{
+    return net->has_nic_atomics;
 }
 
 static inline const oriel_log_t *oriel_net_log(const oriel_net_t *net)

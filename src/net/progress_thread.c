@@ -15,7 +15,10 @@
 
 #define WATCH_NAP ORIEL_MILLISECOND
 
-/* No event tells that a lock in shared memory has been released, so a blocked task looks again. */
+/*
+ * No event tells that a lock in shared memory has been released, or of a message on some
+ * transports. The thread then looks again, after naps that grow from this to WATCH_NAP.
+ */
 #define RETRY_NAP_MIN (20 * ORIEL_MICROSECOND)
 
 /* Returns when the application has not polled for a nap, or a peer has woken the thread. */
@@ -76,7 +79,7 @@ static void take_over(oriel_lane_t *lane)
         if (!armed && ++busy_arms < 4) {
             continue;
         }
-        bool soon = !armed || !oriel_list_is_empty(&lane->retries);
+        bool soon = !armed || lane->misses_events || !oriel_list_is_empty(&lane->retries);
         if (sleep_until_event(lane, soon ? nap : oriel_liveness_period(lane->net))) {
             break;
         }
@@ -102,6 +105,11 @@ oriel_status_t oriel_progress_thread_start(oriel_lane_t *lane)
     if (status != ORIEL_OK) {
         return status;
     }
+    /* A first message precedes any endpoint. UCX prefers a transport with RDMA to the others. */
+    const oriel_transports_t *transports = oriel_net_transports(lane->net);
+    lane->misses_events =
+        oriel_transports_find(transports, ORIEL_CAN_NETWORK, ORIEL_CAN_WAKE) != 0 &&
+        oriel_transports_find(transports, ORIEL_CAN_RDMA | ORIEL_CAN_WAKE, 0) == 0;
     int error = oriel_thread_start(&lane->thread, "oriel-progress", run, lane);
     if (error != 0) {
         return oriel_fail(ORIEL_ERR_SYSTEM,

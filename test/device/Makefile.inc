@@ -5,6 +5,7 @@ DEVICE_TESTS = \
 	test/device/node.sh \
 	test/device/network.sh \
 	test/device/nic.sh \
+	test/device/transports.sh \
 	test/device/mpi.sh \
 	test/device/cuda.sh
 TESTS += $(DEVICE_TESTS)
@@ -23,7 +24,8 @@ test_device_mock_la_SOURCES = \
 	test/device/mock/mock.h \
 	test/device/mock/nic.c \
 	test/device/mock/pages.c \
-	test/device/mock/release.c
+	test/device/mock/release.c \
+	test/device/mock/transport.c
 
 check_PROGRAMS += test/device/suite
 test_device_suite_CPPFLAGS = $(PUBLIC_CPPFLAGS)

@@ -97,6 +97,14 @@ test_integration_watch_lanes_SOURCES = \
 	test/integration/lanes/moves.c \
 	test/integration/lanes/spread.c
 
+check_PROGRAMS += test/integration/watch-ucx
+test_integration_watch_ucx_LDADD = test/integration/libharness.la liboriel_core.la -ldl
+test_integration_watch_ucx_LDFLAGS = -no-install -export-dynamic
+test_integration_watch_ucx_SOURCES = \
+	test/integration/ucx/capabilities.c \
+	test/integration/ucx/cases.h \
+	test/integration/ucx/main.c
+
 dist_check_SCRIPTS += test/integration/profile.sh
 TESTS += test/integration/profile.sh
 

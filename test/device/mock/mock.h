@@ -5,8 +5,11 @@
  *
  *   MOCK_ROCM  The kinds are rocm and rocm-managed, which only UCX can detect and copy.
  *   MOCK_NIC   Every endpoint poses as RDMA hardware. Of the two NICs, this many reach the device.
+ *              MOCK_NIC_NAME names their transport. MOCK_NIC_RDMA=0 takes RDMA away,
+ *              MOCK_NIC_EVENTS=0 the wake-up events, and MOCK_NIC_ATOMICS=1 adds atomics.
  *   MOCK_UCX   UCX poses as release 1.MOCK_UCX, and keeps to what that does with device memory.
  *   MOCK_OLD   It has been set to use its old protocols.
+ *   MOCK_NEW   It keeps to its new protocols, whatever the program asks for.
  */
 #ifndef TEST_DEVICE_MOCK_H
 #define TEST_DEVICE_MOCK_H
@@ -20,6 +23,8 @@
 
 /* The device's size, and the distance from each of its bytes to the alias. */
 #define MOCK_CAPACITY ((size_t)4 << 30)
+
+enum { FIRST_NIC_DOMAIN = 62, NIC_COUNT = 2 };
 
 /* The definition of `name` that this library hides. */
 #define REAL(name) ((__typeof__(name) *)dlsym(RTLD_NEXT, #name))

@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { KEY_COUNT = 64, FIRST_NIC_DOMAIN = 62, NIC_COUNT = 2 };
+enum { KEY_COUNT = 64 };
 
 /* The old protocols copy less than this, and a NIC delivers reads up to that size to the CPU. */
 enum { OLD_ZERO_COPY_MIN = 16384, INLINE_READ_MAX = 64 };
@@ -25,11 +25,6 @@ typedef struct key_head {
 /* The unpacked keys of device memory. */
 static _Atomic(ucp_rkey_h) device_keys[KEY_COUNT];
 
-static bool has_nic(void)
-{
-    return getenv("MOCK_NIC") != NULL;
-}
-
 /* Managed memory is not pinned for any. */
 static unsigned nics_that_reach(ucs_memory_type_t kind)
 {
@@ -43,24 +38,6 @@ static unsigned nics_that_reach(ucs_memory_type_t kind)
 static uint64_t domains_of(unsigned nics)
 {
     return (UCS_BIT(nics) - 1) << FIRST_NIC_DOMAIN;
-}
-
-void ucp_context_print_info(ucp_context_h context, FILE *stream)
-{
-    REAL(ucp_context_print_info)(context, stream);
-    for (int nic = 0; has_nic() && nic < NIC_COUNT; nic++) {
-        fprintf(stream, "#      resource %d :  md %d dev %d  flags -- %s_mock/nic%d\n", 100 + nic,
-                FIRST_NIC_DOMAIN + nic, nic, nic == 0 ? "rc" : "dc", nic);
-    }
-}
-
-void ucp_ep_print_info(ucp_ep_h ep, FILE *stream)
-{
-    if (has_nic()) {
-        fputs("# lane[0]:  1:rc_mock/nic.0 md[1] -> md[1] am am_bw#0\n", stream);
-    } else {
-        REAL(ucp_ep_print_info)(ep, stream);
-    }
 }
 
 ucs_status_t ucp_rkey_pack(ucp_context_h context, ucp_mem_h memh, void **rkey_buffer_p,

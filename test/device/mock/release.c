@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+static bool asked_for_old;
+
 static unsigned real_release(void)
 {
     unsigned major;
@@ -20,7 +22,7 @@ unsigned mock_ucx_release(void)
 
 bool mock_has_new_protocols(void)
 {
-    return mock_ucx_release() >= 16 && getenv("MOCK_OLD") == NULL;
+    return mock_ucx_release() >= 16 && getenv("MOCK_OLD") == NULL && !asked_for_old;
 }
 
 bool mock_needs_context(ucs_memory_type_t kind)
@@ -38,7 +40,8 @@ void ucp_get_version(unsigned *major_version, unsigned *minor_version, unsigned 
 void ucp_config_print(const ucp_config_t *config, FILE *stream, const char *title,
                       ucs_config_print_flags_t print_flags)
 {
-    if (mock_ucx_release() == real_release() && getenv("MOCK_OLD") == NULL) {
+    if (mock_ucx_release() == real_release() && getenv("MOCK_OLD") == NULL &&
+        getenv("MOCK_NEW") == NULL) {
         REAL(ucp_config_print)(config, stream, title, print_flags);
     } else {
         fprintf(stream, "UCX_PROTO_ENABLE=%s\n", mock_has_new_protocols() ? "y" : "n");
@@ -50,6 +53,7 @@ ucs_status_t ucp_config_modify(ucp_config_t *config, const char *name, const cha
 {
     static const char *const names[] = {"TCP_TX_SEG_SIZE", "TCP_RX_SEG_SIZE", "TCP_KEEPINTVL",
                                         "TCP_CONN_NB"};
+    asked_for_old |= strcmp(name, "PROTO_ENABLE") == 0 && getenv("MOCK_NEW") == NULL;
     for (size_t i = 0; i < sizeof(names) / sizeof(names[0]); i++) {
         const char *bare = names[i] + strlen("TCP_");
         if (strcmp(name, mock_ucx_release() < 17 ? bare : names[i]) == 0) {

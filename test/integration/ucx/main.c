@@ -1,0 +1,8 @@
+/* A program of its own, because it stands between Oriel and UCX, and looks inside Oriel. */
+#include "cases.h"
+
+int main(int argc, char **argv)
+{
+    static const topic_t topics[] = {{"ucx", "capabilities", capability_cases}};
+    return harness_main(argc, argv, topics, COUNT_OF(topics));
+}
