@@ -108,6 +108,8 @@ liboriel_core_la_SOURCES += \
 	src/link/link.h \
 	src/link/operation.c \
 	src/link/operation.h \
+	src/link/transfer.c \
+	src/link/transfer.h \
 	src/link/wire.h \
 	src/memory/arena.c \
 	src/memory/arena.h \

@@ -3,7 +3,7 @@
 #include "base/error.h"
 #include "link/entry.h"
 #include "link/inbox.h"
-#include "link/operation.h"
+#include "link/transfer.h"
 
 #include <stdlib.h>
 
@@ -57,7 +57,9 @@ static oriel_status_t create_link(oriel_channels_t *channels, oriel_lane_t *lane
                            .id = id,
                            .remote_port = oriel_port_remote_id(&channels->port, rank)};
     oriel_task_init(&link->sending, send_open_batch);
+    oriel_task_init(&link->releasing, oriel_transfers_release);
     oriel_list_init(&link->operations);
+    oriel_list_init(&link->background);
     oriel_list_init(&link->busy_node);
     channels->lanes |= 1;
     channels->of[rank].link = link;
@@ -92,6 +94,7 @@ static void destroy_link(oriel_link_t *link)
         oriel_packet_drop(link->batch);
     }
     oriel_task_cancel(&link->sending);
+    oriel_task_cancel(&link->releasing);
     oriel_link_drop_keys(link);
     oriel_list_remove(&link->busy_node);
     oriel_table_remove(oriel_lane_links(lane), link->id);

@@ -29,7 +29,7 @@ oriel_status_t oriel_link_report_refusal(oriel_link_t *link)
 
 void oriel_link_check_idle(oriel_link_t *link)
 {
-    if (!oriel_peek(&link->busy) || !oriel_list_is_empty(&link->operations)) {
+    if (!oriel_peek(&link->busy) || !oriel_list_is_empty(&link->operations) || link->barred) {
         return;
     }
     /* The reads have ended, but writes may still be on their way. */
@@ -77,6 +77,9 @@ void oriel_link_receive(oriel_lane_t *lane, oriel_reader_t *reader)
     } else if (header.applied > link->applied) {
         link->applied = header.applied;
     }
+    if (link->held > 0 && !oriel_link_awaits_grant(link)) {
+        oriel_lane_schedule(lane, &link->releasing);
+    }
 }
 
 void oriel_links_review(oriel_lane_t *lane)
@@ -90,7 +93,8 @@ void oriel_links_review(oriel_lane_t *lane)
             oriel_port_expect_all(oriel_link_port(link)); /* any member may hold the lock */
         }
         /* A request's wait knows no link, and may be for a flush as well as for an operation. */
-        if (link->users > 0 || !oriel_list_is_empty(&link->operations)) {
+        if (link->users > 0 || !oriel_list_is_empty(&link->operations) ||
+            !oriel_list_is_empty(&link->background)) {
             oriel_peer_expect(link->peer);
         }
     }

@@ -19,6 +19,7 @@ static bool can_move(oriel_link_t *link)
 {
     oriel_link_check_idle(link);
     return link->users == 0 && !oriel_peek(&link->busy) && link->batch == NULL &&
+           oriel_list_is_empty(&link->background) &&
            link->sent - link->applied <= ORIEL_CREDITS / 2;
 }
 
@@ -33,6 +34,7 @@ static void switch_lanes(oriel_link_t *link, oriel_lane_t *lane, oriel_endpoint_
     }
     oriel_table_remove(oriel_lane_links(oriel_link_lane(link)), link->id);
     oriel_link_drop_keys(link);
+    oriel_task_cancel(&link->releasing);
     link->id = id;
     link->endpoint = endpoint;
     link->ack_due = link->applied;

@@ -1,7 +1,5 @@
 #include "link/link.h"
 
-#include "memory/domain.h"
-
 /*
  * Whatever else goes to that peer waits behind these bytes. They take a 100 Gbit/s link about a
  * millisecond, which is ample to keep it busy.
@@ -21,7 +19,7 @@ void oriel_link_mark_busy(oriel_link_t *link)
 void oriel_link_send(oriel_link_t *link, bool wants_ack, const void *attachment, size_t size)
 {
     oriel_packet_t *batch = link->batch;
-    if (batch == NULL) {
+    if (batch == NULL || link->barred) {
         return;
     }
     link->batch = NULL;
@@ -50,7 +48,7 @@ oriel_status_t oriel_link_send_for_good(oriel_link_t *link, bool flush_follows)
 }
 
 /* Work that waits for a lock leaves half the slots to work that can go on, and may release one. */
-static bool has_slot(const oriel_link_t *link)
+bool oriel_link_has_slot(const oriel_link_t *link)
 {
     const oriel_pool_t *slots = oriel_lane_slots(oriel_link_lane(link));
     size_t spared = oriel_link_awaits_grant(link) ? (oriel_pool_count(slots) + 1) / 2 : 0;
@@ -67,7 +65,8 @@ static bool fits(const oriel_packet_t *batch, size_t size, unsigned needs)
 bool oriel_link_try_reserve(oriel_link_t *link, size_t size, unsigned needs)
 {
     if (oriel_port_is_revoked(oriel_link_port(link)) ||
-        ((needs & ORIEL_NEED_SLOT) != 0 && !has_slot(link))) {
+        ((needs & ORIEL_NEED_SLOT) != 0 && !oriel_link_has_slot(link)) ||
+        (link->barred && (needs & (ORIEL_NEED_SHORT_BATCH | ORIEL_NEED_TO_SEND)) != 0)) {
         return false;
     }
     if (link->batch != NULL) {
@@ -76,8 +75,8 @@ bool oriel_link_try_reserve(oriel_link_t *link, size_t size, unsigned needs)
         }
         oriel_link_send(link, false, NULL, 0);
     }
-    if (link->sent - link->applied >= ORIEL_CREDITS ||
-        (oriel_link_awaits_grant(link) && (needs & ORIEL_NEED_NO_GRANT) == 0)) {
+    if (link->batch != NULL || link->sent - link->applied >= ORIEL_CREDITS ||
+        (link->gate > link->applied && (needs & ORIEL_NEED_NO_GRANT) == 0)) {
         return false;
     }
     link->batch = oriel_packet_take(link->endpoint, ORIEL_PACKET_BATCH);
@@ -102,35 +101,14 @@ oriel_status_t oriel_link_reserve(oriel_link_t *link, size_t size, unsigned need
     return status;
 }
 
-static bool may_start(const oriel_link_t *link, bool for_atomics)
+void oriel_link_lift_bar(oriel_link_t *link)
 {
-    return !oriel_link_awaits_grant(link) && has_slot(link) &&
-           !(for_atomics && oriel_endpoint_is_being_introduced(link->endpoint));
-}
-
-oriel_status_t oriel_link_reserve_slot(oriel_link_t *link, bool for_atomics)
-{
-    oriel_status_t status = oriel_port_check(oriel_link_port(link));
-    if (status == ORIEL_OK && !may_start(link, for_atomics)) {
-        oriel_wait_t wait = oriel_link_wait(link, ORIEL_CAUSE_ROOM);
-        do {
-            status = oriel_wait_step_locked(&wait);
-        } while (status == ORIEL_OK && !may_start(link, for_atomics));
+    link->barred = false;
+    if (link->batch != NULL) {
+        oriel_task_cancel(&link->sending);
+        oriel_lane_schedule_send(oriel_link_lane(link), &link->sending);
     }
-    return status;
-}
-
-oriel_status_t oriel_link_key(oriel_link_t *link, bool for_atomics, const void *packed,
-                              ucp_ep_h *ep_p, ucp_rkey_h *key_p)
-{
-    oriel_status_t status = oriel_endpoint_handle(link->endpoint, for_atomics, ep_p);
-    ucp_rkey_h key = link->keys[for_atomics];
-    if (status == ORIEL_OK && key == NULL) {
-        status =
-            oriel_ucx_check(ucp_ep_rkey_unpack(*ep_p, packed, &key), "unpack the target's key");
+    if (link->held > 0) {
+        oriel_lane_schedule(oriel_link_lane(link), &link->releasing);
     }
-    if (status == ORIEL_OK) {
-        *key_p = link->keys[for_atomics] = key;
-    }
-    return status;
 }

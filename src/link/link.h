@@ -17,11 +17,20 @@
 typedef struct oriel_channels oriel_channels_t;
 typedef struct oriel_inbox oriel_inbox_t;
 
+/* What a link's key is for. Atomics may have an endpoint of their own. */
+typedef enum oriel_key_use {
+    ORIEL_KEY_DATA,
+    ORIEL_KEY_ATOMICS,
+    ORIEL_KEY_CONTROL, /* atomics on the target's control block */
+    ORIEL_KEY_COUNT
+} oriel_key_use_t;
+
 typedef struct oriel_link {
     oriel_lane_t *_Atomic lane; /* changes at most once, under the locks of both lanes */
     atomic_bool busy;           /* a flush has something to complete or to report */
     bool stays;                 /* on its present lane */
     bool closing;
+    bool barred; /* this rank takes the lock by itself, and no data may leave until it has */
     bool refusal_unreported;
     unsigned users;      /* threads inside it, and flushes in progress */
     unsigned collisions; /* with other threads, on the first lane */
@@ -41,12 +50,15 @@ typedef struct oriel_link {
     uint64_t gate;         /* the last with a lock request; no more data goes ahead of its grant */
 
     oriel_list_t operations; /* in the order of their tickets */
+    oriel_list_t background; /* the operations that have none */
     uint64_t tickets;
+    size_t held;            /* the operations that wait for the grant */
+    oriel_task_t releasing; /* starts them */
     size_t unordered_operations;
     size_t bytes_in_flight;
     uint64_t writes; /* by RDMA, which only a flush of UCX's confirms */
     uint64_t writes_confirmed;
-    ucp_rkey_h keys[2]; /* for puts and gets, and for atomics */
+    ucp_rkey_h keys[ORIEL_KEY_COUNT];
 
     oriel_list_t busy_node;
     size_t calls; /* the user's, since it was last idle */
@@ -77,10 +89,11 @@ typedef bool (*oriel_serve_t)(oriel_channels_t *channels, oriel_inbox_t *inbox,
 struct oriel_channels {
     oriel_port_t port;
     oriel_serve_t serve;
-    oriel_channel_t *of;       /* by rank */
-    oriel_busy_links_t *busy;  /* by lane */
-    atomic_uint lanes;         /* a bit for each that has had one of its links */
-    atomic_bool any_unordered; /* one of its links has had an operation that a batch could pass */
+    oriel_channel_t *of;         /* by rank */
+    oriel_busy_links_t *busy;    /* by lane */
+    atomic_size_t in_background; /* operations, on all its links */
+    atomic_uint lanes;           /* a bit for each that has had one of its links */
+    atomic_bool any_unordered;   /* one of its links has had an operation that a batch could pass */
 };
 
 static inline bool oriel_channels_are_ordered(const oriel_channels_t *channels)
@@ -114,7 +127,8 @@ static inline oriel_endpoint_t *oriel_link_endpoint(const oriel_link_t *link)
 enum {
     ORIEL_NEED_SLOT = 1 << 0,
     ORIEL_NEED_SHORT_BATCH = 1 << 1, /* the batch will get an attachment */
-    ORIEL_NEED_NO_GRANT = 1 << 2     /* the record is no data, and need not wait for a lock */
+    ORIEL_NEED_NO_GRANT = 1 << 2,    /* the record is no data, and need not wait for a lock */
+    ORIEL_NEED_TO_SEND = 1 << 3      /* the batch will be sent at once, so the link is not barred */
 };
 
 /* Tries to have a batch open with `size` bytes of room, and all else that `needs` names. */
@@ -130,8 +144,8 @@ static inline bool oriel_link_has_room(oriel_link_t *link, size_t size, unsigned
 /* The same, but it waits until it works. */
 oriel_status_t oriel_link_reserve(oriel_link_t *link, size_t size, unsigned needs);
 
-/* Waits until the lock has been granted and a slot is free, for an operation outside a batch. */
-oriel_status_t oriel_link_reserve_slot(oriel_link_t *link, bool for_atomics);
+/* Whether the link may begin one more operation. */
+bool oriel_link_has_slot(const oriel_link_t *link);
 
 /* The open batch, once room has been reserved in it. */
 static inline oriel_packet_t *oriel_link_batch(const oriel_link_t *link)
@@ -157,9 +171,24 @@ static inline void oriel_link_close_gate(oriel_link_t *link)
     oriel_link_owe(link);
 }
 
+/* Until the bar is lifted, transfers are held, and so is the open batch. */
+static inline void oriel_link_bar(oriel_link_t *link)
+{
+    link->barred = true;
+    oriel_link_mark_busy(link);
+}
+
+void oriel_link_lift_bar(oriel_link_t *link);
+
 static inline bool oriel_link_awaits_grant(const oriel_link_t *link)
 {
-    return link->gate > link->applied;
+    return link->gate > link->applied || link->barred;
+}
+
+/* Whether something has yet to be started, so that a flush cannot begin. */
+static inline bool oriel_link_is_holding(const oriel_link_t *link)
+{
+    return link->held > 0 || link->barred;
 }
 
 /* Whatever else it is for, a wait behind a lock request counts as a wait for the lock. */
@@ -170,7 +199,7 @@ static ORIEL_INLINE oriel_wait_t oriel_link_wait(const oriel_link_t *link, oriel
                                  link->rank, link->endpoint);
 }
 
-/* Sends the open batch, if there is one, with `size` bytes of `attachment`, which may be none. */
+/* Sends the open batch, if any and unless barred, with `size` bytes of `attachment` or none. */
 void oriel_link_send(oriel_link_t *link, bool wants_ack, const void *attachment, size_t size);
 
 /*
@@ -180,15 +209,6 @@ void oriel_link_send(oriel_link_t *link, bool wants_ack, const void *attachment,
 oriel_status_t oriel_link_send_for_good(oriel_link_t *link, bool flush_follows);
 
 /* RDMA. */
-
-/* Gives the target's key, which is unpacked on first use, and the endpoint that it is for. */
-oriel_status_t oriel_link_key(oriel_link_t *link, bool for_atomics, const void *packed,
-                              ucp_ep_h *ep_p, ucp_rkey_h *key_p);
-
-static inline void oriel_link_count_write(oriel_link_t *link)
-{
-    link->writes++;
-}
 
 /* Returns the count of writes so far, or 0 if all are confirmed. */
 static inline uint64_t oriel_link_writes_to_confirm(const oriel_link_t *link)

@@ -1,17 +1,33 @@
 #include "link/operation.h"
 
+static ORIEL_INLINE oriel_operation_t *take_slot(oriel_link_t *link, oriel_list_t *list)
+{
+    oriel_pool_t *slots = oriel_lane_slots(oriel_link_lane(link));
+    oriel_operation_t *operation = oriel_pool_take_reserved(slots);
+    memset(operation, 0, offsetof(oriel_operation_t, destination));
+    operation->slots = slots;
+    operation->link = link;
+    oriel_list_append(list, &operation->node);
+    return operation;
+}
+
+oriel_operation_t *oriel_operation_begin_in_background(oriel_link_t *link, oriel_task_t *then)
+{
+    oriel_operation_t *operation = take_slot(link, &link->background);
+    operation->in_background = true;
+    operation->then = then;
+    link->channels->in_background++;
+    return operation;
+}
+
 oriel_operation_t *oriel_operation_begin(oriel_link_t *link, oriel_request_t *request, size_t size,
                                          bool unordered)
 {
-    oriel_pool_t *slots = oriel_lane_slots(oriel_link_lane(link));
-    oriel_operation_t *operation = oriel_pool_take(slots);
-    *operation = (oriel_operation_t){.slots = slots,
-                                     .link = link,
-                                     .ticket = link->tickets++,
-                                     .size = size,
-                                     .request = request,
-                                     .unordered = unordered};
-    oriel_list_append(&link->operations, &operation->node);
+    oriel_operation_t *operation = take_slot(link, &link->operations);
+    operation->ticket = link->tickets++;
+    operation->size = size;
+    operation->request = request;
+    operation->unordered = unordered;
     link->unordered_operations += unordered;
     if (unordered && oriel_channels_are_ordered(link->channels)) {
         oriel_poke(&link->channels->any_unordered, true);
@@ -32,9 +48,16 @@ static void detach(oriel_operation_t *operation, oriel_status_t status)
     }
     link->unordered_operations -= operation->unordered;
     link->bytes_in_flight -= operation->size;
+    link->held -= operation->held;
     operation->link = NULL;
     oriel_list_remove(&operation->node);
-    if (operation->destination.type != NULL) {
+    if (operation->in_background) {
+        link->channels->in_background--;
+    }
+    if (operation->then != NULL) {
+        oriel_lane_schedule(oriel_link_lane(link), operation->then);
+    }
+    if (operation->awaits_reply && operation->destination.type != NULL) {
         oriel_datatype_release(operation->destination.type);
     }
     if (operation->request != NULL) {
@@ -42,11 +65,15 @@ static void detach(oriel_operation_t *operation, oriel_status_t status)
     }
 }
 
-static void finish(void *arg, oriel_status_t status)
+void oriel_operation_finish(oriel_operation_t *operation, oriel_status_t status)
 {
-    oriel_operation_t *operation = arg;
     detach(operation, status);
     oriel_pool_give(operation->slots, operation);
+}
+
+static void on_sent(void *operation, oriel_status_t status)
+{
+    oriel_operation_finish(operation, status);
 }
 
 static void deliver(const oriel_destination_t *to, const void *data)
@@ -77,64 +104,31 @@ bool oriel_operation_take_result(oriel_link_t *link, oriel_reader_t *reader)
         }
         deliver(&operation->destination, data);
     }
-    finish(operation, result.size > 0 ? ORIEL_OK : ORIEL_ERR_RANGE);
+    oriel_operation_finish(operation, result.size > 0 ? ORIEL_OK : ORIEL_ERR_RANGE);
     return true;
 }
 
 void oriel_operation_send_attached(oriel_link_t *link, oriel_request_t *request, const void *data,
                                    size_t size, bool wants_ack)
 {
-    oriel_packet_on_sent(link->batch, finish, oriel_operation_begin(link, request, size, false));
+    oriel_packet_on_sent(link->batch, on_sent, oriel_operation_begin(link, request, size, false));
     oriel_link_send(link, wants_ack, data, size);
 }
 
-static void finish_ucx(oriel_operation_t *operation, ucs_status_t status)
+static void abandon(oriel_list_t *operations, bool all)
 {
-    if (operation->link != NULL && status != UCS_OK) {
-        oriel_peer_fail(operation->link->peer, ucs_status_string(status));
-    } else if (operation->link != NULL && operation->destination.base != NULL) {
-        deliver(&operation->destination, &operation->words[1]);
-    }
-    finish(operation, status == UCS_OK ? ORIEL_OK : ORIEL_ERR_PEER_FAILED);
-}
-
-static void on_finished(void *request, ucs_status_t status, void *operation)
-{
-    finish_ucx(operation, status);
-    ucp_request_free(request);
-}
-
-uint64_t *oriel_operation_begin_ucx(oriel_link_t *link, oriel_request_t *request, size_t size,
-                                    void *result, ucp_request_param_t *params)
-{
-    oriel_operation_t *operation = oriel_operation_begin(link, request, size, true);
-    operation->destination = (oriel_destination_t){.base = result, .size = size};
-    *params = (ucp_request_param_t){
-        .op_attr_mask = UCP_OP_ATTR_FIELD_CALLBACK | UCP_OP_ATTR_FIELD_USER_DATA,
-        .cb.send = on_finished,
-        .user_data = operation,
-    };
-    return operation->words;
-}
-
-oriel_status_t oriel_operation_track_ucx(const oriel_link_t *link, ucs_status_ptr_t request,
-                                         const ucp_request_param_t *params)
-{
-    if (UCS_PTR_IS_PTR(request)) {
-        return ORIEL_OK;
-    }
-    finish_ucx(params->user_data, UCS_PTR_STATUS(request));
-    return oriel_port_check(oriel_link_port(link));
-}
-
-void oriel_operations_abandon(oriel_link_t *link, bool all)
-{
-    ORIEL_LIST_FOR_EACH (node, &link->operations) {
+    ORIEL_LIST_FOR_EACH (node, operations) {
         oriel_operation_t *operation = ORIEL_CONTAINER_OF(node, oriel_operation_t, node);
-        if (operation->awaits_reply) {
-            finish(operation, ORIEL_ERR_PEER_FAILED);
+        if (operation->awaits_reply || operation->held) {
+            oriel_operation_finish(operation, ORIEL_ERR_PEER_FAILED);
         } else if (all) {
             detach(operation, ORIEL_ERR_PEER_FAILED);
         }
     }
+}
+
+void oriel_operations_abandon(oriel_link_t *link, bool all)
+{
+    abandon(&link->operations, all);
+    abandon(&link->background, all);
 }

@@ -16,6 +16,26 @@ typedef struct oriel_destination {
     size_t size;
 } oriel_destination_t;
 
+typedef enum oriel_transfer_kind {
+    ORIEL_TRANSFER_PUT,
+    ORIEL_TRANSFER_GET,
+    ORIEL_TRANSFER_ATOMIC
+} oriel_transfer_kind_t;
+
+/* The arguments of one call to UCX; see transfer.h. */
+typedef struct oriel_transfer {
+    oriel_transfer_kind_t kind;
+    ucp_atomic_op_t op;
+    ucp_ep_h ep;
+    ucp_rkey_h key;
+    uint64_t remote;
+    size_t size;
+    void *local;      /* for an atomic: where the old value goes, or NULL */
+    ucp_mem_h memh;   /* of `local`, or NULL */
+    uint64_t operand; /* in its first `size` bytes; for compare-and-swap it is the comparand */
+    uint64_t reply;   /* and this starts as the new value */
+} oriel_transfer_t;
+
 typedef struct oriel_operation {
     oriel_list_t node;
     oriel_pool_t *slots;
@@ -25,8 +45,13 @@ typedef struct oriel_operation {
     oriel_request_t *request;
     bool awaits_reply; /* otherwise UCX will call back */
     bool unordered;    /* it may touch the target's memory after later batches have been applied */
-    oriel_destination_t destination;
-    uint64_t words[2]; /* an atomic's operand, and what it fetched */
+    bool held;         /* UCX has not been given it yet */
+    bool in_background;
+    oriel_task_t *then; /* is scheduled at its end, unless it is NULL */
+    union {
+        oriel_destination_t destination; /* if it awaits a reply */
+        oriel_transfer_t transfer;
+    };
 } oriel_operation_t;
 
 /* In the calls below, `request` may be NULL. */
@@ -55,23 +80,18 @@ static ORIEL_INLINE uint32_t oriel_operation_await_result(oriel_link_t *link,
 void oriel_operation_send_attached(oriel_link_t *link, oriel_request_t *request, const void *data,
                                    size_t size, bool wants_ack);
 
-/*
- * Begins an operation that UCX carries out, and fills in the parameters for UCX's call. Returns two
- * words for an atomic to work in. If `result` is not NULL, the second is copied there at the end.
- */
-uint64_t *oriel_operation_begin_ucx(oriel_link_t *link, oriel_request_t *request, size_t size,
-                                    void *result, ucp_request_param_t *params);
+/* Takes a slot for an operation that uses no buffer of the user's, and that no flush waits for. */
+oriel_operation_t *oriel_operation_begin_in_background(oriel_link_t *link, oriel_task_t *then);
 
-/* Takes what UCX's call returned. */
-oriel_status_t oriel_operation_track_ucx(const oriel_link_t *link, ucs_status_ptr_t request,
-                                         const ucp_request_param_t *params);
+/* Ends an operation, and frees its slot. */
+void oriel_operation_finish(oriel_operation_t *operation, oriel_status_t status);
 
 /* Reads a result from a reply, and finishes its operation. Returns false if it is malformed. */
 bool oriel_operation_take_result(oriel_link_t *link, oriel_reader_t *reader);
 
 /*
- * Fails the operations that wait for a reply, or with `all` every one. If UCX still has an
- * operation, its slot stays taken until UCX calls back.
+ * Fails the operations that wait for a reply or a lock, or with `all` every one. If UCX still has
+ * an operation, its slot stays taken until UCX calls back.
  */
 void oriel_operations_abandon(oriel_link_t *link, bool all);
 

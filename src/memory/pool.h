@@ -30,12 +30,9 @@ static inline void *oriel_pool_item(const oriel_pool_t *pool, size_t index)
     return pool->items + index * pool->item_size;
 }
 
-/* NULL when all are taken. */
-static inline void *oriel_pool_take(oriel_pool_t *pool)
+/* One is available. */
+static inline void *oriel_pool_take_reserved(oriel_pool_t *pool)
 {
-    if (pool->available == 0) {
-        return NULL;
-    }
     pool->available--;
     void *item = pool->free_items;
     if (item == NULL) {
@@ -43,6 +40,12 @@ static inline void *oriel_pool_take(oriel_pool_t *pool)
     }
     pool->free_items = *(void **)item;
     return item;
+}
+
+/* NULL when all are taken. */
+static inline void *oriel_pool_take(oriel_pool_t *pool)
+{
+    return pool->available > 0 ? oriel_pool_take_reserved(pool) : NULL;
 }
 
 static inline void oriel_pool_give(oriel_pool_t *pool, void *item)

@@ -5,20 +5,40 @@
 
 #include <stdlib.h>
 
-/* These three need the link's lock. The link stays pinned from the start to the end. */
+/* Returns whether it has begun. This and the next four need the link's lock. */
+static ORIEL_INLINE bool begin(oriel_flush_t *flush)
+{
+    if (flush->begun || ORIEL_UNLIKELY(oriel_link_is_holding(flush->link))) {
+        return flush->begun;
+    }
+    flush->begun = true;
+    const oriel_target_t *target = flush->target;
+    for (oriel_stack_t stack = oriel_target_stack(target) & target->all->flushing; stack != 0;) {
+        oriel_stack_t bit = stack & -stack;
+        flush->pending |= oriel_stack_pop(target, &stack)->flush_start(flush) ? 0 : bit;
+    }
+    return true;
+}
+
+/* The link stays pinned from the start to the end. */
 static ORIEL_INLINE void start(oriel_flush_t *flush, oriel_target_t *target, oriel_link_t *link,
                                oriel_flush_level_t level)
 {
     *flush = (oriel_flush_t){.target = target, .link = link, .level = level};
     oriel_link_pin(link);
-    for (oriel_stack_t stack = oriel_target_stack(target) & target->all->flushing; stack != 0;) {
-        oriel_stack_t bit = stack & -stack;
-        flush->pending |= oriel_stack_pop(target, &stack)->flush_start(flush) ? 0 : bit;
-    }
+    begin(flush);
+}
+
+static bool begin_late(oriel_flush_t *flush)
+{
+    return begin(flush);
 }
 
 static ORIEL_INLINE bool test(oriel_flush_t *flush)
 {
+    if (ORIEL_UNLIKELY(!flush->begun) && !begin_late(flush)) {
+        return false;
+    }
     for (oriel_stack_t stack = flush->pending; stack != 0;) {
         oriel_stack_t bit = stack & -stack;
         flush->pending ^= oriel_stack_pop(flush->target, &stack)->flush_test(flush) ? bit : 0;
@@ -26,18 +46,23 @@ static ORIEL_INLINE bool test(oriel_flush_t *flush)
     return flush->pending == 0;
 }
 
+static ORIEL_INLINE void await(oriel_flush_t *flush, bool (*condition)(oriel_flush_t *flush))
+{
+    if (!condition(flush)) {
+        oriel_wait_t wait = oriel_link_wait(flush->link, ORIEL_CAUSE_FLUSH);
+        do {
+            if (oriel_wait_step_locked(&wait) != ORIEL_OK) {
+                oriel_wait_for_survivor(&wait, oriel_link_rank(flush->link));
+            }
+        } while (!condition(flush));
+    }
+}
+
 /* A failure ends operations too, by abandoning them, so the window is looked at afterwards. */
 static ORIEL_INLINE oriel_status_t await_and_end(oriel_flush_t *flush, bool reports)
 {
     oriel_link_t *link = flush->link;
-    if (!test(flush)) {
-        oriel_wait_t wait = oriel_link_wait(link, ORIEL_CAUSE_FLUSH);
-        do {
-            if (oriel_wait_step_locked(&wait) != ORIEL_OK) {
-                oriel_wait_for_survivor(&wait, oriel_link_rank(link));
-            }
-        } while (!test(flush));
-    }
+    await(flush, test);
     oriel_status_t status = oriel_port_check(oriel_link_port(link));
     if (status == ORIEL_OK && reports) {
         status = oriel_link_report_refusal(link);
@@ -102,6 +127,19 @@ static void start_next(oriel_link_t *link, void *arg)
           flushes->level);
 }
 
+/* Those that wait for locks all begin before any is awaited, or they would take turns. */
+static void await_beginnings(const flushes_t *flushes)
+{
+    for (oriel_flush_t *flush = flushes->items; flush < flushes->items + flushes->count; flush++) {
+        if (!flush->begun) {
+            oriel_lane_t *lane = oriel_link_lane(flush->link);
+            oriel_lane_enter(lane);
+            await(flush, begin_late);
+            oriel_lane_leave(lane);
+        }
+    }
+}
+
 /* Each failure writes the thread's error message, so it is the last one that is returned. */
 static void keep_last(oriel_status_t *last, oriel_status_t status)
 {
@@ -113,6 +151,7 @@ oriel_status_t oriel_targets_flush_busy(oriel_targets_t *targets, oriel_flush_le
     oriel_flush_t few[FLUSHES_ON_STACK];
     flushes_t flushes = {targets, level, few, 0, FLUSHES_ON_STACK, false};
     oriel_channels_visit_busy(&targets->channels, start_next, &flushes);
+    await_beginnings(&flushes);
 
     oriel_status_t status = ORIEL_OK;
     for (oriel_flush_t *flush = flushes.items; flush < flushes.items + flushes.count; flush++) {

@@ -1,5 +1,6 @@
 /* Accumulates as NIC atomics. These are not coherent with a CPU's, so they take all or none. */
 #include "base/error.h"
+#include "link/transfer.h"
 #include "path/network.h"
 #include "path/rdma/rdma.h"
 
@@ -47,34 +48,28 @@ oriel_status_t oriel_nic_atomics_check(const oriel_target_t *target, const oriel
     return ORIEL_OK;
 }
 
-/* It always takes the fetching form, whose reply proves that it was applied without a flush. */
 static oriel_status_t start(const oriel_target_t *target, oriel_link_t *link,
                             const oriel_access_t *access, const atomic_t *atomic,
                             oriel_request_t *request)
 {
-    ucp_ep_h ep;
-    ucp_rkey_h key;
-    oriel_status_t status = oriel_rdma_prepare(target, link, true, &ep, &key);
-    if (status != ORIEL_OK) {
-        return status;
-    }
-    size_t size = access->end;
-    ucp_request_param_t params;
-    uint64_t *words = oriel_operation_begin_ucx(link, request, size, atomic->result, &params);
+    oriel_transfer_t transfer = {.kind = ORIEL_TRANSFER_ATOMIC,
+                                 .op = atomic->op,
+                                 .remote = oriel_rdma_address(target, access),
+                                 .size = access->end,
+                                 .local = atomic->result};
     if (atomic->op == UCP_ATOMIC_OP_CSWAP) {
-        /* UCX takes the comparand as the operand, and the new value in the reply buffer. */
-        memcpy(&words[0], atomic->expected, size);
-        memcpy(&words[1], atomic->operand, size);
+        memcpy(&transfer.operand, atomic->expected, transfer.size);
+        memcpy(&transfer.reply, atomic->operand, transfer.size);
     } else if (atomic->operand != NULL) {
-        memcpy(&words[0], atomic->operand, size);
+        memcpy(&transfer.operand, atomic->operand, transfer.size);
     }
-    params.op_attr_mask |= UCP_OP_ATTR_FIELD_DATATYPE | UCP_OP_ATTR_FIELD_REPLY_BUFFER;
-    params.datatype = ucp_dt_make_contig(size);
-    params.reply_buffer = &words[1];
+    oriel_status_t status =
+        oriel_transfer_aim(&transfer, link, ORIEL_KEY_ATOMICS, oriel_rdma_key(target));
+    if (status == ORIEL_OK) {
+        status = oriel_transfer_start(link, &transfer, request);
+    }
     oriel_link_add_access(link, ORIEL_WAY_UCX_ATOMIC, oriel_access_range(access));
-    uint64_t remote = oriel_rdma_address(target, access);
-    return oriel_operation_track_ucx(
-        link, ucp_atomic_op_nbx(ep, atomic->op, &words[0], 1, remote, key, &params), &params);
+    return status;
 }
 
 /*

@@ -1,5 +1,6 @@
 #include "path/rdma/rdma.h"
 
+#include "link/transfer.h"
 #include "path/network.h"
 
 /* A notification has to wait until RDMA is flushed, but can share a message with this much. */
@@ -9,7 +10,10 @@ enum {
     /* Smaller data is copied or sent inline, so looking for its registration would be wasted. */
     ZERO_COPY_MIN = 256,
     /* A NIC hands shorter reads to the CPU along with their completion, so UCX emulates them. */
-    DEVICE_GET_MIN = 256
+    DEVICE_GET_MIN = 256,
+    /* Shorter rows are packed into messages, as a call for each would cost more than the copies. */
+    ROW_MIN = 1024,
+    RUNS_MIN = 4
 };
 
 static oriel_status_t open_rdma(oriel_target_t *target, bool *reaches_p)
@@ -38,15 +42,12 @@ static int identify(const oriel_target_t *target)
     return ORIEL_PATH_RDMA;
 }
 
-oriel_status_t oriel_rdma_prepare(const oriel_target_t *target, oriel_link_t *link,
-                                  bool for_atomics, ucp_ep_h *ep_p, ucp_rkey_h *key_p)
+const void *oriel_rdma_key(const oriel_target_t *target)
 {
     const oriel_targets_t *targets = target->all;
-    const void *packed = targets->long_keys != NULL
-                             ? targets->long_keys + (size_t)target->rank * targets->long_key_size
-                             : oriel_target_descriptor(target)->key;
-    oriel_status_t status = oriel_link_reserve_slot(link, for_atomics);
-    return status == ORIEL_OK ? oriel_link_key(link, for_atomics, packed, ep_p, key_p) : status;
+    return targets->long_keys != NULL
+               ? targets->long_keys + (size_t)target->rank * targets->long_key_size
+               : oriel_target_descriptor(target)->key;
 }
 
 static oriel_way_t way_of(const oriel_access_t *access)
@@ -54,41 +55,68 @@ static oriel_way_t way_of(const oriel_access_t *access)
     return access->kind == ORIEL_ACCESS_PUT ? ORIEL_WAY_UCX_WRITE : ORIEL_WAY_UCX_READ;
 }
 
+static const oriel_buffer_t *buffer_of(const oriel_access_t *access)
+{
+    return access->kind == ORIEL_ACCESS_PUT ? &access->source : &access->result;
+}
+
+/* Returns where a stream's byte `position` lies, and cuts `*size_p` down to what is left of its
+ * row. */
+static ptrdiff_t find_row(const oriel_datatype_t *type, size_t position, size_t *size_p)
+{
+    if (type == NULL) {
+        return (ptrdiff_t)position;
+    }
+    oriel_run_t runs[RUNS_MIN];
+    size_t described;
+    oriel_datatype_runs(type, position, *size_p, 1, runs, RUNS_MIN, &described);
+    *size_p = runs[0].length;
+    return runs[0].offset;
+}
+
+/* Makes one transfer for each stretch that is contiguous on both sides. */
 static oriel_status_t put_or_get(oriel_target_t *target, oriel_link_t *link,
                                  const oriel_access_t *access, oriel_request_t *request)
 {
-    ucp_ep_h ep;
-    ucp_rkey_h key;
-    oriel_status_t status = oriel_rdma_prepare(target, link, false, &ep, &key);
-    if (status != ORIEL_OK) {
-        return status;
-    }
-    bool puts = access->kind == ORIEL_ACCESS_PUT;
-    void *local =
-        oriel_at(puts ? access->source.base : access->result.base, (ptrdiff_t)access->begin);
-    size_t size = access->end - access->begin;
-    uint64_t remote = oriel_rdma_address(target, access);
-
-    ucp_request_param_t params;
-    oriel_operation_begin_ucx(link, request, size, NULL, &params);
-    if (size >= ZERO_COPY_MIN) {
-        params.memh = oriel_registry_find(target->all->registry, local, size).handle;
-        params.op_attr_mask |= params.memh != NULL ? UCP_OP_ATTR_FIELD_MEMH : 0;
+    const oriel_buffer_t *buffer = buffer_of(access);
+    oriel_transfer_t row = {.kind = access->kind == ORIEL_ACCESS_PUT ? ORIEL_TRANSFER_PUT
+                                                                     : ORIEL_TRANSFER_GET};
+    oriel_status_t status = oriel_transfer_aim(&row, link, ORIEL_KEY_DATA, oriel_rdma_key(target));
+    for (size_t at = access->begin; status == ORIEL_OK && at < access->end; at += row.size) {
+        row.size = access->end - at;
+        row.local = oriel_at(buffer->base, find_row(buffer->type, at, &row.size));
+        row.remote =
+            oriel_rdma_address(target, access) + (uint64_t)find_row(access->layout, at, &row.size);
+        row.memh = row.size >= ZERO_COPY_MIN
+                       ? oriel_registry_find(target->all->registry, row.local, row.size).handle
+                       : NULL;
+        status = oriel_transfer_start(link, &row, request);
     }
     oriel_link_add_access(link, way_of(access), oriel_access_range(access));
-    if (puts) {
-        oriel_link_count_write(link);
+    return status;
+}
+
+/* Whether the rows of a stream are long enough on average, but for a last one that is cut short. */
+static bool has_long_rows(const oriel_datatype_t *type, size_t size)
+{
+    oriel_run_t runs[ORIEL_RUNS_MAX];
+    size_t rows_max = (size + ROW_MIN - 1) / ROW_MIN;
+    size_t rows = 0;
+    for (size_t at = 0, step; type != NULL && at < size && rows <= rows_max; at += step) {
+        size_t count = oriel_datatype_runs(type, at, size - at, 1, runs, ORIEL_RUNS_MAX, &step);
+        for (size_t i = 0; i < count; i++) {
+            rows += runs[i].rows;
+        }
     }
-    return oriel_operation_track_ucx(link,
-                                     puts ? ucp_put_nbx(ep, local, size, remote, key, &params)
-                                          : ucp_get_nbx(ep, local, size, remote, key, &params),
-                                     &params);
+    return rows <= rows_max;
 }
 
 static bool takes(const oriel_access_t *access)
 {
-    return !oriel_access_is_atomic(access) && oriel_access_is_contiguous(access) &&
-           !(access->notified && access->end <= NOTIFIED_MESSAGE_MAX);
+    return !oriel_access_is_atomic(access) &&
+           !(access->notified && access->end <= NOTIFIED_MESSAGE_MAX) &&
+           has_long_rows(access->layout, access->end) &&
+           has_long_rows(buffer_of(access)->type, access->end);
 }
 
 static oriel_status_t access_by_rdma(oriel_target_t *target, oriel_stack_t below,
@@ -111,7 +139,8 @@ static bool takes_device_buffer(const oriel_target_t *target, const oriel_access
                                 oriel_kind_t kind)
 {
     bool puts = access->kind == ORIEL_ACCESS_PUT;
-    return target->has_nic && takes(access) && !access->notified && kind != ORIEL_KIND_MIXED &&
+    return target->has_nic && oriel_access_is_contiguous(access) && takes(access) &&
+           !access->notified && kind != ORIEL_KIND_MIXED &&
            (puts || access->end >= DEVICE_GET_MIN) &&
            oriel_registry_nic_takes(target->all->registry, puts ? ORIEL_NIC_PUT : ORIEL_NIC_GET,
                                     puts ? access->source.base : access->result.base, access->end,

@@ -12,14 +12,14 @@ extern const oriel_path_ops_t oriel_nic_atomics_path;
 /* Refuses an accumulate that breaks the promise of that hint. Its offset has been located. */
 oriel_status_t oriel_nic_atomics_check(const oriel_target_t *target, const oriel_access_t *access);
 
+/* Where the access's stream starts in the target's process. */
 static inline uint64_t oriel_rdma_address(const oriel_target_t *target,
                                           const oriel_access_t *access)
 {
-    return oriel_target_descriptor(target)->base + (uint64_t)access->offset + access->begin;
+    return oriel_target_descriptor(target)->base + (uint64_t)access->offset;
 }
 
-/* Waits until the link can take an operation, and gives the endpoint and the key for it. */
-oriel_status_t oriel_rdma_prepare(const oriel_target_t *target, oriel_link_t *link,
-                                  bool for_atomics, ucp_ep_h *ep_p, ucp_rkey_h *key_p);
+/* The packed key to the target's memory. */
+const void *oriel_rdma_key(const oriel_target_t *target);
 
 #endif

@@ -164,6 +164,65 @@ static void contiguous_data_goes_by_put_and_get(void)
     on_first_rank(put_and_get_whole, (oriel_setting_t){0});
 }
 
+/* The rows of the two sides differ in length, so each is cut where the other ends. */
+static void put_and_get_rows(window_t *window)
+{
+    const size_t rows = 24;
+    const oriel_datatype_t *byte = oriel_datatype_of(ORIEL_BYTE);
+    oriel_datatype_t *near = NULL;
+    oriel_datatype_t *far = NULL;
+    CHECK_OK(oriel_datatype_vector(rows / 3 * 2, 3 * KIB / 2, 2 * KIB, byte, &near));
+    CHECK_OK(oriel_datatype_vector(rows, KIB, 3 * KIB, byte, &far));
+    unsigned char *source = pattern_buffer(window->size, 1);
+    unsigned char *result = blank_buffer(window->size);
+    hold_lock(window);
+    CHECK_OK(oriel_put_typed(window->handle, source, 1, near, 1, at(window, 1, 0), 1, far));
+    CHECK_EQ(take_costs().rdma_calls, rows / 3 * 4);
+    CHECK_OK(
+        oriel_get_typed(window->handle, result, rows * KIB, byte, 1, at(window, 1, 0), 1, far));
+    CHECK_OK(oriel_flush(window->handle, 1));
+    costs_t costs = take_costs();
+    CHECK_EQ(costs.rdma_calls, rows);
+    CHECK_EQ(costs.messages, 0);
+    for (size_t row = 0; row < rows / 3 * 2; row++) {
+        CHECK(memcmp(result + row * 3 * KIB / 2, source + row * 2 * KIB, 3 * KIB / 2) == 0);
+    }
+    CHECK_OK(oriel_unlock(window->handle, 1));
+    CHECK_OK(oriel_datatype_free(near));
+    CHECK_OK(oriel_datatype_free(far));
+    free(result);
+    free(source);
+}
+
+static void long_rows_go_by_put_and_get(void)
+{
+    on_first_rank(put_and_get_rows, (oriel_setting_t){0});
+}
+
+/* If a call waited for the lock, the locks on many targets would be awaited one by one. */
+static void access_before_the_grant(window_t *window)
+{
+    const int64_t value = 7;
+    int64_t blank = 0;
+    CHECK_OK(oriel_lock_all(window->handle, 0));
+    take_costs();
+    put_word(window, &value, 1, 0);
+    CHECK_OK(oriel_get(window->handle, &blank, sizeof(blank), 1, at(window, 1, KIB)));
+    costs_t costs = take_costs();
+    CHECK_EQ(costs.polls, 0);
+    CHECK_EQ(costs.rdma_calls, 0);
+    CHECK_OK(oriel_flush_all(window->handle));
+    CHECK_EQ(take_costs().rdma_calls, 2);
+    CHECK_BLANK(&blank, sizeof(blank));
+    CHECK_EQ(get_word(window, 1, 0), value);
+    CHECK_OK(oriel_unlock_all(window->handle));
+}
+
+static void transfers_wait_for_the_grant_and_calls_do_not(void)
+{
+    on_first_rank(access_before_the_grant, (oriel_setting_t){0});
+}
+
 static void put_from_registered_memory(window_t *window)
 {
     const size_t pieces = 10;
@@ -229,6 +288,9 @@ const test_case_t message_cost_cases[] = {
 
 const test_case_t rdma_cost_cases[] = {
     {CASE(contiguous_data_goes_by_put_and_get), .flavors = ALLOCATE | CREATE, .min_ranks = 2},
+    {CASE(long_rows_go_by_put_and_get), .flavors = ALLOCATE | CREATE, .min_ranks = 2},
+    {CASE(transfers_wait_for_the_grant_and_calls_do_not), .flavors = ALLOCATE | CREATE,
+     .min_ranks = 2},
     {CASE(registered_buffers_go_as_they_are_with_one_flush), .flavors = ALLOCATE | CREATE,
      .min_ranks = 2},
     {CASE(nic_atomics_are_used_by_promise_only), .flavors = ALLOCATE | CREATE, .min_ranks = 2},

@@ -318,7 +318,7 @@ static void a_move_drops_a_late_reply_and_keeps_the_credits(void **state)
 static void a_flush_gives_no_write_up_before_the_window_is_revoked(void **state)
 {
     (void)state;
-    oriel_link_count_write(origin);
+    origin->writes++;
     loopback->peer->health.failure = "it is just failing";
     oriel_flush_t flush = {.target = &ranks[TARGET], .link = origin, .level = ORIEL_FLUSH_REMOTE};
     for (bool done = oriel_rdma_path.flush_start(&flush); !done;
