@@ -203,6 +203,9 @@ liboriel_core_la_SOURCES += \
 	src/path/device/device.h \
 	src/path/device/serve.c \
 	src/path/device/serve.h \
+	src/path/device/side.h \
+	src/path/device/stage.c \
+	src/path/device/stage.h \
 	src/path/diagnosis.c \
 	src/path/diagnosis.h \
 	src/path/direct/control.c \

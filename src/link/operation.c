@@ -20,27 +20,40 @@ oriel_operation_t *oriel_operation_begin_in_background(oriel_link_t *link, oriel
     return operation;
 }
 
+static ORIEL_INLINE void issue_ticket(oriel_operation_t *operation, oriel_request_t *request)
+{
+    operation->ticket = operation->link->tickets++;
+    operation->request = request;
+    oriel_link_mark_busy(operation->link);
+    if (request != NULL) {
+        oriel_request_count_up(request);
+    }
+}
+
+void oriel_operation_attach(oriel_operation_t *operation, oriel_link_t *link,
+                            oriel_request_t *request)
+{
+    *operation = (oriel_operation_t){.link = link};
+    oriel_list_append(&link->operations, &operation->node);
+    issue_ticket(operation, request);
+}
+
 oriel_operation_t *oriel_operation_begin(oriel_link_t *link, oriel_request_t *request, size_t size,
                                          bool unordered)
 {
     oriel_operation_t *operation = take_slot(link, &link->operations);
-    operation->ticket = link->tickets++;
     operation->size = size;
-    operation->request = request;
     operation->unordered = unordered;
     link->unordered_operations += unordered;
     if (unordered && oriel_channels_are_ordered(link->channels)) {
         oriel_poke(&link->channels->any_unordered, true);
     }
     link->bytes_in_flight += size;
-    oriel_link_mark_busy(link);
-    if (request != NULL) {
-        oriel_request_count_up(request);
-    }
+    issue_ticket(operation, request);
     return operation;
 }
 
-static void detach(oriel_operation_t *operation, oriel_status_t status)
+void oriel_operation_detach(oriel_operation_t *operation, oriel_status_t status)
 {
     oriel_link_t *link = operation->link;
     if (link == NULL) {
@@ -67,7 +80,7 @@ static void detach(oriel_operation_t *operation, oriel_status_t status)
 
 void oriel_operation_finish(oriel_operation_t *operation, oriel_status_t status)
 {
-    detach(operation, status);
+    oriel_operation_detach(operation, status);
     oriel_pool_give(operation->slots, operation);
 }
 
@@ -122,7 +135,7 @@ static void abandon(oriel_list_t *operations, bool all)
         if (operation->awaits_reply || operation->held) {
             oriel_operation_finish(operation, ORIEL_ERR_PEER_FAILED);
         } else if (all) {
-            detach(operation, ORIEL_ERR_PEER_FAILED);
+            oriel_operation_detach(operation, ORIEL_ERR_PEER_FAILED);
         }
     }
 }

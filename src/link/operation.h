@@ -60,6 +60,18 @@ typedef struct oriel_operation {
 oriel_operation_t *oriel_operation_begin(oriel_link_t *link, oriel_request_t *request, size_t size,
                                          bool unordered);
 
+/* The same in the caller's memory, for work that follows other operations of the link. */
+void oriel_operation_attach(oriel_operation_t *operation, oriel_link_t *link,
+                            oriel_request_t *request);
+
+/* Ends such an operation, unless it has been abandoned. */
+void oriel_operation_detach(oriel_operation_t *operation, oriel_status_t status);
+
+static inline bool oriel_operation_is_abandoned(const oriel_operation_t *operation)
+{
+    return operation->link == NULL;
+}
+
 /* Begins an operation that waits for a result. Returns the number by which the target names it. */
 static ORIEL_INLINE uint32_t oriel_operation_await_result(oriel_link_t *link,
                                                           oriel_request_t *request,

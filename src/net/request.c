@@ -40,6 +40,9 @@ void oriel_request_count_down(oriel_request_t *request, const oriel_port_t *port
         oriel_list_append(&request->lane->finished_requests, &request->node);
         oriel_poke(&request->lane->callbacks_due, true);
     }
+    if (request->sequel != NULL) {
+        oriel_lane_schedule(request->lane, request->sequel);
+    }
     /* UCX may have read the target's memory on this thread, which the store does not order. */
     atomic_thread_fence(memory_order_acquire);
     atomic_store_explicit(&request->finished, true, memory_order_release);
@@ -49,6 +52,13 @@ static void destroy(oriel_request_t *request)
 {
     oriel_list_remove(&request->node);
     free(request);
+}
+
+oriel_status_t oriel_request_collect(oriel_request_t *request)
+{
+    oriel_status_t status = request->status;
+    destroy(request);
+    return status;
 }
 
 static void ignore(void *arg, oriel_status_t status)

@@ -2,6 +2,7 @@
 #ifndef ORIEL_NET_REQUEST_H
 #define ORIEL_NET_REQUEST_H
 
+#include "net/lane.h"
 #include "net/port.h"
 
 #include <oriel/request.h>
@@ -21,9 +22,10 @@ struct oriel_request {
     atomic_bool finished;
     void (*callback)(void *arg, oriel_status_t status);
     void *callback_arg;
+    oriel_task_t *sequel; /* or NULL */
 };
 
-/* These four need the lane's lock. A new request counts one operation: the call that makes it. */
+/* These six need the lane's lock. A new request counts one operation: the call that makes it. */
 oriel_status_t oriel_request_create(oriel_lane_t *lane, const oriel_port_t *port, int target,
                                     size_t address, oriel_request_t **request_p);
 
@@ -41,6 +43,15 @@ void oriel_request_count_down(oriel_request_t *request, const oriel_port_t *port
  */
 oriel_request_t *oriel_request_hand_over(oriel_request_t *request, const oriel_port_t *port,
                                          oriel_status_t status);
+
+/* Has the lane run `task` once the request, which has not finished yet, has. */
+static inline void oriel_request_then(oriel_request_t *request, oriel_task_t *task)
+{
+    request->sequel = task;
+}
+
+/* Frees a finished request, and returns its status. */
+oriel_status_t oriel_request_collect(oriel_request_t *request);
 
 /* The calls below must not have a lane's lock. */
 

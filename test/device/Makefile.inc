@@ -44,6 +44,7 @@ test_device_suite_SOURCES = \
 	test/device/host.c \
 	test/device/kinds.c \
 	test/device/offload.c \
+	test/device/staging.c \
 	test/device/strides.c \
 	test/device/suite.c \
 	test/device/transfers.c

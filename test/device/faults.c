@@ -140,9 +140,25 @@ static oriel_status_t get_with_count(window_t *window)
                        oriel_get_count(window->handle, &result, sizeof(result), TARGET, disp, 0));
 }
 
+/* The failure must end a chunk that has outlived its call, and leave the buffer alone. */
+static oriel_status_t get_into_device(window_t *window)
+{
+    if (job.rank != ORIGIN) {
+        return fence_after(window, ORIEL_OK);
+    }
+    buffer_t result = buffer_new(MANAGED, NULL, sizeof(word));
+    oriel_status_t status =
+        fence_after(window, oriel_get(window->handle, result.address, sizeof(word), TARGET,
+                                      at(window, TARGET, 0)));
+    CHECK_BLANK(seen(result.address, sizeof(word)), sizeof(word));
+    buffer_free(result);
+    return status;
+}
+
 static void target_cannot_copy(void)
 {
-    const attempt_t attempts[] = {put_with_notice, put_between_fences, get_with_count};
+    const attempt_t attempts[] = {put_with_notice, put_between_fences, get_with_count,
+                                  get_into_device};
     for (size_t i = 0; i < COUNT_OF(attempts); i++) {
         check_note("attempt %zu", i);
         strike_target(MOCK_NEXT_COPY_FAILS, attempts[i]);
@@ -154,6 +170,28 @@ static void target_cannot_detect(void)
     strike_target(MOCK_DETECTION_FAILS, put_with_notice);
 }
 
+/* The call has returned by then, since the target serves nothing until it has. */
+static void result_cannot_be_copied(void)
+{
+    session_t earlier = job_enter_context_with("progress", "off");
+    site_t site = site_open(ALL_RANKS, sizeof(word));
+    window_t *window = &site.window;
+    buffer_t result = buffer_new(MANAGED, NULL, sizeof(word));
+    CHECK_OK(oriel_fence(window->handle, 0));
+    board_barrier(job.context);
+    board_barrier(NULL);
+    if (job.rank == ORIGIN) {
+        CHECK_OK(oriel_get(window->handle, result.address, sizeof(word), TARGET, 0));
+        set_fault(MOCK_NEXT_COPY_FAILS);
+    }
+    board_barrier(NULL);
+    CHECK_REFUSED(oriel_fence(window->handle, 0), ORIEL_ERR_PEER_FAILED);
+    CHECK_SAYS(job.rank == ORIGIN ? "device memory" : "rank 0");
+    buffer_free(result);
+    site_close(&site);
+    CHECK_OK(job_leave_context(earlier));
+}
+
 const test_case_t fault_cases[] = {
     {CASE(origin_cannot_copy), .flavors = ALLOCATE},
     {CASE(origin_cannot_detect), .flavors = ALLOCATE},
@@ -161,5 +199,6 @@ const test_case_t fault_cases[] = {
     {CASE(unmappable_host_memory_works)},
     {CASE(target_cannot_copy), .flavors = DEVICE_FLAVORS, .min_ranks = 2},
     {CASE(target_cannot_detect), .flavors = DYNAMIC, .min_ranks = 2},
+    {CASE(result_cannot_be_copied), .flavors = ALLOCATE, .min_ranks = 2},
     {0},
 };

@@ -76,6 +76,7 @@ extern const test_case_t fault_cases[];
 extern const test_case_t detection_cases[];
 extern const test_case_t offload_cases[];
 extern const test_case_t stride_cases[];
+extern const test_case_t staging_cases[];
 extern const test_case_t host_cases[];
 
 #endif

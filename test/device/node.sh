@@ -4,7 +4,7 @@
 source "${top_srcdir:?}/test/device/common.sh"
 
 job 1 "${mock[@]}" "$suite" device
-job 2 "${mock[@]}" "$suite" device detection strides faults
+job 2 "${mock[@]}" "$suite" device detection strides staging faults
 job 3 "${mock[@]}" "$suite" --far-from=2 small_transfers single_words contended_totals 'failure_*'
 job 2 "${mock[@]}" MOCK_ROCM=1 MOCK_UCX=19 "$suite" small_transfers single_words '*_of_two_kinds' \
     unannounced_buffers overlooked_memory_can_be_declared faults

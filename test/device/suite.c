@@ -5,6 +5,7 @@ static const topic_t topics[] = {
     {"host", "host", host_cases},
     {"device", "transfers", transfer_cases},
     {"device", "accumulates", accumulate_cases},
+    {"mock", "staging", staging_cases},
     {"device", "kinds", kind_cases},
     {"mock", "detection", detection_cases},
     {"mock", "offload", offload_cases},
