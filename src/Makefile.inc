@@ -81,6 +81,8 @@ liboriel_core_la_SOURCES += \
 	src/epoch/notify.h \
 	src/epoch/passive.c \
 	src/epoch/passive.h \
+	src/epoch/signal.c \
+	src/epoch/signal.h \
 	src/epoch/stall.c \
 	src/epoch/stall.h \
 	src/group/agreement.c \

@@ -1,6 +1,7 @@
 #include "epoch/active.h"
 
 #include "epoch/barrier.h"
+#include "epoch/signal.h"
 #include "path/flush.h"
 
 #include <oriel/sync.h>
@@ -36,12 +37,11 @@ oriel_status_t oriel_epoch_post(oriel_window_t *window, const int *origins, int 
         return status;
     }
     bool checks = (asserts & ORIEL_MODE_NOCHECK) == 0;
-    size_t counter = oriel_post_counter(oriel_window_rank(window));
     oriel_epoch_of(window)->origin_count = count;
     for (int i = 0; i < count; i++) {
         oriel_epoch_origins(window)[i] = origins[i];
         if (checks) {
-            oriel_keep_first(&status, oriel_epoch_signal(window, origins[i], counter, false));
+            oriel_keep_first(&status, oriel_epoch_signal(window, origins[i], ORIEL_SIGNAL_POST, 0));
         }
     }
     if (!checks) {
@@ -73,9 +73,10 @@ oriel_status_t oriel_epoch_start(oriel_window_t *window, const int *targets, int
         epoch->members[targets[i]].posts_seen += checks;
     }
     for (int i = 0; checks && status == ORIEL_OK && i < count; i++) {
-        status = oriel_epoch_await(window, ORIEL_CAUSE_POST, oriel_post_counter(targets[i]),
-                                   epoch->members[targets[i]].posts_seen,
-                                   oriel_departure_mark(targets[i]));
+        int rank = targets[i];
+        status = oriel_epoch_await(window, ORIEL_CAUSE_POST,
+                                   oriel_control_posts(oriel_window_control(window), rank),
+                                   epoch->members[rank].posts_seen, rank);
     }
     if (status == ORIEL_OK) {
         grant(window, ORIEL_MAY_ACCESS);
@@ -93,11 +94,10 @@ oriel_status_t oriel_epoch_complete(oriel_window_t *window)
     }
     grant(window, 0);
     oriel_targets_t *targets = oriel_window_targets(window);
-    size_t counter = oriel_complete_counter(oriel_window_rank(window));
     status = oriel_targets_flush(targets, ORIEL_FLUSH_BEFORE_SIGNAL);
     for (int i = 0; i < oriel_peek(&oriel_epoch_of(window)->target_count); i++) {
-        oriel_keep_first(&status,
-                         oriel_epoch_signal(window, oriel_epoch_targets(window)[i], counter, true));
+        oriel_keep_first(&status, oriel_epoch_signal(window, oriel_epoch_targets(window)[i],
+                                                     ORIEL_SIGNAL_COMPLETE, 0));
     }
     oriel_keep_first(&status, oriel_targets_flush(targets, ORIEL_FLUSH_CHECKED));
     return status;
@@ -112,9 +112,10 @@ static oriel_status_t await_origins(oriel_window_t *window)
     }
     oriel_status_t status = ORIEL_OK;
     for (int i = 0; status == ORIEL_OK && i < epoch->origin_count; i++) {
-        status = oriel_epoch_await(window, ORIEL_CAUSE_COMPLETE, oriel_complete_counter(origins[i]),
-                                   epoch->members[origins[i]].completes_seen,
-                                   oriel_departure_mark(origins[i]));
+        int rank = origins[i];
+        status = oriel_epoch_await(window, ORIEL_CAUSE_COMPLETE,
+                                   oriel_control_completes(oriel_window_control(window), rank),
+                                   epoch->members[rank].completes_seen, rank);
     }
     oriel_epoch_end_exposure(window);
     return status;
@@ -130,11 +131,12 @@ oriel_status_t oriel_epoch_wait(oriel_window_t *window)
 static bool origins_have_completed(oriel_window_t *window)
 {
     const oriel_epoch_t *epoch = oriel_epoch_of(window);
+    const oriel_control_t *control = oriel_window_control(window);
     for (int i = 0; i < epoch->origin_count; i++) {
         int rank = oriel_epoch_origins(window)[i];
-        if (!oriel_epoch_has_counted(window, oriel_complete_counter(rank),
-                                     epoch->members[rank].completes_seen + 1) &&
-            !oriel_epoch_has_counted(window, oriel_departure_mark(rank), 1)) {
+        if (!oriel_has_counted(oriel_control_completes(control, rank),
+                               epoch->members[rank].completes_seen + 1) &&
+            !oriel_control_has_departed(control, rank)) {
             return false;
         }
     }

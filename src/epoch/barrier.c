@@ -1,96 +1,123 @@
 #include "epoch/barrier.h"
 
-static oriel_status_t try_signal(oriel_window_t *window, int rank, size_t counter, bool after_data)
+#include "epoch/signal.h"
+
+enum {
+    /*
+     * A signal in memory costs as much as a round does. On a network, a round's latency is that of
+     * sending ten or twenty messages.
+     */
+    NEAR_RADIX = 2,
+    FAR_RADIX = 16,
+    /* Each step has two counters, since a partner may be in the next barrier already. */
+    RELEASE_STEP = 0,
+    FIRST_FAR_STEP = 1,
+    FIRST_NEAR_STEP = FIRST_FAR_STEP + 8,
+    STEPS = FIRST_NEAR_STEP + 30
+};
+
+_Static_assert(ORIEL_DEPARTURE_COUNTERS + 2 * STEPS <= ORIEL_BARRIER_COUNTERS, "they all fit");
+
+typedef struct barrier {
+    oriel_window_t *window;
+    unsigned parity;
+    unsigned count; /* of the barriers with that parity, this one included */
+} barrier_t;
+
+static size_t counter_of(const barrier_t *barrier, unsigned step)
 {
-    oriel_target_t *target = oriel_window_target(window, rank);
-    const oriel_signal_t signal = {ORIEL_SIGNAL_EPOCH, after_data, counter, {0}};
-    oriel_status_t status = oriel_target_open(target);
-    return status == ORIEL_OK ? oriel_target_signal(target, &signal) : status;
+    return ORIEL_DEPARTURE_COUNTERS + 2 * (size_t)step + barrier->parity;
 }
 
-oriel_status_t oriel_epoch_signal(oriel_window_t *window, int rank, size_t counter, bool after_data)
+static oriel_status_t signal_member(const barrier_t *barrier, unsigned step,
+                                    const oriel_team_t *team, size_t place)
 {
-    oriel_status_t status = try_signal(window, rank, counter, after_data);
-    if (ORIEL_LIKELY(status == ORIEL_OK)) {
-        return ORIEL_OK;
-    }
-    oriel_port_t *port = oriel_window_port(window);
-    if (!oriel_port_is_revoked(port)) {
-        oriel_net_fail_self(oriel_window_net(window), "it had no memory to send a message");
-    }
-    return oriel_port_check(port);
+    return oriel_epoch_signal(barrier->window, team->ranks[place], ORIEL_SIGNAL_BARRIER,
+                              counter_of(barrier, step));
 }
 
-static oriel_status_t refuse_departed(const oriel_window_t *window, size_t veto)
+static oriel_status_t await_senders(const barrier_t *barrier, unsigned step, unsigned senders)
 {
-    int rank = oriel_window_size(window) - 1;
-    while (rank > 0 && (veto >= oriel_post_counter(0)
-                            ? oriel_departure_mark(rank) != veto
-                            : !oriel_epoch_has_counted(window, oriel_departure_mark(rank), 1))) {
-        rank--;
-    }
-    return oriel_fail(ORIEL_ERR_PEER_FAILED,
-                      "rank %d has closed its context, or given the window up, instead of making "
-                      "the matching call",
-                      rank);
+    const atomic_uint *counter = oriel_control_barrier_counter(
+        oriel_window_control(barrier->window), counter_of(barrier, step));
+    return oriel_epoch_await(barrier->window, ORIEL_CAUSE_FENCE, counter, barrier->count * senders,
+                             -1);
 }
 
-oriel_status_t oriel_epoch_await(oriel_window_t *window, oriel_cause_t cause, size_t counter,
-                                 unsigned value, size_t veto)
+/* The least radix that needs no more rounds than FAR_RADIX does, and so the fewest connections. */
+static size_t choose_radix(size_t size)
 {
-    oriel_wait_t wait = oriel_wait_on(oriel_window_port(window), cause, -1);
-    oriel_status_t status = ORIEL_OK;
-    while (status == ORIEL_OK) {
-        /* The veto is read first, because the signal, if there is one, was sent before it. */
-        bool vetoed = oriel_epoch_has_counted(window, veto, 1);
-        if (oriel_epoch_has_counted(window, counter, value)) {
-            break;
+    for (size_t radix = 2;; radix++) {
+        size_t reach = 1;
+        for (size_t widest = 1; widest < size; widest *= FAR_RADIX) {
+            reach *= radix;
         }
-        status = vetoed ? refuse_departed(window, veto) : oriel_wait_step(&wait);
+        if (reach >= size) {
+            return radix;
+        }
     }
-    atomic_thread_fence(memory_order_acquire);
+}
+
+/* Dissemination: each round multiplies the number of ranks that one has heard from by the radix. */
+static oriel_status_t disseminate(const barrier_t *barrier, unsigned step, const oriel_team_t *team,
+                                  size_t radix)
+{
+    size_t size = (size_t)team->count;
+    oriel_status_t status = ORIEL_OK;
+    for (size_t distance = 1; status == ORIEL_OK && distance < size; distance *= radix, step++) {
+        unsigned partners = 0;
+        for (size_t ahead = distance; status == ORIEL_OK && ahead < size && partners < radix - 1;
+             ahead += distance, partners++) {
+            status = signal_member(barrier, step, team, ((size_t)team->own + ahead) % size);
+        }
+        if (status == ORIEL_OK) {
+            status = await_senders(barrier, step, partners);
+        }
+    }
     return status;
 }
 
-/* A dissemination barrier: each round doubles the number of ranks that one has heard from. */
+/* Passes the leader's word down a binomial tree. */
+static oriel_status_t release(const barrier_t *barrier, const oriel_team_t *near)
+{
+    size_t own = (size_t)near->own;
+    oriel_status_t status = own > 0 ? await_senders(barrier, RELEASE_STEP, 1) : ORIEL_OK;
+    for (size_t ahead = 1; status == ORIEL_OK && own + ahead < (size_t)near->count; ahead *= 2) {
+        if (ahead > own) {
+            status = signal_member(barrier, RELEASE_STEP, near, own + ahead);
+        }
+    }
+    return status;
+}
+
+static oriel_status_t run(const barrier_t *barrier, const oriel_nodes_t *nodes)
+{
+    oriel_status_t status = disseminate(barrier, FIRST_NEAR_STEP, &nodes->near, NEAR_RADIX);
+    if (status != ORIEL_OK || nodes->leaders.count == 1) {
+        return status;
+    }
+    if (nodes->near.own == 0) {
+        status = disseminate(barrier, FIRST_FAR_STEP, &nodes->leaders,
+                             choose_radix((size_t)nodes->leaders.count));
+    }
+    return status == ORIEL_OK ? release(barrier, &nodes->near) : status;
+}
+
 oriel_status_t oriel_epoch_barrier(oriel_window_t *window)
 {
     oriel_epoch_t *epoch = oriel_epoch_of(window);
-    oriel_control_t *control = oriel_window_control(window);
-    unsigned count = oriel_control_barriers(control) + 1;
-    size_t veto = oriel_departure_counter(count - 1);
     if (epoch->broken_off) {
-        return refuse_departed(window, veto);
+        return oriel_epoch_refuse_departed(window, -1);
     }
-    oriel_control_set_barriers(control, count);
-
-    unsigned size = (unsigned)oriel_window_size(window);
-    oriel_status_t status = ORIEL_OK;
-    for (unsigned round = 0; status == ORIEL_OK && 1U << round < size; round++) {
-        int partner = (int)(((unsigned)oriel_window_rank(window) + (1U << round)) % size);
-        size_t counter = oriel_barrier_counter(round);
-        status = oriel_epoch_signal(window, partner, counter, false);
-        if (status == ORIEL_OK) {
-            status = oriel_epoch_await(window, ORIEL_CAUSE_FENCE, counter, count, veto);
-        }
-    }
-    if (status != ORIEL_OK && oriel_epoch_has_counted(window, veto, 1)) {
+    oriel_control_t *control = oriel_window_control(window);
+    unsigned number = oriel_control_barriers(control) + 1;
+    oriel_control_set_barriers(control, number);
+    const barrier_t barrier = {window, number % 2, ++epoch->barriers[number % 2]};
+    oriel_status_t status = run(&barrier, oriel_group_nodes(oriel_window_group(window)));
+    if (status != ORIEL_OK && oriel_epoch_barrier_is_vetoed(window)) {
         /* This rank's own departure must count the same barriers as the other's did. */
         epoch->broken_off = true;
-        oriel_control_set_barriers(control, count - 1);
+        oriel_control_set_barriers(control, number - 1);
     }
     return status;
-}
-
-void oriel_epoch_signal_departure(oriel_window_t *window)
-{
-    int own = oriel_window_rank(window);
-    oriel_control_t *control = oriel_window_control(window);
-    oriel_control_close_queue(control);
-    size_t counter = oriel_departure_counter(oriel_control_barriers(control));
-    for (int rank = 0; rank < oriel_window_size(window); rank++) {
-        if (rank != own && try_signal(window, rank, oriel_departure_mark(own), true) == ORIEL_OK) {
-            try_signal(window, rank, counter, true);
-        }
-    }
 }

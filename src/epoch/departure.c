@@ -4,6 +4,7 @@
 #include "epoch/barrier.h"
 #include "epoch/lock_order.h"
 #include "epoch/passive.h"
+#include "epoch/signal.h"
 #include "path/diagnosis.h"
 #include "path/flush.h"
 #include "window/label.h"

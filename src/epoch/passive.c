@@ -109,11 +109,11 @@ static oriel_status_t release_all(oriel_window_t *window)
 static oriel_status_t take_nearby(oriel_window_t *window)
 {
     oriel_lock_mode_t mode = ORIEL_LOCK_MODE_SHARED;
+    const oriel_team_t *near = &oriel_group_nodes(oriel_window_group(window))->near;
+    bool all = oriel_window_flavor(window) == ORIEL_FLAVOR_SHARED;
     oriel_lock_order_catch_up("oriel_lock_all");
-    for (int rank = 0; rank < oriel_window_size(window); rank++) {
-        if (!oriel_window_may_load(window, rank)) {
-            continue;
-        }
+    for (int i = 0; i < (all ? oriel_window_size(window) : near->count); i++) {
+        int rank = all ? i : near->ranks[i];
         oriel_status_t status = oriel_target_open(oriel_window_target(window, rank));
         if (status == ORIEL_OK) {
             status = take(window, rank, mode);

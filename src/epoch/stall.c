@@ -2,7 +2,7 @@
 
 #include "base/clock.h"
 #include "base/hash.h"
-#include "epoch/barrier.h"
+#include "epoch/epoch.h"
 #include "path/diagnosis.h"
 #include "window/label.h"
 
@@ -81,14 +81,14 @@ static void explain_post_or_complete(report_t *report, bool post)
 {
     oriel_window_t *window = report->window;
     const oriel_epoch_t *epoch = oriel_epoch_of(window);
+    const oriel_control_t *control = oriel_window_control(window);
     const int *ranks = post ? oriel_epoch_targets(window) : oriel_epoch_origins(window);
     oriel_rank_sample_t late = {0};
     for (int i = 0; i < (post ? epoch->target_count : epoch->origin_count); i++) {
         const oriel_member_t *member = &epoch->members[ranks[i]];
-        if (post
-                ? !oriel_epoch_has_counted(window, oriel_post_counter(ranks[i]), member->posts_seen)
-                : !oriel_epoch_has_counted(window, oriel_complete_counter(ranks[i]),
-                                           member->completes_seen)) {
+        if (post ? !oriel_has_counted(oriel_control_posts(control, ranks[i]), member->posts_seen)
+                 : !oriel_has_counted(oriel_control_completes(control, ranks[i]),
+                                      member->completes_seen)) {
             oriel_rank_sample_add(&late, ranks[i]);
         }
     }

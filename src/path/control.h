@@ -15,11 +15,19 @@
 #include <stddef.h>
 #include <stdint.h>
 
-enum { ORIEL_STRIPE_COUNT = 8, ORIEL_BARRIER_ROUNDS = 32 };
+enum { ORIEL_STRIPE_COUNT = 8, ORIEL_BARRIER_COUNTERS = 80 };
 
 typedef struct oriel_stripe {
     alignas(ORIEL_CACHE_LINE) atomic_uint holder; /* its rank + 1, or 0 */
 } oriel_stripe_t;
+
+/* What one rank of the window has told the block's owner. Only that rank changes it. */
+typedef struct oriel_marks {
+    atomic_uint posts;
+    atomic_uint completes;
+    atomic_bool holds_lock; /* so that a stall report can name it */
+    atomic_bool departed;   /* it has closed its context with the window open */
+} oriel_marks_t;
 
 typedef struct oriel_control {
     alignas(ORIEL_CACHE_LINE) _Atomic uint64_t lock;
@@ -33,60 +41,19 @@ typedef struct oriel_control {
     atomic_uint cooperation; /* whether its owner copies for an origin, or may */
     atomic_bool closing;     /* its owner will take no more notices */
 
-    /* Each has one writer. For signals, the owner remembers how many it has seen. */
-    alignas(ORIEL_CACHE_LINE) atomic_uint counters[];
+    alignas(ORIEL_CACHE_LINE) atomic_uint barrier_counters[ORIEL_BARRIER_COUNTERS];
+    oriel_marks_t marks[]; /* by rank */
 } oriel_control_t;
 
-/* The queue's cells follow the counters. */
+/* The queue's cells follow the marks. */
 typedef struct oriel_notice_cell {
     _Atomic uint64_t turn;
     oriel_notice_t notice;
 } oriel_notice_cell_t;
 
-static inline size_t oriel_barrier_counter(unsigned round)
-{
-    return round;
-}
-
-/*
- * Counts the ranks that closed their context after that many barriers. Its parity is enough, since
- * no rank is more than one barrier ahead of one that has left.
- */
-static inline size_t oriel_departure_counter(unsigned barriers)
-{
-    return ORIEL_BARRIER_ROUNDS + barriers % 2;
-}
-
-static inline size_t oriel_post_counter(int sender)
-{
-    return ORIEL_BARRIER_ROUNDS + 2 + 4 * (size_t)sender;
-}
-
-static inline size_t oriel_complete_counter(int sender)
-{
-    return oriel_post_counter(sender) + 1;
-}
-
-/* 1 while that rank holds the lock, so that a stall report can name it. */
-static inline size_t oriel_holder_mark(int rank)
-{
-    return oriel_post_counter(rank) + 2;
-}
-
-/* 1 once that rank has closed its context with the window open. */
-static inline size_t oriel_departure_mark(int rank)
-{
-    return oriel_post_counter(rank) + 3;
-}
-
-static inline size_t oriel_counter_count(int ranks)
-{
-    return oriel_post_counter(ranks);
-}
-
 static inline size_t oriel_control_size(int ranks, size_t notices)
 {
-    size_t head = sizeof(oriel_control_t) + oriel_counter_count(ranks) * sizeof(atomic_uint);
+    size_t head = sizeof(oriel_control_t) + (size_t)ranks * sizeof(oriel_marks_t);
     return oriel_align_up(head, ORIEL_CACHE_LINE) + notices * sizeof(oriel_notice_cell_t);
 }
 
@@ -105,12 +72,33 @@ static inline oriel_control_t *oriel_control_init(void *memory, size_t size, uns
 
 /* The rest is for the block's owner. */
 
-/* Whether a counter has reached `value`. It may wrap around. */
-static inline bool oriel_control_has_counted(const oriel_control_t *control, size_t counter,
-                                             unsigned value)
+/* These three give a counter that signals raise. The owner remembers how many it has seen. */
+
+static inline const atomic_uint *oriel_control_posts(const oriel_control_t *control, int rank)
 {
-    unsigned count = atomic_load_explicit(&control->counters[counter], memory_order_acquire);
-    return (int)(count - value) >= 0;
+    return &control->marks[rank].posts;
+}
+
+static inline const atomic_uint *oriel_control_completes(const oriel_control_t *control, int rank)
+{
+    return &control->marks[rank].completes;
+}
+
+static inline const atomic_uint *oriel_control_barrier_counter(const oriel_control_t *control,
+                                                               size_t index)
+{
+    return &control->barrier_counters[index];
+}
+
+/* Whether such a counter has reached `value`. It may wrap around. */
+static inline bool oriel_has_counted(const atomic_uint *counter, unsigned value)
+{
+    return (int)(atomic_load_explicit(counter, memory_order_acquire) - value) >= 0;
+}
+
+static inline bool oriel_control_has_departed(const oriel_control_t *control, int rank)
+{
+    return atomic_load_explicit(&control->marks[rank].departed, memory_order_acquire);
 }
 
 static inline uint64_t oriel_control_arrivals(const oriel_control_t *control, unsigned counter)

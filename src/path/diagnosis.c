@@ -97,7 +97,7 @@ static oriel_port_status_t read_status(const oriel_target_t *target)
     status.waiters = oriel_lock_word_inspect(&control->lock, &exclusive);
     status.exclusive = exclusive;
     for (int rank = 0; rank < target->all->size; rank++) {
-        if (oriel_peek(&control->counters[oriel_holder_mark(rank)]) != 0) {
+        if (oriel_peek(&control->marks[rank].holds_lock)) {
             oriel_rank_sample_add(&status.holders, rank);
         }
     }

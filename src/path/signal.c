@@ -39,15 +39,26 @@ bool oriel_signal_deliver(oriel_control_t *control, int ranks, const oriel_signa
                           uint64_t *ticket)
 {
     atomic_thread_fence(memory_order_release);
-    if (signal->kind == ORIEL_SIGNAL_NOTICE) {
+    switch (signal->kind) {
+    case ORIEL_SIGNAL_NOTICE:
         return push(control, ranks, &signal->notice, ticket) || control->closing;
-    }
-    if (signal->kind == ORIEL_SIGNAL_COUNTER) {
+    case ORIEL_SIGNAL_COUNTER:
         atomic_fetch_add(&control->arrivals[signal->notice.tag], 1);
-    } else {
-        atomic_fetch_add(&control->counters[signal->index], 1);
-        oriel_fence_after_update(); /* it may end an epoch, whose gets must precede what follows */
+        return true;
+    case ORIEL_SIGNAL_BARRIER:
+        atomic_fetch_add(&control->barrier_counters[signal->index], 1);
+        break;
+    case ORIEL_SIGNAL_POST:
+        atomic_fetch_add(&control->marks[signal->notice.source].posts, 1);
+        break;
+    case ORIEL_SIGNAL_COMPLETE:
+        atomic_fetch_add(&control->marks[signal->notice.source].completes, 1);
+        break;
+    case ORIEL_SIGNAL_DEPARTURE:
+        control->marks[signal->notice.source].departed = true;
+        break;
     }
+    oriel_fence_after_update(); /* it may end an epoch, whose gets must precede what follows */
     return true;
 }
 

@@ -5,7 +5,10 @@
 #include "path/control.h"
 
 typedef enum oriel_signal_kind {
-    ORIEL_SIGNAL_EPOCH,   /* adds 1 to the counter `index`: of a fence, a post or the like */
+    ORIEL_SIGNAL_BARRIER, /* adds 1 to the barrier's counter `index` */
+    ORIEL_SIGNAL_POST,    /* these three change the marks of the notice's source */
+    ORIEL_SIGNAL_COMPLETE,
+    ORIEL_SIGNAL_DEPARTURE,
     ORIEL_SIGNAL_COUNTER, /* adds 1 to the user's counter whose number is the notice's tag */
     ORIEL_SIGNAL_NOTICE   /* puts the notice in the queue */
 } oriel_signal_kind_t;
@@ -16,6 +19,12 @@ typedef struct oriel_signal {
     size_t index;
     oriel_notice_t notice;
 } oriel_signal_t;
+
+/* The others need nothing of their notice but its source. */
+static inline bool oriel_signal_is_notification(const oriel_signal_t *signal)
+{
+    return signal->kind >= ORIEL_SIGNAL_COUNTER;
+}
 
 /*
  * Applies a signal to the control block of a window of `ranks`. Returns false if the queue is full.

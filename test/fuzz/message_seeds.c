@@ -179,7 +179,7 @@ static void obstacles(void)
         put(0);
         batch();
         RECORD(UNLOCK, .op = 0);
-        RECORD(SIGNAL, .op = ORIEL_SIGNAL_EPOCH, .offset = (int64_t)oriel_complete_counter(0));
+        RECORD(SIGNAL, .op = ORIEL_SIGNAL_COMPLETE);
         sink("a lock that has to wait", &seed, true);
     }
     for (action_t obstacle = TOGGLE_STRIPE; obstacle <= TOGGLE_STAGING; obstacle++) {

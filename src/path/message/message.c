@@ -71,7 +71,7 @@ static oriel_status_t send_signal(oriel_target_t *target, oriel_stack_t below,
     }
     const oriel_record_t record = {
         .kind = ORIEL_RECORD_SIGNAL, .op = (uint8_t)signal->kind, .offset = (int64_t)signal->index};
-    size_t rest = signal->kind != ORIEL_SIGNAL_EPOCH ? sizeof(signal->notice) : 0;
+    size_t rest = oriel_signal_is_notification(signal) ? sizeof(signal->notice) : 0;
     status = oriel_link_reserve(link, sizeof(record) + rest,
                                 ORIEL_NEED_TO_SEND | (rest > 0 ? 0 : ORIEL_NEED_NO_GRANT));
     if (status == ORIEL_OK) {

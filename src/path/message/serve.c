@@ -37,10 +37,10 @@ static verdict_t serve_lock(const oriel_target_t *self, oriel_inbox_t *inbox,
     return served_if(origin->holds_lock);
 }
 
-static bool read_signal(const oriel_target_t *self, oriel_reader_t *reader, oriel_signal_t *signal)
+static bool read_signal(oriel_reader_t *reader, oriel_signal_t *signal)
 {
-    if (signal->kind == ORIEL_SIGNAL_EPOCH) {
-        return signal->index < oriel_counter_count(self->all->size);
+    if (!oriel_signal_is_notification(signal)) {
+        return signal->index < ORIEL_BARRIER_COUNTERS;
     }
     const oriel_notice_t *notice = &signal->notice;
     return signal->kind <= ORIEL_SIGNAL_NOTICE &&
@@ -54,7 +54,7 @@ static verdict_t serve_signal(const oriel_target_t *self, oriel_inbox_t *inbox,
 {
     oriel_origin_t *origin = oriel_message_origin(inbox);
     oriel_signal_t signal = {.kind = record->op, .index = (size_t)record->offset};
-    if (!read_signal(self, reader, &signal)) {
+    if (!read_signal(reader, &signal)) {
         return MALFORMED;
     }
     /* A notice that has a ticket was checked when it took its place in line. */

@@ -168,10 +168,8 @@ static void a_malformed_record_ends_its_batch(void **state)
         {.kind = ORIEL_RECORD_GET, .size = SIZE}, /* more than a reply holds */
         {.kind = ORIEL_RECORD_UNLOCK},
         {.kind = ORIEL_RECORD_LOCK, .op = ORIEL_LOCK_MODE_COUNT},
-        {.kind = ORIEL_RECORD_SIGNAL, .op = ORIEL_SIGNAL_EPOCH, .offset = -1},
-        {.kind = ORIEL_RECORD_SIGNAL,
-         .op = ORIEL_SIGNAL_EPOCH,
-         .offset = (int64_t)oriel_counter_count(1)},
+        {.kind = ORIEL_RECORD_SIGNAL, .op = ORIEL_SIGNAL_BARRIER, .offset = -1},
+        {.kind = ORIEL_RECORD_SIGNAL, .op = ORIEL_SIGNAL_BARRIER, .offset = ORIEL_BARRIER_COUNTERS},
         {.kind = ORIEL_RECORD_SIGNAL, .op = ORIEL_SIGNAL_NOTICE + 1},
     };
     for (size_t i = 0; i < ORIEL_COUNT_OF(records); i++) {
@@ -213,12 +211,10 @@ static void what_follows_a_lock_request_waits_for_the_grant(void **state)
     assert_int_equal(words[0], 1);
     assert_false(oriel_lock_word_try(&control->lock, ORIEL_LOCK_MODE_SHARED, &ticket));
     add((oriel_record_t){.kind = ORIEL_RECORD_UNLOCK});
-    add((oriel_record_t){.kind = ORIEL_RECORD_SIGNAL,
-                         .op = ORIEL_SIGNAL_EPOCH,
-                         .offset = (int64_t)oriel_post_counter(0)});
+    add((oriel_record_t){.kind = ORIEL_RECORD_SIGNAL, .op = ORIEL_SIGNAL_POST});
     assert_int_equal(exchange().count, 0);
     assert_true(oriel_lock_word_try(&control->lock, ORIEL_LOCK_MODE_SHARED, &ticket));
-    assert_int_equal(control->counters[oriel_post_counter(0)], 1);
+    assert_int_equal(control->marks[0].posts, 1);
 }
 
 static void an_accumulate_waits_for_its_stripe_and_is_applied_once(void **state)
