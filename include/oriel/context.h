@@ -27,7 +27,8 @@ enum oriel_context_field {
     ORIEL_CONTEXT_FIELD_SETTINGS = 1 << 0, /**< settings and setting_count */
     ORIEL_CONTEXT_FIELD_HOSTED = 1 << 1,   /**< hosted */
     ORIEL_CONTEXT_FIELD_PROGRESS = 1 << 2, /**< progress and progress_arg */
-    ORIEL_CONTEXT_FIELD_LOG = 1 << 3       /**< log and log_arg */
+    ORIEL_CONTEXT_FIELD_LOG = 1 << 3,      /**< log and log_arg */
+    ORIEL_CONTEXT_FIELD_JOB_SIZE = 1 << 4  /**< job_size and ranks_per_node */
 };
 
 /** @brief Parameters of oriel_context_open(). */
@@ -62,6 +63,14 @@ typedef struct oriel_context_params {
      */
     void (*log)(void *arg, const char *line);
     void *log_arg; /**< Passed to log. */
+
+    /**
+     * How many ranks the job has, or 0 if that is not known. UCX chooses its transports by it, and
+     * on InfiniBand runs out of queue pairs in a large job that it takes for a small one. A context
+     * that is not hosted asks PMIx for what is left 0. Give all ranks the same two numbers.
+     */
+    int job_size;
+    int ranks_per_node; /**< The job's average, rounded up, or 0 if that is not known. */
 } oriel_context_params_t;
 
 /**

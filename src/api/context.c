@@ -38,6 +38,10 @@ static oriel_context_params_t complete_params(const oriel_context_params_t *give
         params.log = given->log;
         params.log_arg = given->log_arg;
     }
+    if ((params.field_mask & ORIEL_CONTEXT_FIELD_JOB_SIZE) != 0) {
+        params.job_size = given->job_size;
+        params.ranks_per_node = given->ranks_per_node;
+    }
     return params;
 }
 
@@ -69,7 +73,8 @@ static oriel_status_t start_layers(oriel_context_t *context, const oriel_context
     if (status != ORIEL_OK) {
         return status;
     }
-    status = oriel_heap_open(&context->heap, &context->settings);
+    const oriel_job_shape_t shape = {(size_t)params->job_size, (size_t)params->ranks_per_node};
+    status = oriel_heap_open(&context->heap, &context->settings, shape);
     if (status != ORIEL_OK) {
         goto err_close_totals;
     }
@@ -93,9 +98,15 @@ static oriel_status_t create(const oriel_context_params_t *params, oriel_context
 {
     oriel_status_t status = oriel_check_fields(
         params->field_mask, ORIEL_CONTEXT_FIELD_SETTINGS | ORIEL_CONTEXT_FIELD_HOSTED |
-                                ORIEL_CONTEXT_FIELD_PROGRESS | ORIEL_CONTEXT_FIELD_LOG);
+                                ORIEL_CONTEXT_FIELD_PROGRESS | ORIEL_CONTEXT_FIELD_LOG |
+                                ORIEL_CONTEXT_FIELD_JOB_SIZE);
     if (status != ORIEL_OK) {
         return status;
+    }
+    if (params->job_size < 0 || params->ranks_per_node < 0) {
+        return oriel_fail(ORIEL_ERR_ARGUMENT,
+                          "job_size is %d and ranks_per_node %d; neither may be negative",
+                          params->job_size, params->ranks_per_node);
     }
     oriel_context_t *context = aligned_alloc(alignof(oriel_context_t), sizeof(*context));
     if (context == NULL) {
@@ -145,13 +156,11 @@ static void hear_of_death(oriel_failure_handler_t *handler, int rank)
 }
 
 /* `context` is NULL where `status` is a failure, of which the other ranks must still hear. */
-static oriel_status_t join_world(oriel_context_t *context, oriel_status_t status)
+static oriel_status_t join_world(oriel_context_t *context, oriel_job_t *job, oriel_status_t status)
 {
-    oriel_job_t orphan;
-    oriel_job_t *job = context != NULL ? &context->job : &orphan;
-    oriel_status_t joined = oriel_job_join(job);
-    if (joined != ORIEL_OK) {
-        return joined;
+    if (context != NULL) {
+        context->job = *job;
+        job = &context->job;
     }
     oriel_group_t *world;
     status = oriel_group_bootstrap(context != NULL ? &context->net : NULL, status, job->rank,
@@ -169,12 +178,21 @@ static oriel_status_t join_world(oriel_context_t *context, oriel_status_t status
 oriel_status_t oriel_context_open(const oriel_context_params_t *params, oriel_context_t **context_p)
 {
     oriel_call_begin(__func__);
-    const oriel_context_params_t full = complete_params(params);
+    oriel_context_params_t full = complete_params(params);
+    oriel_job_t job;
+    if (!full.hosted) {
+        oriel_status_t joined = oriel_job_join(&job);
+        if (joined != ORIEL_OK) {
+            return oriel_blame(__func__, joined);
+        }
+        full.job_size = full.job_size != 0 ? full.job_size : job.size;
+        full.ranks_per_node = full.ranks_per_node != 0 ? full.ranks_per_node : job.ranks_per_node;
+    }
     oriel_context_t *context = NULL;
     oriel_status_t status =
         context_p != NULL ? create(&full, &context) : oriel_fail_null("context_p");
     if (!full.hosted) {
-        status = join_world(context, status);
+        status = join_world(context, &job, status);
     }
     if (context != NULL && status == ORIEL_OK) {
         *context_p = context;

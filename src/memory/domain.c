@@ -1,5 +1,6 @@
 #include "memory/domain.h"
 
+#include "base/bytes.h"
 #include "base/capture.h"
 
 #include <stdio.h>
@@ -127,8 +128,8 @@ static oriel_status_t choose_protocols(ucp_config_t *config, bool with_rdma, boo
     return status;
 }
 
-static oriel_status_t start(bool with_tcp, bool with_rdma, oriel_transports_t *transports,
-                            ucp_context_h *ucp_p)
+static oriel_status_t start(oriel_job_shape_t shape, bool with_tcp, bool with_rdma,
+                            oriel_transports_t *transports, ucp_context_h *ucp_p)
 {
     ucp_config_t *config;
     oriel_status_t status =
@@ -152,10 +153,14 @@ static oriel_status_t start(bool with_tcp, bool with_rdma, oriel_transports_t *t
     }
 
     const ucp_params_t params = {
-        .field_mask = UCP_PARAM_FIELD_FEATURES | UCP_PARAM_FIELD_MT_WORKERS_SHARED,
+        .field_mask = UCP_PARAM_FIELD_FEATURES | UCP_PARAM_FIELD_MT_WORKERS_SHARED |
+                      UCP_PARAM_FIELD_ESTIMATED_NUM_EPS | UCP_PARAM_FIELD_ESTIMATED_NUM_PPN,
         .features = UCP_FEATURE_AM | UCP_FEATURE_RMA | UCP_FEATURE_AMO32 | UCP_FEATURE_AMO64 |
                     UCP_FEATURE_WAKEUP,
         .mt_workers_shared = 1, /* memory is registered outside the lanes' locks */
+        /* UCX_NUM_EPS and UCX_NUM_PPN override these, and 1 is UCX's default for both. */
+        .estimated_num_eps = oriel_max(shape.ranks, 1),
+        .estimated_num_ppn = oriel_max(shape.ranks_per_node, 1),
     };
     if (status == ORIEL_OK) {
         status = oriel_ucx_check(ucp_init(&params, config, ucp_p),
@@ -166,10 +171,11 @@ static oriel_status_t start(bool with_tcp, bool with_rdma, oriel_transports_t *t
 }
 
 /* Only a context tells which transports there are, so UCX starts again if the guess was wrong. */
-oriel_status_t oriel_domain_open(oriel_transports_t *transports, ucp_context_h *ucp_p)
+oriel_status_t oriel_domain_open(oriel_job_shape_t shape, oriel_transports_t *transports,
+                                 ucp_context_h *ucp_p)
 {
     ucp_context_h ucp;
-    oriel_status_t status = start(true, false, transports, &ucp);
+    oriel_status_t status = start(shape, true, false, transports, &ucp);
     if (status != ORIEL_OK) {
         return status;
     }
@@ -186,5 +192,5 @@ oriel_status_t oriel_domain_open(oriel_transports_t *transports, ucp_context_h *
         return ORIEL_OK;
     }
     ucp_cleanup(ucp);
-    return start(with_tcp, with_rdma, transports, ucp_p);
+    return start(shape, with_tcp, with_rdma, transports, ucp_p);
 }

@@ -20,7 +20,14 @@ bool oriel_ucx_setting(ucp_config_t *config, const char *name, char *value, size
 /* Turns the POSIX transport off, unless the user has listed transports or turned System V off. */
 void oriel_ucx_prefer_sysv(ucp_config_t *config);
 
-oriel_status_t oriel_domain_open(oriel_transports_t *transports, ucp_context_h *ucp_p);
+/* What UCX is told to expect. Either is 0 if it is not known. */
+typedef struct oriel_job_shape {
+    size_t ranks;
+    size_t ranks_per_node;
+} oriel_job_shape_t;
+
+oriel_status_t oriel_domain_open(oriel_job_shape_t shape, oriel_transports_t *transports,
+                                 ucp_context_h *ucp_p);
 
 /* Turns a UCX status into ours. `action` completes "UCX could not ...". */
 static inline oriel_status_t oriel_ucx_check(ucs_status_t status, const char *action)

@@ -3,7 +3,6 @@
 #include "base/bytes.h"
 #include "base/error.h"
 #include "memory/cross.h"
-#include "memory/domain.h"
 
 #include <stdlib.h>
 
@@ -21,9 +20,10 @@ typedef struct oriel_slab {
     oriel_block_t *free_blocks[CLASS_COUNT];
 } oriel_slab_t;
 
-oriel_status_t oriel_heap_open(oriel_heap_t *heap, const oriel_settings_t *settings)
+oriel_status_t oriel_heap_open(oriel_heap_t *heap, const oriel_settings_t *settings,
+                               oriel_job_shape_t shape)
 {
-    oriel_status_t status = oriel_domain_open(&heap->transports, &heap->supply.ucp);
+    oriel_status_t status = oriel_domain_open(shape, &heap->transports, &heap->supply.ucp);
     if (status != ORIEL_OK) {
         return status;
     }

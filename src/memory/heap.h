@@ -7,8 +7,8 @@
 
 #include "base/settings.h"
 #include "memory/copier.h"
+#include "memory/domain.h"
 #include "memory/segment.h"
-#include "memory/transports.h"
 #include "memory/view.h"
 
 #include <pthread.h>
@@ -29,7 +29,8 @@ typedef struct oriel_block {
 } oriel_block_t;
 
 /* Starts UCX and hwloc. */
-oriel_status_t oriel_heap_open(oriel_heap_t *heap, const oriel_settings_t *settings);
+oriel_status_t oriel_heap_open(oriel_heap_t *heap, const oriel_settings_t *settings,
+                               oriel_job_shape_t shape);
 
 /* Every block has been freed. */
 void oriel_heap_close(oriel_heap_t *heap);

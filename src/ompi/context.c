@@ -5,6 +5,7 @@
 #include "report.h"
 
 #include <limits.h>
+#include <pmix.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -91,18 +92,51 @@ static group_holder_t *holder_of(MPI_Comm comm)
     return holder;
 }
 
+/* Returns 0 if PMIx does not say, as when Open MPI uses a private copy of it. */
+static int ask_about_job(const char *key)
+{
+    const char *name = getenv("PMIX_NAMESPACE");
+    pmix_proc_t job = {.rank = PMIX_RANK_WILDCARD};
+    (void)snprintf(job.nspace, sizeof(job.nspace), "%s", name != NULL ? name : "");
+    pmix_value_t *value = NULL;
+    if (name == NULL || !PMIx_Initialized() ||
+        PMIx_Get(&job, key, NULL, 0, &value) != PMIX_SUCCESS) {
+        return 0;
+    }
+    int number = (int)value->data.uint32;
+    free(value); /* a number owns nothing, and PMIx's macro needs the release it came with */
+    return number;
+}
+
+/* The first window's communicator may be any part of the job, and differ between ranks. */
+static void describe_job(oriel_context_params_t *params)
+{
+    int has_world = 0;
+    int finalized = 0;
+    (void)PMPI_Initialized(&has_world);
+    (void)PMPI_Finalized(&finalized);
+    if (has_world && !finalized) {
+        (void)PMPI_Comm_size(MPI_COMM_WORLD, &params->job_size);
+    } else {
+        params->job_size = ask_about_job(PMIX_JOB_SIZE);
+    }
+    int nodes = ask_about_job(PMIX_NUM_NODES);
+    params->ranks_per_node = nodes > 0 ? (params->job_size + nodes - 1) / nodes : 0;
+}
+
 static void open_context(outcome_t *outcome)
 {
     oriel_setting_t settings[OSC_SETTINGS_MAX];
     size_t setting_count = osc_params_list(settings);
     oriel_context_params_t params = {
         .field_mask = ORIEL_CONTEXT_FIELD_SETTINGS | ORIEL_CONTEXT_FIELD_HOSTED |
-                      ORIEL_CONTEXT_FIELD_PROGRESS,
+                      ORIEL_CONTEXT_FIELD_PROGRESS | ORIEL_CONTEXT_FIELD_JOB_SIZE,
         .settings = settings,
         .setting_count = setting_count,
         .hosted = 1,
         .progress = progress_host,
     };
+    describe_job(&params);
     oriel_status_t status = oriel_context_open(&params, &context);
     if (status != ORIEL_OK) {
         fail(outcome, osc_error_class(status), oriel_last_error());

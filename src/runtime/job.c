@@ -28,6 +28,7 @@ static struct {
     unsigned users;
     pmix_proc_t self;
     int size;
+    int ranks_per_node;
     uint64_t exchanges; /* names the keys, since none may be used twice */
 
     /* These belong to the call in flight. PMIx may still use them after a wait is given up. */
@@ -104,6 +105,11 @@ static oriel_status_t learn_job(void)
     }
     pmix.size = (int)size->data.uint32;
     release(size);
+    pmix_value_t *nodes;
+    if (get(PMIX_RANK_WILDCARD, PMIX_NUM_NODES, &nodes) == PMIX_SUCCESS) {
+        pmix.ranks_per_node = 1 + (pmix.size - 1) / (int)oriel_max(nodes->data.uint32, 1);
+        release(nodes);
+    }
     return oriel_deaths_subscribe(pmix.self.nspace, pmix.size);
 }
 
@@ -142,6 +148,7 @@ oriel_status_t oriel_job_join(oriel_job_t *job)
     if (status == ORIEL_OK) {
         job->rank = pmix.connected != 0 ? (int)pmix.self.rank : 0;
         job->size = pmix.connected != 0 ? pmix.size : 1;
+        job->ranks_per_node = pmix.connected != 0 ? pmix.ranks_per_node : 1;
         job->first = pmix.users++ == 0;
     }
     pthread_mutex_unlock(&pmix.mutex);

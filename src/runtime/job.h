@@ -9,7 +9,8 @@
 typedef struct oriel_job {
     int rank;
     int size;
-    bool first; /* no other context of this process was open when this one joined */
+    int ranks_per_node; /* on average, so that all ranks have one number; 0 if it is not known */
+    bool first;         /* no other context of this process was open when this one joined */
 } oriel_job_t;
 
 /* Without a launcher the job has one rank. A launcher of several that has no PMIx is refused. */

@@ -103,7 +103,8 @@ test_integration_watch_ucx_LDFLAGS = -no-install -export-dynamic
 test_integration_watch_ucx_SOURCES = \
 	test/integration/ucx/capabilities.c \
 	test/integration/ucx/cases.h \
-	test/integration/ucx/main.c
+	test/integration/ucx/main.c \
+	test/integration/ucx/start.c
 
 dist_check_SCRIPTS += test/integration/profile.sh
 TESTS += test/integration/profile.sh

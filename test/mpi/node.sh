@@ -8,3 +8,10 @@ passes 2 "$cases" single
 passes 4 "$cases" multiple
 passes 2 "$cases" multiple threads_make_windows
 passes 5 "$cases" single alignment shared_parts_adjoin post_and_start
+
+# UCX is told the size of the job, and how many of its ranks a node has.
+log=$(mpi 3 UCX_LOG_LEVEL=debug "$jobs" leave_open 2>&1) || fail "the job failed: $log"
+for estimate in 'endpoints is' 'endpoints per node is'; do
+    [[ $(sed -n "s/.*estimated number of $estimate //p" <<<"$log" | sort -u) == 3 ]] ||
+        fail "UCX was not told of 3 ranks: $(grep 'estimated number' <<<"$log")"
+done

@@ -7,5 +7,6 @@
 #include <ucp/api/ucp.h>
 
 extern const test_case_t capability_cases[];
+extern const test_case_t start_cases[];
 
 #endif

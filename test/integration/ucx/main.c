@@ -3,6 +3,7 @@
 
 int main(int argc, char **argv)
 {
-    static const topic_t topics[] = {{"ucx", "capabilities", capability_cases}};
+    static const topic_t topics[] = {{"ucx", "capabilities", capability_cases},
+                                     {"ucx", "start", start_cases}};
     return harness_main(argc, argv, topics, COUNT_OF(topics));
 }
