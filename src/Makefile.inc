@@ -91,10 +91,14 @@ liboriel_core_la_SOURCES += \
 	src/group/allgather.h \
 	src/group/bootstrap.c \
 	src/group/bootstrap.h \
+	src/group/enrol.c \
+	src/group/enrol.h \
 	src/group/group.c \
 	src/group/group.h \
 	src/group/nodes.c \
 	src/group/nodes.h \
+	src/group/relay.c \
+	src/group/relay.h \
 	src/group/shutdown.c \
 	src/group/shutdown.h \
 	src/link/channels.c \
@@ -144,6 +148,8 @@ liboriel_core_la_SOURCES += \
 	src/memory/region.h \
 	src/memory/registry.c \
 	src/memory/registry.h \
+	src/memory/roster.c \
+	src/memory/roster.h \
 	src/memory/segment.c \
 	src/memory/segment.h \
 	src/memory/shared_pages.c \
@@ -158,6 +164,8 @@ liboriel_core_la_SOURCES += \
 	src/memory/view.h \
 	src/net/control_message.c \
 	src/net/control_message.h \
+	src/net/directory.c \
+	src/net/directory.h \
 	src/net/endpoint.c \
 	src/net/endpoint.h \
 	src/net/failure.c \

@@ -66,7 +66,7 @@ static ORIEL_NOINLINE oriel_status_t start_unmapped(oriel_window_t *window, cons
                              .source = kind == ORIEL_ACCESS_PUT ? buffer : NULL,
                              .result = kind == ORIEL_ACCESS_GET ? oriel_at(buffer, 0) : NULL};
     return size - 1 < ORIEL_SHORT_ROW_MAX &&
-                   oriel_target_try_short_row(oriel_window_target(window, rank), disp, &row)
+                   oriel_target_try_short_row(oriel_window_target_as_is(window, rank), disp, &row)
                ? ORIEL_OK
                : start_bytes(window, buffer, size, rank, disp, kind);
 }
@@ -104,7 +104,8 @@ static ORIEL_INLINE oriel_status_t put_or_get(oriel_window_t *window, const void
         return start_bytes(window, buffer, size, rank, disp, kind);
     }
     size_t offset;
-    char *mapped = oriel_direct_address(oriel_window_target(window, rank), disp, size, &offset);
+    char *mapped =
+        oriel_direct_address(oriel_window_target_as_is(window, rank), disp, size, &offset);
     if (ORIEL_UNLIKELY(mapped == NULL)) {
         return start_unmapped(window, buffer, size, rank, disp, kind);
     }

@@ -116,7 +116,7 @@ static ORIEL_INLINE bool try_short_row(const oriel_window_t *window, const opera
                              .expected = operands->expected,
                              .result = operands->result};
     return size - 1 < ORIEL_SHORT_ROW_MAX &&
-           oriel_target_try_short_row(oriel_window_target(window, rank), disp, &row);
+           oriel_target_try_short_row(oriel_window_target_as_is(window, rank), disp, &row);
 }
 
 /* `size` is that of a call that may take a short cut, and otherwise 0. */

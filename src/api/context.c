@@ -145,6 +145,7 @@ static void destroy(oriel_context_t *context)
     oriel_totals_close(&context->totals);
     oriel_net_close(&context->net);
     oriel_registry_destroy(&context->registry);
+    oriel_rosters_disown(&context->heap);
     oriel_heap_close(&context->heap);
     free(context);
 }
@@ -152,7 +153,7 @@ static void destroy(oriel_context_t *context)
 static void hear_of_death(oriel_failure_handler_t *handler, int rank)
 {
     const oriel_context_t *context = ORIEL_CONTAINER_OF(handler, oriel_context_t, failure_handler);
-    oriel_peer_fail_dead(oriel_group_peers(context->world)[rank]);
+    oriel_peer_fail_dead(oriel_port_peer(oriel_group_port(context->world), rank));
 }
 
 /* `context` is NULL where `status` is a failure, of which the other ranks must still hear. */

@@ -100,7 +100,7 @@ static oriel_status_t check_rank(oriel_group_t *group, int rank)
     if (status != ORIEL_OK) {
         return status;
     }
-    oriel_peer_t *peer = oriel_group_peers(group)[rank];
+    oriel_peer_t *peer = oriel_port_peer(oriel_group_port(group), rank);
     oriel_lane_glance(oriel_net_lane(&oriel_group_context(group)->net));
     oriel_peer_expect(peer);
     return oriel_peer_check(peer, rank);

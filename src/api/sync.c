@@ -96,7 +96,7 @@ static ORIEL_INLINE oriel_lock_mode_t mode_of(oriel_lock_type_t type)
 static ORIEL_INLINE bool has_short_cut(const oriel_window_t *window, int rank)
 {
     return ORIEL_LIKELY(window != NULL && oriel_window_has_rank(window, rank)) &&
-           oriel_direct_has_short_cut(oriel_window_target(window, rank));
+           oriel_direct_has_short_cut(oriel_window_target_as_is(window, rank));
 }
 
 static ORIEL_NOINLINE oriel_status_t lock_slowly(oriel_window_t *window, oriel_lock_type_t type,

@@ -3,10 +3,12 @@
 #include "path/diagnosis.h"
 #include "path/profile/profile.h"
 
-static int first_nonempty(const oriel_window_t *window)
+static int first_nonempty(oriel_window_t *window)
 {
     for (int rank = 0; rank < oriel_window_size(window); rank++) {
-        if (oriel_target_size(oriel_window_target(window, rank)) > 0) {
+        oriel_descriptor_t descriptor;
+        oriel_targets_read(oriel_window_targets(window), rank, &descriptor);
+        if (descriptor.size > 0) {
             return rank;
         }
     }

@@ -29,6 +29,7 @@ typedef struct oriel_settings {
     bool shared_memory;
     int path;
     int exchange;
+    size_t small_group;
     int progress;
     int numa;
     bool share_pages;

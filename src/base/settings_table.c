@@ -19,10 +19,16 @@ const oriel_setting_row_t oriel_setting_rows[] = {
      FIELD(path)},
     {{"exchange", "ORIEL_EXCHANGE", NULL, "auto, pmix or ucx", "auto",
       "How the ranks exchange window descriptors when they create a window on the world group. "
-      "PMIx never frees published data, so auto switches to UCX after 256 exchanges, or sooner in "
-      "a job of more than 256 ranks. The same on all ranks."},
+      "PMIx never frees published data, so auto switches to UCX after 256 exchanges, and uses only "
+      "UCX in a job of more than small_group ranks. The same on all ranks."},
      {ORIEL_VALUE_CHOICE, WORDS("auto", "pmix", "ucx")},
      FIELD(exchange)},
+    {{"small_group", "ORIEL_SMALL_GROUP", NULL, "1 to 256", "128",
+      "The most ranks that a small group has. In it, each rank keeps its own copy of all addresses "
+      "and window descriptors. A larger group keeps one copy on each node, which takes two more "
+      "exchanges. The same on all ranks."},
+     {ORIEL_VALUE_SIZE, .least = 1, .most = 256},
+     FIELD(small_group)},
     {{"progress", "ORIEL_PROGRESS", NULL, "thread or off", "thread",
       "Whether a progress thread serves other ranks' operations while the application computes."},
      {ORIEL_VALUE_CHOICE, WORDS("thread", "off")},

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 /* Less than this is not worth the system calls and the page faults. */
 #define MAPPED_MIN (16 * ORIEL_KIB)
@@ -24,6 +25,14 @@ void *oriel_sparse_allocate(size_t size)
     }
     madvise(memory, size, MADV_NOHUGEPAGE); /* or one store could commit 2 MiB */
     return memory;
+}
+
+void oriel_sparse_shrink(void *memory, size_t size, size_t kept)
+{
+    kept = oriel_align_up(kept, (size_t)sysconf(_SC_PAGESIZE));
+    if (size >= MAPPED_MIN && kept < size) {
+        madvise((char *)memory + kept, size - kept, MADV_DONTNEED);
+    }
 }
 
 void oriel_sparse_free(void *memory, size_t size)

@@ -10,6 +10,9 @@
 /* It starts on a cache line. Returns NULL if there is no memory. */
 void *oriel_sparse_allocate(size_t size);
 
+/* Frees the pages behind the first `kept` bytes, whose contents are then undefined. */
+void oriel_sparse_shrink(void *memory, size_t size, size_t kept);
+
 /* Takes the same size, and NULL too. */
 void oriel_sparse_free(void *memory, size_t size);
 

@@ -19,6 +19,7 @@ static bool ask(const oriel_port_t *port, int rank)
 {
     oriel_peer_t *peer = oriel_port_peer(port, rank);
     const oriel_query_t query = {ORIEL_QUERY_FINISHED, oriel_port_remote_id(port, rank)};
+    oriel_peer_expect(peer);
     return need_not_answer(peer) || oriel_query_send(peer, query, topic_of(port));
 }
 
@@ -27,6 +28,7 @@ static bool hear(const oriel_port_t *port, int rank)
 {
     oriel_peer_t *peer = oriel_port_peer(port, rank);
     oriel_port_status_t status;
+    oriel_peer_expect(peer);
     return (oriel_peer_has_left(peer) || !oriel_packets_have_borrowed(port, peer)) &&
            (oriel_query_take_answer(peer, topic_of(port), &status) || need_not_answer(peer));
 }

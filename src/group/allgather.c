@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/error.h"
 #include "base/text.h"
+#include "group/relay.h"
 #include "net/failure.h"
 #include "net/wait.h"
 #include "runtime/deaths.h"
@@ -12,7 +13,10 @@
 
 #define NEWS_PATIENCE ORIEL_SECOND
 
-enum { DECLINE_RANKS_ON_STACK = 128 };
+/* A host gives every rank all records, so they go in slices that keep to this much if they can. */
+#define SLICES_MAX ORIEL_MIB
+
+enum { SLICE_MIN = 32, DECLINE_RANKS_ON_STACK = 128 };
 
 static bool is_introduced(const oriel_group_t *group)
 {
@@ -57,7 +61,7 @@ static oriel_status_t look_for_cause(oriel_wait_t *wait, oriel_status_t status)
 }
 
 static oriel_status_t gather_over_pmix(oriel_group_t *group, const void *mine, size_t size,
-                                       void *all)
+                                       oriel_wanted_t wanted)
 {
     oriel_wait_t room;
     oriel_wait_t *wait = NULL;
@@ -66,7 +70,7 @@ static oriel_status_t gather_over_pmix(oriel_group_t *group, const void *mine, s
         wait = &room;
     }
     oriel_status_t status =
-        oriel_job_exchange(group->bootstrap.job, mine, size, all, serve_meanwhile, wait);
+        oriel_job_exchange(group->bootstrap.job, mine, size, wanted, serve_meanwhile, wait);
     if (status == ORIEL_ERR_RUNTIME) {
         status = look_for_cause(wait, status);
     }
@@ -76,14 +80,10 @@ static oriel_status_t gather_over_pmix(oriel_group_t *group, const void *mine, s
     return status == ORIEL_OK ? ORIEL_OK : break_off(group, status);
 }
 
-oriel_status_t oriel_group_gather_early(oriel_group_t *group, const void *mine, size_t size,
-                                        void *all)
+static oriel_status_t gather_over_host(oriel_group_t *group, const void *mine, size_t size,
+                                       void *all)
 {
-    const oriel_bootstrap_t *bootstrap = &group->bootstrap;
-    if (bootstrap->job != NULL) {
-        return gather_over_pmix(group, mine, size, all);
-    }
-    int error = bootstrap->allgather(bootstrap->allgather_arg, mine, size, all);
+    int error = group->bootstrap.allgather(group->bootstrap.allgather_arg, mine, size, all);
     if (error != 0) {
         return oriel_fail(ORIEL_ERR_RUNTIME, "the host's all-gather of %zu bytes returned %d", size,
                           error);
@@ -91,93 +91,80 @@ oriel_status_t oriel_group_gather_early(oriel_group_t *group, const void *mine, 
     return ORIEL_OK;
 }
 
-/* The records of `count` ranks from `first` on, which may wrap around the end of the group. */
-static oriel_body_t records_from(const oriel_group_t *group, char *all, size_t size, size_t first,
-                                 size_t count)
+static oriel_status_t gather_slices_over_host(oriel_group_t *group, const char *mine, size_t size,
+                                              oriel_wanted_t wanted)
 {
-    size_t before_end = oriel_min(count, (size_t)group->size - first);
-    return (oriel_body_t){
-        {{all + first * size, before_end * size}, {all, (count - before_end) * size}}};
-}
-
-static oriel_status_t send_records(oriel_group_t *group, oriel_peer_t *to, oriel_body_t records)
-{
-    if (!oriel_control_message_send(to, ORIEL_AM_DATA, group->id, records)) {
-        return oriel_fail_no_memory("an all-gather's message");
-    }
-    oriel_wait_t wait = oriel_wait_on(&group->port, ORIEL_CAUSE_FENCE, -1);
-    const oriel_endpoint_t *endpoint = oriel_endpoint_find(oriel_net_lane(group->net), to, 0);
-    oriel_status_t status = oriel_port_check(&group->port);
-    return status == ORIEL_OK && endpoint != NULL ? oriel_wait_until_sent(&wait, endpoint) : status;
-}
-
-static oriel_status_t receive_records(oriel_group_t *group, size_t from, oriel_body_t records)
-{
-    oriel_wait_t wait = oriel_wait_on(&group->port, ORIEL_CAUSE_FENCE, (int)from);
-    oriel_taken_t taken;
-    while ((taken = oriel_control_message_take(group->peers[from], group->id, records)) ==
-           ORIEL_NOT_YET) {
-        oriel_status_t status = oriel_wait_step_locked(&wait);
-        if (status != ORIEL_OK) {
-            return status;
+    size_t most = oriel_align_down(SLICES_MAX / (size_t)group->size, sizeof(uint64_t));
+    most = oriel_min(oriel_max(most, SLICE_MIN), oriel_group_record_max(group));
+    oriel_status_t status = ORIEL_OK;
+    for (size_t at = 0; status == ORIEL_OK && at < size; at += most) {
+        size_t slice = oriel_min(most, size - at);
+        status = gather_over_host(group, mine + at, slice, group->scratch);
+        for (int i = 0; status == ORIEL_OK && i < wanted.count; i++) {
+            memcpy(wanted.records + (size_t)i * size + at,
+                   oriel_group_record(group, wanted.first + i, slice), slice);
         }
     }
-    return taken == ORIEL_TAKEN
-               ? ORIEL_OK
-               : oriel_fail(ORIEL_ERR_ARGUMENT,
-                            "rank %zu is in another collective call, or gave another size", from);
+    return status;
 }
 
-/* Bruck's algorithm: what a rank holds doubles in each round. */
-static oriel_status_t gather_over_ucx(oriel_group_t *group, const void *mine, size_t size,
-                                      char *all)
-{
-    size_t rank = (size_t)group->rank;
-    size_t ranks = (size_t)group->size;
-    memmove(all + rank * size, mine, size);
-    oriel_status_t status = oriel_port_check(&group->port);
-    oriel_lane_enter(oriel_net_lane(group->net));
-    for (size_t held = 1; status == ORIEL_OK && held < ranks; held *= 2) {
-        size_t count = oriel_min(held, ranks - held);
-        size_t from = (rank + held) % ranks;
-        status = send_records(group, group->peers[(rank + ranks - held) % ranks],
-                              records_from(group, all, size, rank, count));
-        if (status == ORIEL_OK) {
-            status = receive_records(group, from, records_from(group, all, size, from, count));
-        }
-    }
-    oriel_lane_leave(oriel_net_lane(group->net));
-    return status == ORIEL_OK ? ORIEL_OK : break_off(group, status);
-}
+typedef enum means { OVER_PMIX, OVER_UCX, OVER_HOST, OVER_HOST_IN_SLICES } means_t;
 
-oriel_status_t oriel_group_gather(oriel_group_t *group, const void *mine, size_t size, void *all)
+static oriel_status_t gather(oriel_group_t *group, means_t means, const void *mine, size_t size,
+                             oriel_wanted_t wanted)
 {
-    if (size == 0) {
-        mine = oriel_group_own_record(group);
-        size = 1;
-        all = group->scratch;
-    }
+    oriel_status_t status;
     atomic_thread_fence(memory_order_release);
-    oriel_status_t status = group->bootstrap.allgather != NULL
-                                ? oriel_group_gather_early(group, mine, size, all)
-                                : gather_over_ucx(group, mine, size, all);
+    if (means == OVER_PMIX) {
+        group->pmix_exchanges_left--;
+        status = gather_over_pmix(group, mine, size, wanted);
+    } else if (means == OVER_UCX) {
+        status = oriel_group_relay(group, mine, size, wanted);
+        status = status == ORIEL_OK ? ORIEL_OK : break_off(group, status);
+    } else {
+        status = means == OVER_HOST ? gather_over_host(group, mine, size, wanted.records)
+                                    : gather_slices_over_host(group, mine, size, wanted);
+    }
     atomic_thread_fence(memory_order_acquire);
     return status;
 }
 
-static oriel_status_t gather_for_exchange(oriel_group_t *group, const void *mine, size_t size,
-                                          void *all)
+oriel_status_t oriel_group_gather(oriel_group_t *group, const void *mine, size_t size, void *all)
 {
-    if (group->pmix_exchanges_left > 0) {
-        group->pmix_exchanges_left--;
-        return oriel_group_gather_early(group, mine, size, all);
+    bool hosted = group->bootstrap.allgather != NULL;
+    if (hosted && size == 0) {
+        mine = oriel_group_own_record(group);
+        size = 1;
+        all = group->scratch;
     }
-    return oriel_group_gather(group, mine, size, all);
+    return gather(group, hosted ? OVER_HOST : OVER_UCX, mine, size,
+                  (oriel_wanted_t){0, group->size, all});
+}
+
+static means_t means_of(const oriel_group_t *group, means_t if_hosted)
+{
+    if (group->bootstrap.allgather != NULL) {
+        return if_hosted;
+    }
+    return group->pmix_exchanges_left > 0 ? OVER_PMIX : OVER_UCX;
+}
+
+oriel_status_t oriel_group_gather_all(oriel_group_t *group, const void *mine, size_t size,
+                                      void *all)
+{
+    return gather(group, means_of(group, OVER_HOST), mine, size,
+                  (oriel_wanted_t){0, group->size, all});
+}
+
+oriel_status_t oriel_group_gather_some(oriel_group_t *group, const void *mine, size_t size,
+                                       oriel_wanted_t wanted)
+{
+    return gather(group, means_of(group, OVER_HOST_IN_SLICES), mine, size, wanted);
 }
 
 static oriel_status_t gather_records(oriel_group_t *group, size_t size)
 {
-    return gather_for_exchange(group, oriel_group_own_record(group), size, group->scratch);
+    return oriel_group_gather_all(group, oriel_group_own_record(group), size, group->scratch);
 }
 
 /* An error message travels in pieces. Another follows only if every rank can go on. */
@@ -260,31 +247,10 @@ oriel_status_t oriel_group_exchange(oriel_group_t *group, oriel_status_t status,
     return status;
 }
 
-oriel_status_t oriel_group_exchange_long(oriel_group_t *group, const void *mine, size_t size,
-                                         size_t stride, char **all_p)
-{
-    char *all = calloc((size_t)group->size + 1, stride);
-    oriel_status_t status = all != NULL ? ORIEL_OK : oriel_fail_no_memory("a group's exchanges");
-    status = oriel_group_exchange(group, status, sizeof(oriel_vote_t));
-    if (status == ORIEL_OK && all != NULL) {
-        char *padded = all + (size_t)group->size * stride;
-        if (size > 0) {
-            memcpy(padded, mine, size);
-        }
-        status = gather_for_exchange(group, padded, stride, all);
-    }
-    if (status != ORIEL_OK) {
-        free(all);
-        return status;
-    }
-    *all_p = all;
-    return ORIEL_OK;
-}
-
 static void contribute(const oriel_bootstrap_t *bootstrap, const void *mine, size_t size, void *all)
 {
     if (bootstrap->job != NULL) {
-        oriel_job_exchange(bootstrap->job, mine, size, NULL, serve_meanwhile, NULL);
+        oriel_job_exchange(bootstrap->job, mine, size, (oriel_wanted_t){0}, serve_meanwhile, NULL);
     } else if (all != NULL) {
         bootstrap->allgather(bootstrap->allgather_arg, mine, size, all);
     }

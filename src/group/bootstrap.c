@@ -4,12 +4,13 @@
 #include "base/error.h"
 #include "base/hash.h"
 #include "group/allgather.h"
+#include "group/enrol.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 
 /* PMIx keeps every key and sends them all again with each commit. */
-enum { PMIX_EXCHANGES_MAX = 256, PMIX_VALUES_MAX = 65536 };
+enum { PMIX_EXCHANGES_MAX = 256 };
 
 /* UCX aborts on a TCP segment that is larger than it expects. */
 static const char *const common_ucx_variables[] = {"UCX_TCP_TX_SEG_SIZE", "UCX_TCP_RX_SEG_SIZE"};
@@ -18,10 +19,12 @@ static const char *const common_ucx_variables[] = {"UCX_TCP_TX_SEG_SIZE", "UCX_T
 typedef struct greeting {
     oriel_vote_t vote;
     uint64_t wire_version;
-    uint64_t exchange;
+    uint32_t exchange;
+    uint32_t small_group;
     uint64_t fragment_size;
-    uint64_t address_size;
-    uint64_t key_size;
+    uint32_t address_size;
+    uint32_t key_size;
+    uint64_t node;
     uint64_t nonce;
     uint64_t ucx_variables[ORIEL_COUNT_OF(common_ucx_variables)]; /* hashed */
 } greeting_t;
@@ -43,15 +46,24 @@ static greeting_t greeting_of(const oriel_net_t *net)
         return (greeting_t){0};
     }
     greeting_t greeting = {.wire_version = ORIEL_WIRE_VERSION,
-                           .exchange = (uint64_t)oriel_net_settings(net)->exchange,
+                           .exchange = (uint32_t)oriel_net_settings(net)->exchange,
+                           .small_group = (uint32_t)oriel_net_settings(net)->small_group,
                            .fragment_size = oriel_net_settings(net)->fragment_size,
-                           .address_size = oriel_peer_address_size(net),
-                           .key_size = oriel_net_key_size(net),
+                           .address_size = (uint32_t)oriel_peer_address_size(net),
+                           .key_size = (uint32_t)oriel_net_key_size(net),
+                           .node = oriel_net_node(net),
                            .nonce = oriel_net_id(net) ^ oriel_now()};
     for (size_t i = 0; i < ORIEL_COUNT_OF(common_ucx_variables); i++) {
         greeting.ucx_variables[i] = hash_variable(common_ucx_variables[i]);
     }
     return greeting;
+}
+
+static oriel_status_t refuse_differing(const char *setting, int rank)
+{
+    return oriel_fail(ORIEL_ERR_SETTING,
+                      "%s must be the same on all ranks, but differs on ranks 0 and %d", setting,
+                      rank);
 }
 
 static oriel_status_t check_alike(const greeting_t *first, const greeting_t *other, int rank)
@@ -69,16 +81,14 @@ static oriel_status_t check_alike(const greeting_t *first, const greeting_t *oth
                           first->fragment_size, other->fragment_size, rank);
     }
     if (other->exchange != first->exchange) {
-        return oriel_fail(ORIEL_ERR_SETTING,
-                          "exchange (ORIEL_EXCHANGE) must be the same on all ranks, but differs on "
-                          "ranks 0 and %d",
-                          rank);
+        return refuse_differing("exchange (ORIEL_EXCHANGE)", rank);
+    }
+    if (other->small_group != first->small_group) {
+        return refuse_differing("small_group (ORIEL_SMALL_GROUP)", rank);
     }
     for (size_t i = 0; i < ORIEL_COUNT_OF(common_ucx_variables); i++) {
         if (other->ucx_variables[i] != first->ucx_variables[i]) {
-            return oriel_fail(ORIEL_ERR_SETTING,
-                              "%s must be the same on all ranks, but differs on ranks 0 and %d",
-                              common_ucx_variables[i], rank);
+            return refuse_differing(common_ucx_variables[i], rank);
         }
     }
     return ORIEL_OK;
@@ -100,41 +110,78 @@ static oriel_status_t greet(oriel_group_t *group, oriel_status_t status, terms_t
     return status;
 }
 
-/* `addresses` has room for one more than the group, where this rank's own is written. */
-static oriel_status_t exchange_addresses(oriel_group_t *group, char *addresses, size_t address_size)
+static uint64_t node_in_greeting(const void *greetings, int rank)
 {
-    char *mine = addresses + (size_t)group->size * address_size;
-    oriel_peer_address_write(group->net, mine);
-    oriel_status_t status = oriel_group_gather_early(group, mine, address_size, addresses);
-    if (status != ORIEL_OK) {
-        return status;
-    }
-
-    oriel_lane_enter(oriel_net_lane(group->net));
-    for (int rank = 0; status == ORIEL_OK && rank < group->size; rank++) {
-        status = oriel_peer_meet(group->net, addresses + (size_t)rank * address_size,
-                                 &group->peers[rank]);
-    }
-    oriel_lane_leave(oriel_net_lane(group->net));
-    if (status == ORIEL_OK) {
-        status = oriel_nodes_find(&group->nodes, &group->port);
-    }
-    if (status == ORIEL_OK) {
-        status = oriel_port_open(&group->port, NULL);
-    }
-    return oriel_group_exchange(group, status, sizeof(oriel_vote_t));
+    return ((const greeting_t *)greetings)[rank].node;
 }
 
+/* In a large group only the ranks on this machine are met now, and the others at their first use.
+ */
+static oriel_status_t meet(oriel_group_t *group, const oriel_roster_t *addresses,
+                           oriel_peer_address_t *address)
+{
+    const size_t machine_at = offsetof(oriel_peer_address_t, location.machine);
+    uint64_t machine = oriel_roster_word(addresses, group->rank, machine_at);
+    bool large = oriel_group_is_large(group);
+    oriel_lane_enter(oriel_net_lane(group->net));
+    oriel_status_t status = large ? oriel_peers_add_stand_in(group->net) : ORIEL_OK;
+    for (int rank = 0; status == ORIEL_OK && rank < group->size; rank++) {
+        if (!large || oriel_roster_word(addresses, rank, machine_at) == machine) {
+            oriel_roster_read(addresses, rank, 0, oriel_roster_shape(addresses).size, address);
+            status = oriel_peer_meet(group->net, address, &group->peers[rank]);
+        }
+    }
+    oriel_lane_leave(oriel_net_lane(group->net));
+    return status;
+}
+
+/* Takes `addresses` over. `room` is for one of them. */
+static oriel_status_t take_addresses(oriel_group_t *group, oriel_roster_t *addresses, void *room)
+{
+    oriel_status_t status = meet(group, addresses, room);
+    if (status == ORIEL_OK && oriel_group_is_large(group)) {
+        group->port.members.directory = oriel_directory_open(group->net, addresses);
+        if (group->port.members.directory != NULL) {
+            return ORIEL_OK;
+        }
+        status = oriel_fail_no_memory("the ranks' addresses");
+    }
+    oriel_roster_release(addresses);
+    return status;
+}
+
+static oriel_status_t settle(oriel_group_t *group, oriel_status_t status, const terms_t *terms)
+{
+    if (status == ORIEL_OK) {
+        status = oriel_group_fit_keys(group, terms->key_max);
+    }
+    if (status == ORIEL_OK) {
+        status = oriel_group_open(group);
+    }
+    status = oriel_group_exchange(group, status, sizeof(oriel_vote_t));
+    oriel_group_shrink_scratch(group);
+    return status;
+}
+
+/* The scratch space still holds the greetings. */
 static oriel_status_t introduce(oriel_group_t *group, const terms_t *terms)
 {
-    char *addresses = calloc((size_t)group->size + 1, terms->address_size);
-    oriel_status_t status = addresses != NULL ? oriel_group_fit_keys(group, terms->key_max)
-                                              : oriel_fail_no_memory("the ranks' addresses");
-    status = oriel_group_exchange(group, status, sizeof(oriel_vote_t));
-    if (status == ORIEL_OK && addresses != NULL) {
-        status = exchange_addresses(group, addresses, terms->address_size);
+    oriel_status_t status =
+        oriel_nodes_find(&group->nodes, group->rank, group->size, node_in_greeting, group->scratch);
+    oriel_group_shrink_scratch(group);
+    void *address = calloc(1, terms->address_size);
+    if (address != NULL) {
+        oriel_peer_address_write(group->net, address);
+    } else {
+        status = oriel_fail_no_memory("the ranks' addresses");
     }
-    free(addresses);
+    oriel_roster_t *addresses;
+    status = oriel_group_enrol(group, status, address, terms->address_size,
+                               oriel_group_is_large(group), &addresses);
+    if (status == ORIEL_OK) {
+        status = settle(group, take_addresses(group, addresses, address), terms);
+    }
+    free(address);
     return status;
 }
 
@@ -149,7 +196,7 @@ static size_t pmix_budget(const oriel_group_t *group)
     if (exchange == ORIEL_EXCHANGE_PMIX) {
         return SIZE_MAX;
     }
-    return job->first ? oriel_min(PMIX_EXCHANGES_MAX, PMIX_VALUES_MAX / (size_t)job->size) : 0;
+    return job->first && !oriel_group_is_large(group) ? PMIX_EXCHANGES_MAX : 0;
 }
 
 oriel_status_t oriel_group_bootstrap(oriel_net_t *net, oriel_status_t status, int rank, int size,

@@ -2,42 +2,67 @@
 
 #include "base/error.h"
 #include "base/hash.h"
+#include "base/sparse.h"
 
 #include <stdlib.h>
+
+static size_t scratch_size(const oriel_group_t *group, size_t key_max)
+{
+    return ((size_t)group->size + 1) * (ORIEL_RECORD_MAX + ORIEL_RECORD_KEYS * key_max);
+}
 
 oriel_status_t oriel_group_fit_keys(oriel_group_t *group, size_t key_max)
 {
     key_max = oriel_align_up(key_max, sizeof(uint64_t));
-    char *scratch = calloc((size_t)group->size + 1, ORIEL_RECORD_MAX + key_max);
+    char *scratch = oriel_sparse_allocate(scratch_size(group, key_max));
     if (scratch == NULL) {
         return oriel_fail_no_memory("a group's exchanges");
     }
-    free(group->scratch);
+    oriel_sparse_free(group->scratch, scratch_size(group, group->key_max));
     group->scratch = scratch;
     group->key_max = key_max;
     return ORIEL_OK;
 }
 
+void oriel_group_shrink_scratch(oriel_group_t *group)
+{
+    if (oriel_group_is_large(group)) {
+        oriel_sparse_shrink(group->scratch, scratch_size(group, group->key_max), 0);
+    }
+}
+
+static size_t peers_size(const oriel_group_t *group)
+{
+    return (size_t)group->size * sizeof(oriel_peer_t *);
+}
+
 oriel_status_t oriel_group_new(oriel_net_t *net, int rank, int size, size_t key_max,
                                oriel_group_t **group_p)
 {
-    oriel_group_t *group = calloc(1, sizeof(*group) + (size_t)size * sizeof(oriel_peer_t *));
+    oriel_group_t *group = malloc(sizeof(*group));
     if (group == NULL) {
         return oriel_fail_no_memory("a group");
     }
+    *group = (oriel_group_t){.net = net, .rank = rank, .size = size, .references = 1};
     oriel_list_init(&group->node);
-    group->references = 1;
-    group->net = net;
+    group->peers = oriel_sparse_allocate(peers_size(group));
     oriel_port_init(&group->port, net, rank, size, group->peers);
-    group->rank = rank;
-    group->size = size;
-    oriel_status_t status = oriel_group_fit_keys(group, key_max);
+    oriel_status_t status = group->peers != NULL ? oriel_group_fit_keys(group, key_max)
+                                                 : oriel_fail_no_memory("a group");
     if (status != ORIEL_OK) {
-        free(group);
+        oriel_group_release(group);
         return status;
     }
     *group_p = group;
     return ORIEL_OK;
+}
+
+oriel_status_t oriel_group_open(oriel_group_t *group)
+{
+    group->port.members.id = group->id;
+    group->port.members.partners = group->nodes.partners;
+    group->port.members.partner_count = group->nodes.partner_count;
+    return oriel_port_open(&group->port, NULL);
 }
 
 void oriel_group_retain(oriel_group_t *group)
@@ -50,7 +75,10 @@ void oriel_group_release(oriel_group_t *group)
     if (atomic_fetch_sub(&group->references, 1) == 1) {
         oriel_port_close(&group->port);
         oriel_nodes_destroy(&group->nodes);
-        free(group->scratch);
+        oriel_directory_release(group->net, group->port.members.directory);
+        free(group->port.members.places);
+        oriel_sparse_free(group->peers, peers_size(group));
+        oriel_sparse_free(group->scratch, scratch_size(group, group->key_max));
         free(group);
     }
 }
@@ -132,6 +160,45 @@ oriel_status_t oriel_ranks_check(const int *ranks, size_t count, int size)
                        : check_distinct_by_table(ranks, count, size);
 }
 
+static int by_place(const void *left, const void *right, void *places)
+{
+    return ((int *)places)[*(const int *)left] - ((int *)places)[*(const int *)right];
+}
+
+/* The members that the parent has not met yet are found in its directory. */
+static oriel_status_t take_members(oriel_group_t *group, const oriel_port_t *parent,
+                                   const int *ranks)
+{
+    for (int rank = 0; rank < group->size; rank++) {
+        oriel_peer_t *peer = oriel_port_used_peer(parent, ranks[rank]);
+        if (peer != NULL) {
+            group->peers[rank] = peer;
+        }
+    }
+    if (parent->members.directory == NULL) {
+        return ORIEL_OK;
+    }
+    oriel_members_t *members = &group->port.members;
+    members->places = malloc(2 * (size_t)group->size * sizeof(int));
+    if (members->places == NULL) {
+        return oriel_fail_no_memory("a group");
+    }
+    members->ranks = members->places + group->size;
+    for (int rank = 0; rank < group->size; rank++) {
+        members->places[rank] = oriel_port_place(parent, ranks[rank]);
+        members->ranks[rank] = rank;
+    }
+    qsort_r(members->ranks, (size_t)group->size, sizeof(int), by_place, members->places);
+    members->directory = parent->members.directory;
+    oriel_directory_retain(members->directory);
+    return ORIEL_OK;
+}
+
+static uint64_t node_of_member(const void *port, int rank)
+{
+    return oriel_port_node(port, rank);
+}
+
 oriel_status_t oriel_group_subset(oriel_group_t *parent, const int *ranks, size_t count,
                                   uint64_t tag, oriel_group_t **group_p)
 {
@@ -154,12 +221,13 @@ oriel_status_t oriel_group_subset(oriel_group_t *parent, const int *ranks, size_
         return status;
     }
     group->id = oriel_hash(oriel_hash_number(parent->id, tag), ranks, count * sizeof(*ranks));
-    for (size_t i = 0; i < count; i++) {
-        group->peers[i] = parent->peers[ranks[i]];
-    }
-    status = oriel_nodes_find(&group->nodes, &group->port);
+    status = take_members(group, &parent->port, ranks);
     if (status == ORIEL_OK) {
-        status = oriel_port_open(&group->port, NULL);
+        status =
+            oriel_nodes_find(&group->nodes, group->rank, group->size, node_of_member, &group->port);
+    }
+    if (status == ORIEL_OK) {
+        status = oriel_group_open(group);
     }
     if (status != ORIEL_OK) {
         oriel_group_release(group);

@@ -8,8 +8,8 @@
 
 #include <oriel/group.h>
 
-/* The most bytes that oriel_group_exchange() takes from each rank, besides a key. */
-enum { ORIEL_RECORD_MAX = 192 };
+/* The most that oriel_group_exchange() takes from each rank: so many bytes, and so many keys. */
+enum { ORIEL_RECORD_MAX = 192, ORIEL_RECORD_KEYS = 2 };
 
 /* Every record of an exchange starts with this. */
 typedef struct oriel_vote {
@@ -46,13 +46,16 @@ struct oriel_group {
     size_t pmix_exchanges_left;
     oriel_nodes_t nodes;
     size_t key_max; /* the room for a key in a record: enough for any member's shared memory */
-    char *scratch;  /* a record and a key for each rank, so that an exchange allocates nothing */
-    oriel_peer_t *peers[];
+    char *scratch;  /* sparse: a record for each rank, so that an exchange allocates nothing */
+    oriel_peer_t **peers; /* sparse */
 };
 
 /* Makes a group with no members yet, and one reference. */
 oriel_status_t oriel_group_new(oriel_net_t *net, int rank, int size, size_t key_max,
                                oriel_group_t **group_p);
+
+/* Opens its port, once its nodes are known and its members can be reached. */
+oriel_status_t oriel_group_open(oriel_group_t *group);
 
 /* The subset joins its parent's set. */
 oriel_status_t oriel_group_subset(oriel_group_t *parent, const int *ranks, size_t count,
@@ -71,6 +74,9 @@ void oriel_group_set_clear(oriel_group_set_t *set);
 /* Makes the scratch space fit keys of `key_max` bytes. */
 oriel_status_t oriel_group_fit_keys(oriel_group_t *group, size_t key_max);
 
+/* Frees the pages of a large group's scratch space, once its records have been read. */
+void oriel_group_shrink_scratch(oriel_group_t *group);
+
 /* Refuses a list that has a rank outside 0 to size - 1, or one rank twice. */
 oriel_status_t oriel_ranks_check(const int *ranks, size_t count, int size);
 
@@ -79,9 +85,10 @@ static inline const oriel_port_t *oriel_group_port(const oriel_group_t *group)
     return &group->port;
 }
 
-static inline oriel_peer_t *const *oriel_group_peers(const oriel_group_t *group)
+/* Whether it keeps what its members publish once for each node. */
+static inline bool oriel_group_is_large(const oriel_group_t *group)
 {
-    return group->peers;
+    return group->net != NULL && (size_t)group->size > oriel_net_settings(group->net)->small_group;
 }
 
 static inline const oriel_nodes_t *oriel_group_nodes(const oriel_group_t *group)
@@ -104,10 +111,15 @@ static inline size_t oriel_group_key_max(const oriel_group_t *group)
     return group->key_max;
 }
 
+static inline size_t oriel_group_record_max(const oriel_group_t *group)
+{
+    return ORIEL_RECORD_MAX + ORIEL_RECORD_KEYS * group->key_max;
+}
+
 /* Where the caller may put its own record together before an exchange. */
 static inline void *oriel_group_own_record(const oriel_group_t *group)
 {
-    return group->scratch + (size_t)group->size * (ORIEL_RECORD_MAX + group->key_max);
+    return group->scratch + (size_t)group->size * oriel_group_record_max(group);
 }
 
 /* A rank's record after an exchange of `size` bytes each. */

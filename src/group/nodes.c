@@ -1,81 +1,124 @@
 #include "group/nodes.h"
 
 #include "base/error.h"
-#include "net/peer.h"
+#include "base/sparse.h"
 
+#include <stdbool.h>
 #include <stdlib.h>
 
-typedef struct member {
-    uint64_t node;
-    int rank;
-} member_t;
+/* What is needed only while the nodes are found. They are numbered in their leaders' order. */
+typedef struct tally {
+    int *slots;   /* a hash table with room for twice the ranks, of a node's number plus one */
+    int *numbers; /* by rank */
+    int *leaders; /* this and the next by node */
+    int *sizes;
+    int count;
+} tally_t;
 
-static int by_node(const void *left, const void *right)
-{
-    const member_t *a = left;
-    const member_t *b = right;
-    return a->node != b->node ? (a->node > b->node) - (a->node < b->node) : a->rank - b->rank;
-}
+enum { TALLY_INTS_PER_RANK = 5, ROUNDS_MAX = 31 };
 
-static int by_rank(const void *left, const void *right)
+static void count_ranks(tally_t *tally, int size, oriel_node_of_t node_of, const void *arg)
 {
-    return *(const int *)left - *(const int *)right;
-}
-
-static void add(oriel_team_t *team, int rank)
-{
-    if (team->ranks != NULL) {
-        team->ranks[team->count] = rank;
-    }
-    team->count++;
-}
-
-/* Teams that have no room for their ranks yet are only counted. */
-static void deal(oriel_nodes_t *nodes, const member_t *sorted, int size, uint64_t own_node)
-{
-    nodes->near.count = 0;
-    nodes->leaders.count = 0;
-    for (int i = 0; i < size; i++) {
-        if (sorted[i].node == own_node) {
-            add(&nodes->near, sorted[i].rank);
+    size_t slot_count = 2 * (size_t)size;
+    for (int rank = 0; rank < size; rank++) {
+        uint64_t node = node_of(arg, rank);
+        size_t slot = node % slot_count;
+        while (tally->slots[slot] != 0 &&
+               node_of(arg, tally->leaders[tally->slots[slot] - 1]) != node) {
+            slot = (slot + 1) % slot_count;
         }
-        if (i == 0 || sorted[i].node != sorted[i - 1].node) {
-            add(&nodes->leaders, sorted[i].rank);
+        if (tally->slots[slot] == 0) {
+            tally->leaders[tally->count] = rank;
+            tally->slots[slot] = ++tally->count;
+        }
+        tally->numbers[rank] = tally->slots[slot] - 1;
+        tally->sizes[tally->numbers[rank]]++;
+    }
+}
+
+static void list_teams(oriel_nodes_t *nodes, const tally_t *tally, int own, int size)
+{
+    for (int rank = 0; rank < size; rank++) {
+        if (rank == own) {
+            nodes->near.own = nodes->near.count;
+        }
+        if (tally->numbers[rank] == tally->numbers[own]) {
+            nodes->near.ranks[nodes->near.count++] = rank;
         }
     }
-}
-
-static void sort_and_place(oriel_team_t *team, int own)
-{
-    qsort(team->ranks, (size_t)team->count, sizeof(int), by_rank);
-    while (team->ranks[team->own] != own) {
-        team->own++;
+    nodes->leaders.own = tally->numbers[own];
+    for (; nodes->leaders.count < tally->count; nodes->leaders.count++) {
+        nodes->leaders.ranks[nodes->leaders.count] = tally->leaders[nodes->leaders.count];
     }
 }
 
-oriel_status_t oriel_nodes_find(oriel_nodes_t *nodes, const oriel_port_t *members)
+/* A leader meets the ranks of its node, and the leaders whose distance is a power of two. */
+static void list_partners(oriel_nodes_t *nodes)
 {
-    int size = oriel_port_size(members);
-    member_t *sorted = malloc((size_t)size * sizeof(*sorted));
-    if (sorted == NULL) {
-        return oriel_fail_no_memory("a group's nodes");
+    const oriel_team_t *leaders = &nodes->leaders;
+    if (nodes->near.own != 0) {
+        nodes->partners[nodes->partner_count++] = nodes->near.ranks[0];
+        return;
+    }
+    for (int i = 1; i < nodes->near.count; i++) {
+        nodes->partners[nodes->partner_count++] = nodes->near.ranks[i];
+    }
+    for (long distance = 1, count = leaders->count; distance < count; distance *= 2) {
+        nodes->partners[nodes->partner_count++] = leaders->ranks[(leaders->own + distance) % count];
+        nodes->partners[nodes->partner_count++] =
+            leaders->ranks[(leaders->own + count - distance) % count];
+    }
+}
+
+static void lay_out(oriel_nodes_t *nodes, tally_t *tally, int size)
+{
+    nodes->starts[0] = 0;
+    for (int node = 0; node < tally->count; node++) {
+        nodes->starts[node + 1] = nodes->starts[node] + tally->sizes[node];
     }
     for (int rank = 0; rank < size; rank++) {
-        sorted[rank] = (member_t){oriel_peer_node(oriel_port_peer(members, rank)), rank};
+        int node = tally->numbers[rank];
+        nodes->positions[rank] = nodes->starts[node + 1] - tally->sizes[node]--;
     }
-    uint64_t own_node = sorted[oriel_port_rank(members)].node;
-    qsort(sorted, (size_t)size, sizeof(*sorted), by_node);
-    *nodes = (oriel_nodes_t){0};
-    deal(nodes, sorted, size, own_node);
-    nodes->near.ranks = malloc((size_t)(nodes->near.count + nodes->leaders.count) * sizeof(int));
-    if (nodes->near.ranks != NULL) {
-        nodes->leaders.ranks = nodes->near.ranks + nodes->near.count;
-        deal(nodes, sorted, size, own_node);
-        sort_and_place(&nodes->near, oriel_port_rank(members));
-        sort_and_place(&nodes->leaders, nodes->near.ranks[0]);
+}
+
+static oriel_status_t describe(oriel_nodes_t *nodes, tally_t *tally, int rank, int size)
+{
+    size_t near = (size_t)tally->sizes[tally->numbers[rank]];
+    size_t count = (size_t)tally->count;
+    bool leads = tally->leaders[tally->numbers[rank]] == rank;
+    size_t partners = leads ? near + (size_t)2 * ROUNDS_MAX : 1;
+    size_t layout = leads ? count + 1 + (size_t)size : 0;
+    int *ints = malloc((near + count + partners + layout) * sizeof(int));
+    if (ints == NULL) {
+        return oriel_fail_no_memory("a group's nodes");
     }
-    free(sorted);
-    return nodes->near.ranks != NULL ? ORIEL_OK : oriel_fail_no_memory("a group's nodes");
+    *nodes = (oriel_nodes_t){
+        .near.ranks = ints, .leaders.ranks = ints + near, .partners = ints + near + count};
+    list_teams(nodes, tally, rank, size);
+    list_partners(nodes);
+    if (leads) {
+        nodes->starts = nodes->partners + partners;
+        nodes->positions = nodes->starts + count + 1;
+        lay_out(nodes, tally, size);
+    }
+    return ORIEL_OK;
+}
+
+oriel_status_t oriel_nodes_find(oriel_nodes_t *nodes, int rank, int size, oriel_node_of_t node_of,
+                                const void *arg)
+{
+    size_t ranks = (size_t)size;
+    size_t bytes = TALLY_INTS_PER_RANK * ranks * sizeof(int);
+    int *ints = oriel_sparse_allocate(bytes);
+    if (ints == NULL) {
+        return oriel_fail_no_memory("a group's nodes");
+    }
+    tally_t tally = {ints, ints + 2 * ranks, ints + 3 * ranks, ints + 4 * ranks, 0};
+    count_ranks(&tally, size, node_of, arg);
+    oriel_status_t status = describe(nodes, &tally, rank, size);
+    oriel_sparse_free(ints, bytes);
+    return status;
 }
 
 void oriel_nodes_destroy(oriel_nodes_t *nodes)

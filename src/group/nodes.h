@@ -5,7 +5,8 @@
 #ifndef ORIEL_GROUP_NODES_H
 #define ORIEL_GROUP_NODES_H
 
-#include "net/port.h"
+#include <oriel/status.h>
+#include <stdint.h>
 
 /* Some ranks of a group, in ascending order. */
 typedef struct oriel_team {
@@ -18,10 +19,19 @@ typedef struct oriel_team {
 typedef struct oriel_nodes {
     oriel_team_t near; /* this rank's node */
     oriel_team_t leaders;
+    int *partners; /* the ranks that this one may wait for in a barrier; some may repeat */
+    int partner_count;
+
+    /* Only a leader has these two, which lay out all ranks node by node. */
+    int *starts;    /* of each node, and last the group's size */
+    int *positions; /* by rank */
 } oriel_nodes_t;
 
-/* The port's members are known. */
-oriel_status_t oriel_nodes_find(oriel_nodes_t *nodes, const oriel_port_t *members);
+/* Returns a hash that is the same for the ranks of one node. */
+typedef uint64_t (*oriel_node_of_t)(const void *arg, int rank);
+
+oriel_status_t oriel_nodes_find(oriel_nodes_t *nodes, int rank, int size, oriel_node_of_t node_of,
+                                const void *arg);
 void oriel_nodes_destroy(oriel_nodes_t *nodes);
 
 #endif

@@ -23,8 +23,9 @@ typedef struct shutdown {
 /* A rank that has closed its context is no failure here. */
 static bool knows_of_failure(const oriel_group_t *world)
 {
-    for (int rank = 0; oriel_port_is_revoked(&world->port) && rank < world->size; rank++) {
-        if (oriel_peer_has_failed(world->peers[rank]) && !oriel_peer_has_left(world->peers[rank])) {
+    ORIEL_FOR_EACH_PEER (peer, world->net) {
+        if (oriel_peer_has_failed(peer) && !oriel_peer_has_left(peer) &&
+            oriel_port_rank_of(&world->port, peer) >= 0) {
             return true;
         }
     }
@@ -43,11 +44,13 @@ static bool survivors_are_closing(shutdown_t *shutdown, bool needed)
 
 static bool all_may_answer(const oriel_group_t *world)
 {
-    bool all = true;
-    for (int rank = 0; all && rank < world->size; rank++) {
-        all = oriel_peer_has_left(world->peers[rank]) || oriel_peer_may_answer(world->peers[rank]);
+    ORIEL_FOR_EACH_PEER (peer, world->net) {
+        if (!oriel_peer_has_left(peer) && !oriel_peer_may_answer(peer) &&
+            oriel_port_rank_of(&world->port, peer) >= 0) {
+            return false;
+        }
     }
-    return all;
+    return true;
 }
 
 /* A fence that is given up leaves PMIx useless, so one that all may still reach is given time. */
@@ -66,8 +69,8 @@ bool oriel_shutdown_await_all(oriel_group_t *world)
 {
     shutdown_t shutdown = {.world = world,
                            .wait = oriel_wait_on(&world->port, ORIEL_CAUSE_FENCE, -1)};
-    oriel_status_t status =
-        oriel_job_exchange(world->bootstrap.job, NULL, 0, NULL, stop_once_agreed, &shutdown);
+    oriel_status_t status = oriel_job_exchange(world->bootstrap.job, NULL, 0, (oriel_wanted_t){0},
+                                               stop_once_agreed, &shutdown);
     while (status != ORIEL_OK && !survivors_are_closing(&shutdown, true)) {
         sched_yield();
     }
@@ -90,5 +93,6 @@ void oriel_shutdown_linger(oriel_group_t *world)
     shutdown_t shutdown = {.world = world,
                            .wait = oriel_wait_on(&world->port, ORIEL_CAUSE_FENCE, -1),
                            .since = oriel_now()};
-    oriel_job_exchange(world->bootstrap.job, NULL, 0, NULL, stop_when_overdue, &shutdown);
+    oriel_job_exchange(world->bootstrap.job, NULL, 0, (oriel_wanted_t){0}, stop_when_overdue,
+                       &shutdown);
 }

@@ -1,19 +1,24 @@
 #include "link/channels.h"
 
 #include "base/error.h"
+#include "base/sparse.h"
 #include "link/entry.h"
 #include "link/inbox.h"
 #include "link/transfer.h"
 
 #include <stdlib.h>
 
+static size_t size_of(const oriel_channels_t *channels)
+{
+    return oriel_net_settings(oriel_port_net(&channels->port))->lanes * sizeof(oriel_busy_links_t) +
+           (size_t)oriel_port_size(&channels->port) * (sizeof(oriel_channel_t) + sizeof(int));
+}
+
 oriel_status_t oriel_channels_open(oriel_channels_t *channels, const oriel_port_ops_t *ops,
                                    oriel_serve_t serve)
 {
     size_t lanes = oriel_net_settings(oriel_port_net(&channels->port))->lanes;
-    size_t size = (size_t)oriel_port_size(&channels->port) * sizeof(oriel_channel_t);
-    channels->busy = aligned_alloc(ORIEL_CACHE_LINE, lanes * sizeof(oriel_busy_links_t) +
-                                                         oriel_align_up(size, ORIEL_CACHE_LINE));
+    channels->busy = oriel_sparse_allocate(size_of(channels));
     if (channels->busy == NULL) {
         return oriel_fail_no_memory("a window's channels");
     }
@@ -21,7 +26,9 @@ oriel_status_t oriel_channels_open(oriel_channels_t *channels, const oriel_port_
         oriel_list_init(&channels->busy[lane].list);
         atomic_init(&channels->busy[lane].count, 0);
     }
-    channels->of = memset(channels->busy + lanes, 0, size);
+    channels->of = (void *)(channels->busy + lanes);
+    channels->used = (void *)(channels->of + oriel_port_size(&channels->port));
+    channels->used_count = 0;
     channels->serve = serve;
     return oriel_port_open(&channels->port, ops);
 }
@@ -62,7 +69,7 @@ static oriel_status_t create_link(oriel_channels_t *channels, oriel_lane_t *lane
     oriel_list_init(&link->background);
     oriel_list_init(&link->busy_node);
     channels->lanes |= 1;
-    channels->of[rank].link = link;
+    oriel_channels_use(channels, rank)->link = link;
     return ORIEL_OK;
 }
 
@@ -108,19 +115,19 @@ void oriel_channels_close(oriel_channels_t *channels)
         return;
     }
     oriel_port_close(&channels->port);
-    int size = oriel_port_size(&channels->port);
     oriel_lane_t *first = oriel_net_lane(oriel_port_net(&channels->port));
     oriel_lane_enter(first);
-    for (int rank = 0; rank < size; rank++) {
-        oriel_inbox_destroy(channels->of[rank].inbox);
+    for (int i = 0; i < channels->used_count; i++) {
+        oriel_inbox_destroy(channels->of[channels->used[i]].inbox);
     }
     oriel_lane_leave(first);
-    for (int rank = 0; rank < size; rank++) {
-        if (channels->of[rank].link != NULL) {
-            destroy_link(channels->of[rank].link);
+    for (int i = 0; i < channels->used_count; i++) {
+        oriel_link_t *link = channels->of[channels->used[i]].link;
+        if (link != NULL) {
+            destroy_link(link);
         }
     }
-    free(channels->busy);
+    oriel_sparse_free(channels->busy, size_of(channels));
     channels->busy = NULL;
     channels->lanes = 0;
 }

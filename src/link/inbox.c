@@ -244,7 +244,7 @@ static ORIEL_NOINLINE oriel_inbox_t *create(oriel_channels_t *channels, int rank
         .channels = channels, .rank = rank, .peer = oriel_port_peer(&channels->port, rank)};
     oriel_task_init(&inbox->retry, take_turn);
     oriel_list_init(&inbox->held);
-    channels->of[rank].inbox = inbox;
+    oriel_channels_use(channels, rank)->inbox = inbox;
     return inbox;
 }
 

@@ -89,12 +89,23 @@ typedef bool (*oriel_serve_t)(oriel_channels_t *channels, oriel_inbox_t *inbox,
 struct oriel_channels {
     oriel_port_t port;
     oriel_serve_t serve;
-    oriel_channel_t *of;         /* by rank */
+    oriel_channel_t *of; /* by rank; sparse */
+    int *used; /* the ranks that have a link or an inbox; the first lane's lock guards them */
+    int used_count;
     oriel_busy_links_t *busy;    /* by lane */
     atomic_size_t in_background; /* operations, on all its links */
     atomic_uint lanes;           /* a bit for each that has had one of its links */
     atomic_bool any_unordered;   /* one of its links has had an operation that a batch could pass */
 };
+
+/* For a caller that makes one side of the channel to `rank`. Needs the first lane's lock. */
+static inline oriel_channel_t *oriel_channels_use(oriel_channels_t *channels, int rank)
+{
+    if (channels->of[rank].link == NULL && channels->of[rank].inbox == NULL) {
+        channels->used[channels->used_count++] = rank;
+    }
+    return &channels->of[rank];
+}
 
 static inline bool oriel_channels_are_ordered(const oriel_channels_t *channels)
 {

@@ -43,6 +43,7 @@ oriel_status_t oriel_heap_open(oriel_heap_t *heap, const oriel_settings_t *setti
     }
     pthread_mutex_init(&heap->mutex, NULL);
     oriel_list_init(&heap->slabs);
+    oriel_list_init(&heap->rosters);
     oriel_copier_init(&heap->copier);
     return ORIEL_OK;
 

@@ -19,6 +19,7 @@ typedef struct oriel_heap {
     oriel_transports_t transports;
     oriel_copier_t copier;
     oriel_list_t slabs;
+    oriel_list_t rosters; /* that this rank has released, and others still read */
 } oriel_heap_t;
 
 typedef struct oriel_block {

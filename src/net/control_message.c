@@ -21,7 +21,7 @@ static message_t *message_at(oriel_list_t *node)
 
 static size_t size_of(const oriel_body_t *body)
 {
-    return body->parts[0].iov_len + body->parts[1].iov_len;
+    return body->parts[0].iov_len + body->parts[1].iov_len + body->parts[2].iov_len;
 }
 
 static void finish_sending(message_t *message, ucs_status_t status)

@@ -16,9 +16,9 @@ typedef struct oriel_control_header {
     uint64_t topic;
 } oriel_control_header_t;
 
-/* A body may lie in two places. The second part may be empty. */
+/* A body may lie in several places. It ends before the first part that is empty. */
 typedef struct oriel_body {
-    struct iovec parts[2];
+    struct iovec parts[3];
 } oriel_body_t;
 
 static inline oriel_body_t oriel_body_of(const void *bytes, size_t size)

@@ -298,8 +298,8 @@ static bool poll_while_closing(const oriel_net_t *net, uint64_t deadline)
 static void flush_after_failure(const oriel_net_t *net, uint64_t deadline)
 {
     bool any_severed = false;
-    ORIEL_LIST_FOR_EACH (node, &net->peers) {
-        any_severed |= oriel_peer_is_severed(oriel_peer_at(node));
+    ORIEL_FOR_EACH_PEER (peer, net) {
+        any_severed |= oriel_peer_is_severed(peer);
     }
     if (net->failures == 0 || any_severed || oriel_now() >= deadline) {
         return;

@@ -61,7 +61,7 @@ static void tell_nearest(const oriel_port_t *port, int rank, int direction,
                          const oriel_peer_t *failed)
 {
     for (int steps = 0; steps < port->size; steps++, rank += direction) {
-        oriel_peer_t *member = port->peers[(rank + port->size) % port->size];
+        oriel_peer_t *member = oriel_port_peer(port, (rank + port->size) % port->size);
         if (!oriel_peer_has_failed(member)) {
             tell(member, failed);
             return;
@@ -69,17 +69,30 @@ static void tell_nearest(const oriel_port_t *port, int rank, int direction,
     }
 }
 
-/* Reports go to a barrier's partners, so they take log(n) steps and seldom a new connection. */
-static void spread(const oriel_port_t *port)
+/*
+ * Reports go to the ranks whose distance is a power of two, so they take log(n) steps whoever has
+ * failed. The barrier's partners are told too, as those in between may have left the port.
+ */
+static void spread(const oriel_port_t *port, const oriel_peer_t *failed)
 {
-    for (int rank = 0; rank < port->size; rank++) {
-        const oriel_peer_t *failed = port->peers[rank];
-        if (!oriel_peer_has_failed(failed) || failed->health.keep_quiet) {
-            continue;
+    for (int distance = 1; distance < port->size; distance *= 2) {
+        tell_nearest(port, (port->rank + distance) % port->size, 1, failed);
+        tell_nearest(port, (port->rank + port->size - distance) % port->size, -1, failed);
+    }
+    for (int i = 0; i < port->members.partner_count; i++) {
+        oriel_peer_t *partner = oriel_port_peer(port, port->members.partners[i]);
+        if (!oriel_peer_has_failed(partner)) {
+            tell(partner, failed);
         }
-        for (int distance = 1; distance < port->size; distance *= 2) {
-            tell_nearest(port, (port->rank + distance) % port->size, 1, failed);
-            tell_nearest(port, (port->rank + port->size - distance) % port->size, -1, failed);
+    }
+}
+
+static void report_on_all_ports(oriel_net_t *net, const oriel_peer_t *failed)
+{
+    const oriel_port_t *port;
+    for (uint32_t cursor = 0; (port = oriel_table_next(&net->ports, &cursor)) != NULL;) {
+        if (port->reports && oriel_port_is_revoked(port) && oriel_port_rank_of(port, failed) >= 0) {
+            spread(port, failed);
         }
     }
 }
@@ -105,16 +118,12 @@ static void dismiss(oriel_peer_t *peer)
 static void report_and_dismiss(oriel_net_t *net)
 {
     net->unsettled = false;
-    ORIEL_LIST_FOR_EACH (node, &net->peers) {
-        oriel_peer_t *peer = oriel_peer_at(node);
+    ORIEL_FOR_EACH_PEER (peer, net) {
         if (oriel_peer_has_failed(peer) && !peer->health.severed && !oriel_peer_is_self(peer)) {
             dismiss(peer);
         }
-    }
-    const oriel_port_t *port;
-    for (uint32_t cursor = 0; (port = oriel_table_next(&net->ports, &cursor)) != NULL;) {
-        if (port->reports && oriel_port_is_revoked(port)) {
-            spread(port);
+        if (oriel_peer_has_failed(peer) && !peer->health.keep_quiet) {
+            report_on_all_ports(net, peer);
         }
     }
 }
@@ -140,9 +149,9 @@ void oriel_failures_announce(oriel_port_t *port)
     oriel_lane_t *lane = port->net->lanes[0];
     oriel_lane_enter(lane);
     port->reports = true;
-    for (int rank = 0; rank < port->size; rank++) {
-        if (port->peers[rank]->health.left) {
-            port->peers[rank]->health.keep_quiet = false;
+    ORIEL_FOR_EACH_PEER (peer, port->net) {
+        if (peer->health.left && oriel_port_rank_of(port, peer) >= 0) {
+            peer->health.keep_quiet = false;
         }
     }
     oriel_failures_settle(lane);

@@ -224,7 +224,7 @@ oriel_status_t oriel_net_open(oriel_net_t *net, const oriel_net_config_t *config
     net->has_thread = config->settings->progress == ORIEL_PROGRESS_THREAD;
     pthread_mutex_init(&net->mutex, NULL);
     pthread_mutex_init(&net->lanes_mutex, NULL);
-    oriel_list_init(&net->peers);
+    oriel_list_init(&net->directories);
     oriel_location_find(&net->location);
     /* The name is random. A pid would not do, as ranks in containers may all have the same. */
     net->id = oriel_hash_number(net->location.node, oriel_heap_ticket(config->heap).name);
@@ -274,8 +274,8 @@ void oriel_net_close(oriel_net_t *net)
     for (unsigned left = atomic_exchange(&net->open_lanes, 0); left != 0; left &= left - 1) {
         close_lane(net->lanes[__builtin_ctz(left)]);
     }
-    ORIEL_LIST_FOR_EACH (node, &net->peers) {
-        oriel_control_messages_drop(oriel_peer_at(node));
+    ORIEL_FOR_EACH_PEER (peer, net) {
+        oriel_control_messages_drop(peer);
     }
     oriel_peers_destroy(net);
     oriel_table_destroy(&net->ports);

@@ -3,15 +3,9 @@
 #include "base/clock.h"
 #include "net/query.h"
 
-#define PERIOD_MAX (500 * ORIEL_MILLISECOND)
-
-enum { CHECKS_PER_TIMEOUT = 8 };
-
 uint64_t oriel_liveness_period(const oriel_net_t *net)
 {
-    uint64_t timeout = net->config.settings->peer_timeout;
-    uint64_t share = oriel_max(timeout / CHECKS_PER_TIMEOUT, ORIEL_MILLISECOND);
-    return timeout > 0 ? oriel_min(share, PERIOD_MAX) : PERIOD_MAX;
+    return oriel_check_period(net->config.settings->peer_timeout);
 }
 
 static void check_peer(oriel_peer_t *peer, uint64_t elapsed)
@@ -19,7 +13,7 @@ static void check_peer(oriel_peer_t *peer, uint64_t elapsed)
     uint64_t silence = peer->health.silence;
     if (oriel_peer_arena_is_orphaned(&peer->arena)) {
         oriel_peer_fail_dead(peer);
-    } else if (silence > peer->net->config.settings->peer_timeout) {
+    } else if (silence > peer->health.timeout) {
         oriel_peer_fail(peer, "it has been silent for longer than ORIEL_PEER_TIMEOUT");
     } else if (silence > 0) {
         /* Silence counts from the first query. Queries repeat, as a peer that was still starting
@@ -32,17 +26,15 @@ static void check_peer(oriel_peer_t *peer, uint64_t elapsed)
 
 static void check_peers(oriel_net_t *net, uint64_t elapsed)
 {
+    uint64_t timeout = net->config.settings->peer_timeout;
     oriel_port_t *port;
-    for (uint32_t cursor = 0; net->config.settings->peer_timeout > 0 &&
-                              (port = oriel_table_next(&net->ports, &cursor)) != NULL;) {
+    for (uint32_t cursor = 0;
+         timeout > 0 && (port = oriel_table_next(&net->ports, &cursor)) != NULL;) {
         if (atomic_exchange(&port->expects_all, false)) {
-            for (int rank = 0; rank < port->size; rank++) {
-                oriel_peer_expect(port->peers[rank]);
-            }
+            oriel_query_watch(port, timeout);
         }
     }
-    ORIEL_LIST_FOR_EACH (node, &net->peers) {
-        oriel_peer_t *peer = oriel_peer_at(node);
+    ORIEL_FOR_EACH_PEER (peer, net) {
         if (!oriel_peer_has_failed(peer) && !oriel_peer_is_self(peer)) {
             check_peer(peer, elapsed);
         }

@@ -24,7 +24,7 @@ typedef struct oriel_peer oriel_peer_t;
 typedef struct oriel_port oriel_port_t;
 
 /* Changes whenever a message does, or the layout of the shared memory that peers read. */
-enum { ORIEL_WIRE_VERSION = 4 };
+enum { ORIEL_WIRE_VERSION = 5 };
 
 /* The ids of UCX's active messages. */
 enum {
@@ -98,8 +98,12 @@ struct oriel_net {
     /* Changing these takes both `mutex` and the first lane's lock. Reading takes either. */
     pthread_mutex_t mutex;
     oriel_table_t ports;
-    oriel_list_t peers;
+
+    /* `mutex` guards these, but any thread may walk the peers, to which others are only added. */
+    oriel_peer_t *_Atomic peers;
     void *peer_index;
+    oriel_list_t directories;
+    oriel_peer_t *stand_in; /* for a member that there was no memory to meet */
 
     /* The first lane's lock guards these. */
     oriel_census_t census;

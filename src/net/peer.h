@@ -3,6 +3,7 @@
 #define ORIEL_NET_PEER_H
 
 #include "memory/view.h"
+#include "net/directory.h"
 #include "net/lane.h"
 
 /* Whether a peer still counts. Any thread may read this, and failures are final. */
@@ -13,6 +14,7 @@ typedef struct oriel_health {
     atomic_bool keep_quiet;      /* its failure is not for this rank to report */
     atomic_bool severed;         /* it has failed, and is sent nothing more */
     _Atomic uint64_t silence;    /* for how long it has been expected and not heard, or 0 */
+    _Atomic uint64_t timeout;    /* and for how long it may be */
 
     /* The first lane's lock guards these. */
     uint64_t grace_ends;         /* when it is severed at the latest, or 0 before it is told */
@@ -20,7 +22,7 @@ typedef struct oriel_health {
 } oriel_health_t;
 
 struct oriel_peer {
-    oriel_list_t node;
+    oriel_peer_t *next; /* in the net */
     oriel_net_t *net;
     uint64_t id;
     oriel_health_t health;
@@ -44,15 +46,24 @@ struct oriel_peer {
     char address[];
 };
 
-/* A peer address tells another context all that it needs to reach this one. */
+#define ORIEL_FOR_EACH_PEER(peer, net)                                                             \
+    for (oriel_peer_t * (peer) = (net)->peers; (peer) != NULL; (peer) = (peer)->next)
+
+uint64_t oriel_net_node(const oriel_net_t *net);
 size_t oriel_peer_address_size(const oriel_net_t *net);
 void oriel_peer_address_write(const oriel_net_t *net, void *address);
 
 /* Finds the peer with that address, or adds it. Needs the first lane's lock. */
 oriel_status_t oriel_peer_meet(oriel_net_t *net, const void *address, oriel_peer_t **peer_p);
 
-/* Returns NULL for a context that has not been met. */
-oriel_peer_t *oriel_peer_find(oriel_net_t *net, uint64_t id);
+/*
+ * Finds a peer that has been met, or adds one that a directory lists. Gives NULL for a stranger,
+ * and returns false if there is no memory. Any thread may call it.
+ */
+bool oriel_peer_look_up(oriel_net_t *net, uint64_t id, oriel_peer_t **peer_p);
+
+/* Makes the net's stand-in, which has failed and is sent nothing. Needs the first lane's lock. */
+oriel_status_t oriel_peers_add_stand_in(oriel_net_t *net);
 
 /*
  * Finds out, once, how a near peer can be reached, and returns whether its memory can be mapped.
@@ -69,11 +80,6 @@ oriel_status_t oriel_peer_map(oriel_peer_t *peer, const oriel_share_t *share,
 
 /* Frees all peers, once their lanes have been closed. */
 void oriel_peers_destroy(oriel_net_t *net);
-
-static inline oriel_peer_t *oriel_peer_at(oriel_list_t *node)
-{
-    return ORIEL_CONTAINER_OF(node, oriel_peer_t, node);
-}
 
 static inline bool oriel_peer_is_self(const oriel_peer_t *peer)
 {
@@ -160,12 +166,14 @@ static inline bool oriel_peer_is_severed(const oriel_peer_t *peer)
 /* A peer may answer even after it has failed, unless it is gone or has fallen silent. */
 static inline bool oriel_peer_may_answer(const oriel_peer_t *peer)
 {
-    return !oriel_peer_is_gone(peer) &&
-           oriel_peek(&peer->health.silence) <= peer->net->config.settings->peer_timeout;
+    return !oriel_peer_is_gone(peer) && peer->health.silence <= peer->health.timeout;
 }
 
 /* Says that a call depends on the peer, so that its silence counts from now on. */
 void oriel_peer_expect(oriel_peer_t *peer);
+
+/* The same for a call on another rank, whose timeout may differ. */
+void oriel_peer_expect_within(oriel_peer_t *peer, uint64_t timeout);
 
 static inline void oriel_peer_note_heard(oriel_peer_t *peer)
 {

@@ -8,12 +8,87 @@ void oriel_port_init(oriel_port_t *port, oriel_net_t *net, int rank, int size,
     *port = (oriel_port_t){.net = net, .rank = rank, .size = size, .peers = peers};
 }
 
+void oriel_port_init_like(oriel_port_t *port, const oriel_port_t *group)
+{
+    oriel_port_init(port, group->net, group->rank, group->size, group->peers);
+    port->members = group->members;
+}
+
+static uint64_t word_of_address(const oriel_port_t *port, int rank, size_t offset)
+{
+    return oriel_roster_word(port->members.directory->addresses, oriel_port_place(port, rank),
+                             offset);
+}
+
+oriel_peer_t *oriel_peer_find(oriel_net_t *net, uint64_t id)
+{
+    oriel_peer_t *peer;
+    if (!oriel_peer_look_up(net, id, &peer)) {
+        oriel_net_fail_self(net, "it had no memory for a peer's record");
+    }
+    return peer;
+}
+
+oriel_peer_t *oriel_port_meet(const oriel_port_t *port, int rank)
+{
+    oriel_peer_t *peer =
+        oriel_peer_find(port->net, word_of_address(port, rank, offsetof(oriel_peer_address_t, id)));
+    if (peer == NULL) {
+        return port->net->stand_in;
+    }
+    oriel_peer_t **used = (void *)oriel_at(&port->peers[rank], 0);
+    __atomic_store_n(used, peer, __ATOMIC_RELEASE);
+    return peer;
+}
+
+uint64_t oriel_port_node(const oriel_port_t *port, int rank)
+{
+    return port->members.directory != NULL
+               ? word_of_address(port, rank, offsetof(oriel_peer_address_t, node_id))
+               : oriel_peer_node(port->peers[rank]);
+}
+
+static int rank_at_place(const oriel_port_t *port, int place)
+{
+    const oriel_members_t *members = &port->members;
+    int low = 0;
+    for (int high = port->size - 1; low < high;) {
+        int middle = low + (high - low) / 2;
+        if (members->places[members->ranks[middle]] < place) {
+            low = middle + 1;
+        } else {
+            high = middle;
+        }
+    }
+    return members->places[members->ranks[low]] == place ? members->ranks[low] : -1;
+}
+
+int oriel_port_rank_of(const oriel_port_t *port, const oriel_peer_t *peer)
+{
+    if (oriel_peer_is_self(peer)) {
+        return port->rank;
+    }
+    if (port->members.directory != NULL) {
+        int place = oriel_roster_find(port->members.directory->addresses, peer->id);
+        return port->members.places != NULL ? rank_at_place(port, place) : place;
+    }
+    int rank = port->size - 1;
+    while (rank >= 0 && port->peers[rank] != peer) {
+        rank--;
+    }
+    return rank;
+}
+
 /* The others give up a rank that has failed by itself, but its own failure is the cause. */
 int oriel_port_culprit(const oriel_port_t *port)
 {
     int culprit = -1;
-    for (int rank = 0; rank < port->size; rank++) {
-        if (oriel_peer_has_failed(port->peers[rank]) && (culprit < 0 || rank == port->rank)) {
+    ORIEL_FOR_EACH_PEER (peer, port->net) {
+        int rank = oriel_peer_has_failed(peer) ? oriel_port_rank_of(port, peer) : -1;
+        if (rank == port->rank) {
+            return rank;
+        }
+        if (rank >= 0 && (culprit < 0 || rank < culprit)) {
             culprit = rank;
         }
     }
@@ -21,13 +96,10 @@ int oriel_port_culprit(const oriel_port_t *port)
 }
 
 /* Needs the net's mutex. */
-static void revoke_if_failed(oriel_port_t *port)
+static void revoke_port(oriel_port_t *port)
 {
-    if (!oriel_port_is_revoked(port) && oriel_port_culprit(port) >= 0) {
-        port->revoked = true;
-        if (port->ops != NULL) {
-            port->ops->revoke(port);
-        }
+    if (!atomic_exchange(&port->revoked, true) && port->ops != NULL) {
+        port->ops->revoke(port);
     }
 }
 
@@ -48,7 +120,9 @@ oriel_status_t oriel_port_open(oriel_port_t *port, const oriel_port_ops_t *ops)
     pthread_mutex_lock(&net->mutex);
     port->id = oriel_table_add(&net->ports, port);
     if (port->id != 0 && net->failures > 0) {
-        revoke_if_failed(port);
+        if (oriel_port_culprit(port) >= 0) {
+            revoke_port(port);
+        }
         oriel_net_note_failure_event(net); /* its other members may not have been told */
     }
     pthread_mutex_unlock(&net->mutex);
@@ -116,7 +190,9 @@ void oriel_peer_fail(oriel_peer_t *peer, const char *reason)
         net->failures++;
         oriel_port_t *port;
         for (uint32_t cursor = 0; (port = oriel_table_next(&net->ports, &cursor)) != NULL;) {
-            revoke_if_failed(port);
+            if (oriel_port_rank_of(port, peer) >= 0) {
+                revoke_port(port);
+            }
         }
         oriel_net_note_failure_event(net);
     }
@@ -131,8 +207,8 @@ void oriel_peer_fail_dead(oriel_peer_t *peer)
 
 void oriel_net_fail_self(oriel_net_t *net, const char *reason)
 {
-    oriel_peer_t *self = oriel_peer_find(net, net->id);
-    if (self != NULL) {
+    oriel_peer_t *self;
+    if (oriel_peer_look_up(net, net->id, &self) && self != NULL) {
         oriel_peer_fail(self, reason);
     }
 }
@@ -151,5 +227,5 @@ oriel_status_t oriel_peer_check(const oriel_peer_t *peer, int rank)
 oriel_status_t oriel_port_blame(const oriel_port_t *port)
 {
     int culprit = oriel_port_culprit(port);
-    return oriel_peer_check(port->peers[culprit], culprit);
+    return oriel_peer_check(oriel_port_peer(port, culprit), culprit);
 }

@@ -24,26 +24,43 @@ typedef struct oriel_port_ops {
     uint64_t (*remote_id)(const oriel_port_t *port, int rank);
 } oriel_port_ops_t;
 
+/* Who a port's members are. A group makes this, and its windows share it. */
+typedef struct oriel_members {
+    uint64_t id;                  /* the group's, which is the same on all of them */
+    oriel_directory_t *directory; /* of those that have not been met, or NULL if all have */
+    int *places;                  /* in the directory, by rank; NULL if they are the ranks */
+    int *ranks;                   /* with `places`: all ranks, in the order of their places */
+    const int *partners;          /* the ranks that this one may wait for in a barrier */
+    int partner_count;
+} oriel_members_t;
+
 struct oriel_port {
     oriel_net_t *net;
     const oriel_port_ops_t *ops;
     uint64_t id; /* 0 unless it is open */
     int rank;
     int size;
-    oriel_peer_t *const *peers;
+    oriel_peer_t *const *peers; /* by rank; NULL until its first use, unless it is on this node */
+    oriel_members_t members;
     atomic_bool revoked;
     atomic_bool expects_all; /* a call has depended on every member since the last liveness check */
     atomic_uint visitors;    /* threads that use it although their call is on something else */
     _Atomic uint64_t *waited; /* the profile's time for each cause, or NULL */
 
     /* The first lane's lock guards these. */
-    bool reports;  /* failures of members are reported to the other members */
-    bool finished; /* this rank will touch no other through it any more */
+    bool reports;     /* failures of members are reported to the other members */
+    bool finished;    /* this rank will touch no other through it any more */
+    unsigned watched; /* the neighbours that were lately asked to watch, a bit for each distance */
+    uint64_t watched_since;
+    uint64_t watched_timeout;
 };
 
 /* Sets a port up, but does not open it yet. Until then it has no members that could fail. */
 void oriel_port_init(oriel_port_t *port, oriel_net_t *net, int rank, int size,
                      oriel_peer_t *const *peers);
+
+/* The same for a window of the group whose port is `group`. */
+void oriel_port_init_like(oriel_port_t *port, const oriel_port_t *group);
 
 /* Makes the waits on a window's port count their time, in an array with an item for each cause. */
 static inline void oriel_port_count_waits(oriel_port_t *port, _Atomic uint64_t *waited)
@@ -84,6 +101,9 @@ void oriel_peer_fail(oriel_peer_t *peer, const char *reason);
 void oriel_peer_fail_dead(oriel_peer_t *peer);
 /* This rank has lost a message or cannot send one, and so counts as failed itself. */
 void oriel_net_fail_self(oriel_net_t *net, const char *reason);
+
+/* The peer with that id, or NULL: for a stranger, or if this rank fails for want of memory. */
+oriel_peer_t *oriel_peer_find(oriel_net_t *net, uint64_t id);
 
 /* Has every lane deal with the failures again, although none is new. */
 void oriel_net_note_failure_event(oriel_net_t *net);
@@ -133,9 +153,40 @@ static inline int oriel_port_size(const oriel_port_t *port)
     return port->size;
 }
 
+/* The peer's rank, or -1 if it is no member. */
+int oriel_port_rank_of(const oriel_port_t *port, const oriel_peer_t *peer);
+
+/* A member's place in the port's directory. */
+static inline int oriel_port_place(const oriel_port_t *port, int rank)
+{
+    return port->members.places != NULL ? port->members.places[rank] : rank;
+}
+
+/* NULL for a member on another node that has not been used. */
+static inline oriel_peer_t *oriel_port_used_peer(const oriel_port_t *port, int rank)
+{
+    return __atomic_load_n(&port->peers[rank], __ATOMIC_ACQUIRE);
+}
+
+ORIEL_COLD oriel_peer_t *oriel_port_meet(const oriel_port_t *port, int rank);
+
+/*
+ * Never NULL. If there is no memory for a member at its first use, this rank fails, and gets a peer
+ * that has failed too. Must not have the net's mutex.
+ */
 static inline oriel_peer_t *oriel_port_peer(const oriel_port_t *port, int rank)
 {
-    return port->peers[rank];
+    oriel_peer_t *peer = oriel_port_used_peer(port, rank);
+    return ORIEL_LIKELY(peer != NULL) ? peer : oriel_port_meet(port, rank);
 }
+
+/* These two do not count as a use. */
+static inline bool oriel_port_is_near(const oriel_port_t *port, int rank)
+{
+    const oriel_peer_t *peer = oriel_port_used_peer(port, rank);
+    return peer != NULL && oriel_peer_is_near(peer);
+}
+
+uint64_t oriel_port_node(const oriel_port_t *port, int rank);
 
 #endif

@@ -1,6 +1,17 @@
 #include "net/query.h"
 
+#include "base/clock.h"
 #include "net/packet.h"
+
+#define PERIOD_MAX (500 * ORIEL_MILLISECOND)
+
+enum { CHECKS_PER_TIMEOUT = 8 };
+
+uint64_t oriel_check_period(uint64_t timeout)
+{
+    uint64_t share = oriel_max(timeout / CHECKS_PER_TIMEOUT, ORIEL_MILLISECOND);
+    return timeout > 0 ? oriel_min(share, PERIOD_MAX) : PERIOD_MAX;
+}
 
 bool oriel_query_send(oriel_peer_t *peer, oriel_query_t query, uint64_t topic)
 {
@@ -12,6 +23,57 @@ bool oriel_query_take_answer(oriel_peer_t *peer, uint64_t topic, oriel_port_stat
 {
     return oriel_control_message_take(peer, topic, oriel_body_of(status_p, sizeof(*status_p))) ==
            ORIEL_TAKEN;
+}
+
+/*
+ * Requests only travel away from the rank that waits, so they end when its wait does. Those of
+ * many ranks merge, as a neighbour is asked at most a few times in each timeout.
+ */
+static void pass_watch_on(oriel_port_t *port, uint64_t timeout, int asker)
+{
+    uint64_t now = oriel_now();
+    if (now - port->watched_since >= oriel_check_period(port->watched_timeout) / 2 ||
+        timeout < port->watched_timeout) {
+        port->watched = 0;
+        port->watched_since = now;
+        port->watched_timeout = timeout;
+    }
+    /* The parent differs in the lowest bit that is set, and the children in those below it. */
+    unsigned rank = (unsigned)port->rank;
+    for (unsigned bit = 1; bit < (unsigned)port->size && (rank & (bit - 1)) == 0; bit *= 2) {
+        int neighbour = (int)(rank ^ bit);
+        if (neighbour < port->size && neighbour != asker && (port->watched & bit) == 0) {
+            oriel_peer_t *peer = oriel_port_peer(port, neighbour);
+            oriel_peer_expect_within(peer, timeout);
+            oriel_query_send(peer, (oriel_query_t){ORIEL_QUERY_WATCH, port->members.id}, timeout);
+            port->watched |= bit;
+        }
+    }
+}
+
+/* In a group's last barrier, the neighbours may have freed it while a partner is still awaited. */
+void oriel_query_watch(oriel_port_t *port, uint64_t timeout)
+{
+    for (int i = 0; i < port->members.partner_count; i++) {
+        oriel_peer_expect_within(oriel_port_peer(port, port->members.partners[i]), timeout);
+    }
+    pass_watch_on(port, timeout, -1);
+}
+
+/* A group's port lasts as long as any of its windows. What this rank finds, it has to report. */
+static void join_watch(const oriel_peer_t *asker, uint64_t group, uint64_t timeout)
+{
+    oriel_port_t *port;
+    for (uint32_t cursor = 0; (port = oriel_table_next(&asker->net->ports, &cursor)) != NULL;) {
+        if (port->ops != NULL || port->members.id != group) {
+            continue;
+        }
+        if (!port->reports && oriel_port_is_revoked(port)) {
+            oriel_net_note_failure_event(port->net);
+        }
+        port->reports = true;
+        pass_watch_on(port, timeout, oriel_port_rank_of(port, asker));
+    }
 }
 
 /* With its answer the asker may stop polling, so what is sent from the window must have left. */
@@ -30,6 +92,10 @@ static bool answer(oriel_peer_t *sender, uint64_t topic, oriel_reader_t body)
     if (query.kind == ORIEL_QUERY_ALIVE) {
         return oriel_peer_has_failed(sender) ||
                oriel_report_send(sender, ORIEL_REPORT_ALIVE, sender);
+    }
+    if (query.kind == ORIEL_QUERY_WATCH) {
+        join_watch(sender, query.port_id, topic);
+        return true;
     }
     oriel_port_t *port = oriel_port_find(net, query.port_id);
     if (query.kind == ORIEL_QUERY_FINISHED) {

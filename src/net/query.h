@@ -8,9 +8,11 @@
 #include "net/failure.h"
 
 typedef enum oriel_query_kind {
-    ORIEL_QUERY_ALIVE,   /* answered with ORIEL_REPORT_ALIVE */
-    ORIEL_QUERY_STATUS,  /* answered with an oriel_port_status_t, as data on the query's topic */
-    ORIEL_QUERY_FINISHED /* answered likewise, but only once the port is finished or closed */
+    ORIEL_QUERY_ALIVE,    /* answered with ORIEL_REPORT_ALIVE */
+    ORIEL_QUERY_STATUS,   /* answered with an oriel_port_status_t, as data on the query's topic */
+    ORIEL_QUERY_FINISHED, /* answered likewise, but only once the port is finished or closed */
+    ORIEL_QUERY_WATCH /* not answered, but passed on; it names a group, and its topic is a timeout
+                       */
 } oriel_query_kind_t;
 
 typedef struct oriel_query {
@@ -23,6 +25,15 @@ bool oriel_query_send(oriel_peer_t *peer, oriel_query_t query, uint64_t topic);
 
 /* Returns whether the answer on `topic` has come. */
 bool oriel_query_take_answer(oriel_peer_t *peer, uint64_t topic, oriel_port_status_t *status_p);
+
+/* The time between two liveness checks, for a timeout that may be 0. */
+uint64_t oriel_check_period(uint64_t timeout);
+
+/*
+ * Has every member of the port watched for silence, although this rank asks only a few. The members
+ * form a binomial tree, and each watches its neighbours in it and asks them to do the same.
+ */
+void oriel_query_watch(oriel_port_t *port, uint64_t timeout);
 
 /* The handler of ORIEL_AM_QUERY. */
 void oriel_query_receive(oriel_lane_t *lane, oriel_reader_t *reader);

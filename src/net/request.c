@@ -12,7 +12,7 @@ oriel_status_t oriel_request_create(oriel_lane_t *lane, const oriel_port_t *port
         return oriel_fail_no_memory("a request");
     }
     *request = (oriel_request_t){.lane = lane,
-                                 .peer = port->peers[target],
+                                 .peer = oriel_port_peer(port, target),
                                  .own_rank = port->rank,
                                  .target = target,
                                  .port_id = port->id,
@@ -30,7 +30,7 @@ void oriel_request_count_down(oriel_request_t *request, const oriel_port_t *port
         request->status = status;
         request->culprit = status == ORIEL_ERR_PEER_FAILED ? oriel_port_culprit(port) : -1;
         request->reason =
-            request->culprit >= 0 ? port->peers[request->culprit]->health.failure : NULL;
+            request->culprit >= 0 ? oriel_port_peer(port, request->culprit)->health.failure : NULL;
     }
     if (--request->pending > 0) {
         return;

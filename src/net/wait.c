@@ -206,14 +206,19 @@ oriel_status_t oriel_wait_glance(oriel_wait_t *wait)
     return end_step(wait);
 }
 
-oriel_status_t oriel_wait_until_sent(oriel_wait_t *wait, const oriel_endpoint_t *endpoint)
+oriel_status_t oriel_wait_for_sends(oriel_wait_t *wait, const oriel_endpoint_t *endpoint)
 {
     uint64_t begun = endpoint->sends_begun;
     oriel_status_t status = ORIEL_OK;
-    while (status == ORIEL_OK && !wait->lane->thread_running && endpoint->sends_ended < begun) {
+    while (status == ORIEL_OK && endpoint->sends_ended < begun) {
         status = oriel_wait_step_locked(wait);
     }
     return status;
+}
+
+oriel_status_t oriel_wait_until_sent(oriel_wait_t *wait, const oriel_endpoint_t *endpoint)
+{
+    return wait->lane->thread_running ? ORIEL_OK : oriel_wait_for_sends(wait, endpoint);
 }
 
 /* This wait has no port that could be revoked, because a failure finishes the request. */

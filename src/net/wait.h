@@ -54,7 +54,7 @@ static inline void oriel_wait_let_server_sleep(oriel_wait_t *wait)
 /* Makes it outlast the revocation of its port. It then fails only if `rank` does. */
 static inline void oriel_wait_for_survivor(oriel_wait_t *wait, int rank)
 {
-    wait->survivor = wait->port->peers[rank];
+    wait->survivor = oriel_port_peer(wait->port, rank);
     wait->about.rank = rank;
 }
 
@@ -75,6 +75,9 @@ oriel_status_t oriel_wait_spin(oriel_wait_t *wait);
 
 /* A step for a caller that comes back only at long intervals, as PMIx's waits do. */
 oriel_status_t oriel_wait_glance(oriel_wait_t *wait);
+
+/* Waits until UCX has sent all that has been given to it for the endpoint. Needs the lock. */
+oriel_status_t oriel_wait_for_sends(oriel_wait_t *wait, const oriel_endpoint_t *endpoint);
 
 /*
  * Makes sure that what was sent to the wait's server leaves, although the caller may now stay away

@@ -21,11 +21,13 @@ enum {
     ORIEL_DESCRIBES_DEVICE = 1 << 4
 };
 
+/* What a descriptor has keys to. */
+typedef enum oriel_part { ORIEL_PART_MEMORY, ORIEL_PART_COUNT } oriel_part_t;
+
 typedef struct oriel_descriptor {
-    oriel_vote_t vote;
     uint8_t flavor;
     uint8_t flags;
-    uint32_t key_size; /* 0 if there is no key */
+    uint32_t key_sizes[ORIEL_PART_COUNT]; /* 0 if there is no such key */
     uint64_t port;
     uint64_t base;
     uint64_t size;
@@ -35,9 +37,28 @@ typedef struct oriel_descriptor {
     oriel_share_t memory;  /* of a dynamic window: the head of its table of regions */
     uint64_t shared_start; /* the part of the window that `memory` leads to */
     uint64_t shared_size;
-    char key[]; /* if every rank's key fits */
+    char keys[]; /* one after the other, each on a word's boundary */
 } oriel_descriptor_t;
 
-_Static_assert(sizeof(oriel_descriptor_t) <= ORIEL_RECORD_MAX, "it must fit in an exchange");
+_Static_assert(sizeof(oriel_vote_t) + sizeof(oriel_descriptor_t) <= ORIEL_RECORD_MAX &&
+                   (int)ORIEL_PART_COUNT <= (int)ORIEL_RECORD_KEYS,
+               "it must fit in one exchange");
+
+/* Where a key starts in `keys`, or for ORIEL_PART_COUNT where they end. */
+static inline size_t oriel_descriptor_key_offset(const oriel_descriptor_t *descriptor, int part)
+{
+    size_t offset = 0;
+    for (int before = 0; before < part; before++) {
+        offset += oriel_align_up(descriptor->key_sizes[before], sizeof(uint64_t));
+    }
+    return offset;
+}
+
+static inline oriel_key_t oriel_descriptor_key(const oriel_descriptor_t *descriptor,
+                                               oriel_part_t part)
+{
+    return (oriel_key_t){descriptor->keys + oriel_descriptor_key_offset(descriptor, (int)part),
+                         descriptor->key_sizes[part]};
+}
 
 #endif

@@ -83,7 +83,7 @@ const char *oriel_target_path_reason(const oriel_target_t *target)
     if (path == ORIEL_PATH_RDMA) {
         return "it is on another node";
     }
-    return oriel_target_descriptor(target)->key_size == 0
+    return oriel_target_descriptor(target)->key_sizes[ORIEL_PART_MEMORY] == 0
                ? "it is on another node, and has no key for RDMA, as its window is dynamic or empty"
                : "it is on another node, and UCX has no RDMA device that reaches it (see "
                  "UCX_NET_DEVICES and `ulimit -l`)";

@@ -164,7 +164,9 @@ oriel_status_t oriel_targets_flush_busy(oriel_targets_t *targets, oriel_flush_le
         free(flushes.items);
     }
     for (int rank = 0; flushes.incomplete && rank < targets->size; rank++) {
-        keep_last(&status, oriel_target_flush(&targets->of[rank], level));
+        if (oriel_channels_link(&targets->channels, rank) != NULL) {
+            keep_last(&status, oriel_target_flush(&targets->of[rank], level));
+        }
     }
     keep_last(&status, oriel_port_check(oriel_targets_port(targets)));
     return status;

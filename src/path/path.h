@@ -92,7 +92,7 @@ typedef struct oriel_path_ops {
 typedef struct oriel_targets {
     int size;
     int rank;
-    oriel_target_t *of; /* by rank */
+    oriel_target_t *of; /* by rank; sparse, and all zero for a rank that has not been touched */
     oriel_net_t *net;
     const oriel_kernels_t *kernels;
     const oriel_path_ops_t *const *paths; /* ends with NULL */
@@ -112,10 +112,12 @@ typedef struct oriel_targets {
     oriel_kind_t kind;
     oriel_list_t views;                      /* of peers' segments that are not pooled */
     struct oriel_region_views *region_views; /* all that its targets have, as a chain */
-    char *descriptors;
-    size_t descriptor_size;
-    char *long_keys; /* all ranks' keys, if one does not fit in a descriptor; else NULL */
-    size_t long_key_size;
+    oriel_roster_t *roster; /* all ranks' descriptors, or NULL before they have been exchanged */
+
+    oriel_spinlock_t touch_lock;     /* guards changes to the rest */
+    oriel_target_t *_Atomic touched; /* a chain */
+    char *descriptors; /* sparse: copies for the touched targets, in the order of touching */
+    size_t descriptors_used;
 } oriel_targets_t;
 
 /* What this rank knows about one rank of a window. The first five fields serve the short cut. */
@@ -126,7 +128,7 @@ struct oriel_target {
     size_t disp_unit;
     oriel_control_t *control; /* NULL if it is not mapped here */
 
-    oriel_targets_t *all;
+    oriel_targets_t *all; /* NULL until it is touched */
     size_t size;
     _Atomic oriel_stack_t stack; /* 0 until the first use, which also sets the pointers */
     int rank;
@@ -134,6 +136,8 @@ struct oriel_target {
     char *visible;                              /* all its memory, for loads and stores; or NULL */
     struct oriel_region_table *_Atomic regions; /* of a dynamic window, if they are mapped here */
     struct oriel_region_views *_Atomic region_views; /* of the rest of that table, or NULL */
+    const oriel_descriptor_t *descriptor;
+    oriel_target_t *next_touched;
     bool on_device; /* its memory is a device's, or may be if dynamic */
     bool has_nic;   /* its RDMA is not emulated */
 
@@ -160,8 +164,7 @@ static inline oriel_peer_t *oriel_target_peer(const oriel_target_t *target)
 
 static inline const oriel_descriptor_t *oriel_target_descriptor(const oriel_target_t *target)
 {
-    return (const void *)(target->all->descriptors +
-                          (size_t)target->rank * target->all->descriptor_size);
+    return target->descriptor;
 }
 
 /* The setting `path`. */

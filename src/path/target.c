@@ -1,6 +1,7 @@
 #include "path/target.h"
 
 #include "base/error.h"
+#include "base/sparse.h"
 
 #include <stdlib.h>
 
@@ -14,39 +15,37 @@ oriel_status_t oriel_targets_create(oriel_targets_t *targets, const oriel_target
     targets->paths = config->paths;
     targets->flavor = config->flavor;
     targets->registry = config->registry;
-    targets->descriptor_size = sizeof(oriel_descriptor_t) + oriel_group_key_max(config->group);
     for (unsigned place = 0; targets->paths[place] != NULL; place++) {
         targets->accessing |= targets->paths[place]->access != NULL ? 1U << place : 0;
         targets->flushing |= targets->paths[place]->flush_start != NULL ? 1U << place : 0;
     }
     oriel_list_init(&targets->views);
-    oriel_port_init(oriel_targets_port(targets), targets->net, targets->rank, targets->size,
-                    oriel_group_peers(config->group));
+    oriel_port_init_like(oriel_targets_port(targets), members);
+    targets->of = oriel_sparse_allocate((size_t)targets->size * sizeof(oriel_target_t));
+    return targets->of != NULL ? ORIEL_OK : oriel_fail_no_memory("a window");
+}
 
-    size_t count = (size_t)targets->size;
-    targets->of = malloc(count * (sizeof(oriel_target_t) + targets->descriptor_size));
-    if (targets->of == NULL) {
-        return oriel_fail_no_memory("a window");
+static void forget_descriptors(oriel_targets_t *targets)
+{
+    if (targets->roster != NULL) {
+        oriel_sparse_free(targets->descriptors,
+                          (size_t)targets->size * oriel_roster_shape(targets->roster).size);
+        oriel_roster_release(targets->roster);
     }
-    targets->descriptors = (char *)(targets->of + count);
-    for (int rank = 0; rank < targets->size; rank++) {
-        targets->of[rank] = (oriel_target_t){.all = targets, .rank = rank};
-    }
-    return ORIEL_OK;
 }
 
 void oriel_targets_destroy(oriel_targets_t *targets)
 {
     oriel_views_clear(&targets->views);
-    free(targets->long_keys);
+    forget_descriptors(targets);
     free(targets->profile);
-    free(targets->of);
+    oriel_sparse_free(targets->of, (size_t)targets->size * sizeof(oriel_target_t));
 }
 
 oriel_status_t oriel_targets_serve(oriel_targets_t *targets, const oriel_own_part_t *own,
                                    const oriel_port_ops_t *ops, oriel_serve_t serve)
 {
-    oriel_target_t *self = &targets->of[targets->rank];
+    oriel_target_t *self = oriel_target_at(targets, targets->rank);
     targets->base = own->base;
     targets->kind = own->kind;
     self->size = own->size;
@@ -61,25 +60,48 @@ void oriel_targets_stop(oriel_targets_t *targets)
     oriel_channels_close(&targets->channels);
 }
 
-void oriel_targets_describe(oriel_targets_t *targets, const void *descriptors, bool nic_atomics)
+static void describe(oriel_targets_t *targets, oriel_target_t *target)
 {
-    memcpy(targets->descriptors, descriptors, (size_t)targets->size * targets->descriptor_size);
-    targets->nic_atomics = nic_atomics;
-    for (oriel_target_t *target = targets->of; target < targets->of + targets->size; target++) {
-        const oriel_descriptor_t *descriptor = oriel_target_descriptor(target);
-        if (!oriel_target_is_self(target)) {
-            target->size = descriptor->size;
-            target->disp_unit = descriptor->disp_unit;
-            target->on_device = (descriptor->flags & ORIEL_DESCRIBES_DEVICE) != 0;
-        }
+    size_t size = oriel_roster_shape(targets->roster).size;
+    oriel_descriptor_t *descriptor = (void *)(targets->descriptors + targets->descriptors_used);
+    targets->descriptors_used += size;
+    oriel_roster_read(targets->roster, target->rank, 0, size, descriptor);
+    target->descriptor = descriptor;
+    if (target->rank != targets->rank) {
+        target->size = descriptor->size;
+        target->disp_unit = descriptor->disp_unit;
+        target->on_device = (descriptor->flags & ORIEL_DESCRIBES_DEVICE) != 0;
     }
 }
 
-void oriel_targets_set_long_keys(oriel_targets_t *targets, char *long_keys, size_t key_size)
+void oriel_targets_describe(oriel_targets_t *targets, oriel_roster_t *roster, char *room)
 {
-    free(targets->long_keys);
-    targets->long_keys = long_keys;
-    targets->long_key_size = key_size;
+    oriel_spin_lock(&targets->touch_lock);
+    forget_descriptors(targets);
+    targets->roster = roster;
+    targets->descriptors = room;
+    targets->descriptors_used = 0;
+    for (oriel_target_t *target = targets->touched; target != NULL; target = target->next_touched) {
+        describe(targets, target);
+    }
+    oriel_spin_unlock(&targets->touch_lock);
+}
+
+void oriel_target_touch(const oriel_targets_t *targets, int rank)
+{
+    oriel_targets_t *all = (void *)oriel_at(targets, 0);
+    oriel_target_t *target = &all->of[rank];
+    oriel_spin_lock(&all->touch_lock);
+    if (target->all == NULL) {
+        target->rank = rank;
+        if (all->roster != NULL) {
+            describe(all, target);
+        }
+        target->next_touched = all->touched;
+        all->touched = target;
+        __atomic_store_n(&target->all, all, __ATOMIC_RELEASE);
+    }
+    oriel_spin_unlock(&all->touch_lock);
 }
 
 oriel_status_t oriel_target_map_allocation(oriel_target_t *target, char **address_p)
@@ -112,8 +134,8 @@ void oriel_targets_wrap(oriel_targets_t *targets, const oriel_path_ops_t *wrappe
         place++;
     }
     targets->wrappers |= 1U << place;
-    for (int rank = 0; rank < targets->size; rank++) {
-        targets->of[rank].short_cut_size = 0;
+    for (oriel_target_t *target = targets->touched; target != NULL; target = target->next_touched) {
+        target->short_cut_size = 0;
     }
 }
 

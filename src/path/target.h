@@ -33,11 +33,20 @@ oriel_status_t oriel_targets_serve(oriel_targets_t *targets, const oriel_own_par
 /* Stops serving, and drops what is outstanding. */
 void oriel_targets_stop(oriel_targets_t *targets);
 
-/* Copies all ranks' descriptors. */
-void oriel_targets_describe(oriel_targets_t *targets, const void *descriptors, bool nic_atomics);
+/* Takes over all ranks' descriptors, and sparse `room` for a copy of each. */
+void oriel_targets_describe(oriel_targets_t *targets, oriel_roster_t *roster, char *room);
 
-/* Takes over `long_keys`, which may be NULL. */
-void oriel_targets_set_long_keys(oriel_targets_t *targets, char *long_keys, size_t key_size);
+static inline void oriel_targets_set_nic_atomics(oriel_targets_t *targets, bool nic_atomics)
+{
+    targets->nic_atomics = nic_atomics;
+}
+
+/* Reads a rank's descriptor without its keys, and without touching its target. */
+static inline void oriel_targets_read(const oriel_targets_t *targets, int rank,
+                                      oriel_descriptor_t *descriptor)
+{
+    oriel_roster_read(targets->roster, rank, 0, sizeof(*descriptor), descriptor);
+}
 
 /* For a shared window, while it is made: maps a target's allocation, and places a target's part. */
 oriel_status_t oriel_target_map_allocation(oriel_target_t *target, char **address_p);
@@ -83,8 +92,20 @@ static inline bool oriel_targets_have_nic_atomics(const oriel_targets_t *targets
     return targets->nic_atomics;
 }
 
+/* For the short cuts: the target as it is, which is all zero unless it has been touched. */
+static inline oriel_target_t *oriel_target_as_is(const oriel_targets_t *targets, int rank)
+{
+    return &targets->of[rank];
+}
+
+ORIEL_COLD void oriel_target_touch(const oriel_targets_t *targets, int rank);
+
+/* This touches the target, which takes memory. So a loop over all ranks must not call it. */
 static inline oriel_target_t *oriel_target_at(const oriel_targets_t *targets, int rank)
 {
+    if (ORIEL_UNLIKELY(__atomic_load_n(&targets->of[rank].all, __ATOMIC_ACQUIRE) == NULL)) {
+        oriel_target_touch(targets, rank);
+    }
     return &targets->of[rank];
 }
 

@@ -263,26 +263,26 @@ static oriel_status_t fetch(int rank, void *data, size_t size, oriel_job_idle_t 
                 : oriel_fail(ORIEL_ERR_RUNTIME, "rank %d is in another collective call", rank);
 }
 
-static oriel_status_t gather(const void *mine, size_t size, char *all, oriel_job_idle_t idle,
-                             void *idle_arg)
+static oriel_status_t gather(const void *mine, size_t size, oriel_wanted_t wanted,
+                             oriel_job_idle_t idle, void *idle_arg)
 {
     snprintf(pmix.key, sizeof(pmix.key), "oriel.%" PRIu64, pmix.exchanges++);
     oriel_status_t status = publish(pmix.key, mine, size);
     if (status == ORIEL_OK) {
         status = fence(true, idle, idle_arg);
     }
-    for (int rank = 0; status == ORIEL_OK && all != NULL && rank < pmix.size; rank++) {
-        status = fetch(rank, all + (size_t)rank * size, size, idle, idle_arg);
+    for (int i = 0; status == ORIEL_OK && i < wanted.count; i++) {
+        status = fetch(wanted.first + i, wanted.records + (size_t)i * size, size, idle, idle_arg);
     }
     return status;
 }
 
-oriel_status_t oriel_job_exchange(const oriel_job_t *job, const void *mine, size_t size, void *all,
-                                  oriel_job_idle_t idle, void *idle_arg)
+oriel_status_t oriel_job_exchange(const oriel_job_t *job, const void *mine, size_t size,
+                                  oriel_wanted_t wanted, oriel_job_idle_t idle, void *idle_arg)
 {
     if (job->size == 1) {
-        if (size > 0 && all != NULL) {
-            memmove(all, mine, size);
+        if (size > 0 && wanted.count > 0) {
+            memmove(wanted.records, mine, size);
         }
         return ORIEL_OK;
     }
@@ -292,7 +292,8 @@ oriel_status_t oriel_job_exchange(const oriel_job_t *job, const void *mine, size
     if (pmix.abandoned) {
         status = oriel_fail(ORIEL_ERR_PEER_FAILED, "a rank failed during an earlier PMIx exchange");
     } else {
-        status = size == 0 ? fence(false, idle, idle_arg) : gather(mine, size, all, idle, idle_arg);
+        status =
+            size == 0 ? fence(false, idle, idle_arg) : gather(mine, size, wanted, idle, idle_arg);
     }
     pthread_mutex_unlock(&pmix.mutex);
     return status;

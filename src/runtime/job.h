@@ -20,13 +20,19 @@ void oriel_job_leave(void);
 /* Called while an exchange waits. A failure ends the wait. */
 typedef oriel_status_t (*oriel_job_idle_t)(void *arg);
 
+/* The part of an all-gather that a rank wants: the records of `count` ranks from `first` on. */
+typedef struct oriel_wanted {
+    int first;
+    int count;
+    char *records;
+} oriel_wanted_t;
+
 /*
- * Gathers `size` bytes from every rank; with a size of 0 it is a barrier, and with `all` NULL this
- * rank only gives. PMIx knows a fence only by its members, so all ranks must make their exchanges
- * in one order, across all their contexts.
+ * Gathers `size` bytes from every rank; with a size of 0 it is a barrier. PMIx knows a fence only
+ * by its members, so all ranks must make their exchanges in one order, across all their contexts.
  */
-oriel_status_t oriel_job_exchange(const oriel_job_t *job, const void *mine, size_t size, void *all,
-                                  oriel_job_idle_t idle, void *idle_arg);
+oriel_status_t oriel_job_exchange(const oriel_job_t *job, const void *mine, size_t size,
+                                  oriel_wanted_t wanted, oriel_job_idle_t idle, void *idle_arg);
 
 /*
  * Call this when an exchange fails though no rank died. It returns true if PMIx itself failed.

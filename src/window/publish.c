@@ -1,9 +1,17 @@
 #include "window/publish.h"
 
-#include "group/allgather.h"
+#include "base/sparse.h"
+#include "group/enrol.h"
 #include "window/label.h"
 
 #include <inttypes.h>
+
+/* What the descriptors of all ranks come to. */
+typedef struct summary {
+    unsigned flags_of_any;
+    unsigned flags_of_all;
+    size_t key_room; /* that the rank with the longest keys needs */
+} summary_t;
 
 static uint8_t flags_of(const oriel_window_t *window)
 {
@@ -17,13 +25,28 @@ static uint8_t flags_of(const oriel_window_t *window)
                      (window->own.on_device ? ORIEL_DESCRIBES_DEVICE : 0));
 }
 
+/* The keys are left out unless they fit in `key_room`. Without a key, origins send messages. */
+static void write_keys(oriel_window_t *window, const oriel_exposure_t *exposure, size_t key_room,
+                       oriel_descriptor_t *descriptor)
+{
+    const oriel_key_t keys[ORIEL_PART_COUNT] = {
+        [ORIEL_PART_MEMORY] =
+            oriel_registry_key(window->set->registry, exposure->region, window->own.base)};
+    for (int part = 0; part < ORIEL_PART_COUNT; part++) {
+        size_t offset = oriel_descriptor_key_offset(descriptor, part);
+        descriptor->key_sizes[part] = (uint32_t)keys[part].size;
+        if (keys[part].size > 0 && offset + keys[part].size <= key_room) {
+            memcpy(descriptor->keys + offset, keys[part].bytes, keys[part].size);
+        }
+    }
+}
+
 static void write_descriptor(oriel_window_t *window, const oriel_exposure_t *exposure,
-                             oriel_key_t key, oriel_descriptor_t *descriptor)
+                             oriel_descriptor_t *descriptor)
 {
     *descriptor = (oriel_descriptor_t){
         .flavor = (uint8_t)window->flavor,
         .flags = flags_of(window),
-        .key_size = (uint32_t)key.size,
         .port = oriel_port_id(oriel_window_port(window)),
         .base = (uintptr_t)window->own.base,
         .size = window->own.size,
@@ -33,9 +56,6 @@ static void write_descriptor(oriel_window_t *window, const oriel_exposure_t *exp
         .memory = exposure->share,
         .shared_start = exposure->shared_start,
         .shared_size = exposure->shared_size > 0 ? exposure->shared_size : window->own.size};
-    if (key.size > 0 && key.size <= oriel_group_key_max(window->group)) {
-        memcpy(descriptor->key, key.bytes, key.size);
-    }
 }
 
 static oriel_status_t refuse_broken_promise(const char *hint, uint64_t first, uint64_t other,
@@ -48,10 +68,9 @@ static oriel_status_t refuse_broken_promise(const char *hint, uint64_t first, ui
 }
 
 /* Every rank sees the same descriptors, and so comes to the same verdict. */
-static oriel_status_t check_alike(const oriel_window_t *window, int rank, unsigned promises)
+static oriel_status_t check_alike(const oriel_descriptor_t *first, const oriel_descriptor_t *other,
+                                  int rank, unsigned promises)
 {
-    const oriel_descriptor_t *first = oriel_window_descriptor(window, 0);
-    const oriel_descriptor_t *other = oriel_window_descriptor(window, rank);
     if (other->flavor != first->flavor) {
         return oriel_fail(ORIEL_ERR_FLAVOR, "rank 0 asked for the flavor %s, but rank %d for %s",
                           oriel_flavor_name(first->flavor), rank, oriel_flavor_name(other->flavor));
@@ -65,50 +84,73 @@ static oriel_status_t check_alike(const oriel_window_t *window, int rank, unsign
     return ORIEL_OK;
 }
 
-static oriel_status_t take_descriptors(oriel_window_t *window, size_t size, oriel_key_t key)
+static summary_t summarise(const oriel_window_t *window)
 {
-    unsigned from_any = 0;
-    unsigned from_all = ~0U;
-    size_t longest_key = 0;
+    summary_t summary = {.flags_of_all = ~0U};
     for (int rank = 0; rank < oriel_window_size(window); rank++) {
-        const oriel_descriptor_t *descriptor = oriel_group_record(window->group, rank, size);
-        from_any |= descriptor->flags;
-        from_all &= descriptor->flags;
-        longest_key = oriel_max(longest_key, descriptor->key_size);
+        oriel_descriptor_t descriptor;
+        oriel_targets_read(&window->targets, rank, &descriptor);
+        summary.flags_of_any |= descriptor.flags;
+        summary.flags_of_all &= descriptor.flags;
+        summary.key_room =
+            oriel_max(summary.key_room, oriel_descriptor_key_offset(&descriptor, ORIEL_PART_COUNT));
     }
-    window->hints.alloc_shared_noncontig = (from_all & ORIEL_DESCRIBES_NONCONTIGUOUS) != 0;
-    window->hints.nic_atomics = (from_all & ORIEL_DESCRIBES_NIC_ATOMICS) != 0;
-    oriel_targets_describe(&window->targets, oriel_group_record(window->group, 0, size),
-                           window->hints.nic_atomics);
+    return summary;
+}
+
+static oriel_status_t agree(oriel_window_t *window, const summary_t *summary)
+{
+    window->hints.alloc_shared_noncontig =
+        (summary->flags_of_all & ORIEL_DESCRIBES_NONCONTIGUOUS) != 0;
+    window->hints.nic_atomics = (summary->flags_of_all & ORIEL_DESCRIBES_NIC_ATOMICS) != 0;
+    oriel_targets_set_nic_atomics(&window->targets, window->hints.nic_atomics);
+    oriel_descriptor_t first;
+    oriel_targets_read(&window->targets, 0, &first);
     oriel_status_t status = ORIEL_OK;
     for (int rank = 1; status == ORIEL_OK && rank < oriel_window_size(window); rank++) {
-        status = check_alike(window, rank, from_any);
+        oriel_descriptor_t other;
+        oriel_targets_read(&window->targets, rank, &other);
+        status = check_alike(&first, &other, rank, summary->flags_of_any);
     }
+    return status;
+}
 
-    /* A key grows with the drivers that know the memory, so a device's may need more room. */
-    char *long_keys = NULL;
-    size_t stride = oriel_align_up(longest_key, sizeof(uint64_t));
-    if (status == ORIEL_OK && longest_key > oriel_group_key_max(window->group)) {
-        status = oriel_group_exchange_long(window->group, key.bytes, key.size, stride, &long_keys);
+static oriel_status_t exchange(oriel_group_t *group, oriel_window_t *window,
+                               const oriel_exposure_t *exposure, oriel_status_t status,
+                               size_t key_room)
+{
+    size_t size = sizeof(oriel_descriptor_t) + key_room;
+    size_t room_size = (size_t)oriel_port_size(oriel_group_port(group)) * size;
+    char *room = status == ORIEL_OK ? oriel_sparse_allocate(room_size) : NULL;
+    if (room != NULL) {
+        /* This rank's own descriptor is put together there, and later overwritten. */
+        write_descriptor(window, exposure, (void *)room);
+        write_keys(window, exposure, key_room, (void *)room);
+    } else if (status == ORIEL_OK) {
+        status = oriel_fail_no_memory("a window");
     }
-    oriel_targets_set_long_keys(&window->targets, long_keys, stride);
+    oriel_roster_t *roster;
+    status = oriel_group_enrol(group, status, room, size, false, &roster);
+    if (status == ORIEL_OK) {
+        oriel_targets_describe(&window->targets, roster, room);
+    } else {
+        oriel_sparse_free(room, room_size);
+    }
     return status;
 }
 
 oriel_status_t oriel_window_publish(oriel_group_t *group, oriel_window_t *window,
                                     const oriel_exposure_t *exposure, oriel_status_t status)
 {
-    oriel_key_t key = {0};
-    if (status == ORIEL_OK) {
-        /* Without a key, origins send messages. */
-        key = oriel_registry_key(window->set->registry, exposure->region, window->own.base);
-        write_descriptor(window, exposure, key, oriel_group_own_record(group));
+    size_t key_room = ORIEL_PART_COUNT * oriel_group_key_max(group);
+    status = exchange(group, window, exposure, status, key_room);
+    if (status != ORIEL_OK) {
+        return status;
     }
-    atomic_thread_fence(memory_order_release);
-    size_t size = sizeof(oriel_descriptor_t) + oriel_group_key_max(group);
-    oriel_status_t verdict = oriel_group_exchange(group, status, size);
-    if (verdict != ORIEL_OK) {
-        return verdict;
-    }
-    return status == ORIEL_OK ? take_descriptors(window, size, key) : status;
+    const summary_t summary = summarise(window);
+    status = agree(window, &summary);
+    /* A key grows with the drivers that know the memory, so a device's may need more room. */
+    return status == ORIEL_OK && summary.key_room > key_room
+               ? exchange(group, window, exposure, status, summary.key_room)
+               : status;
 }

@@ -76,6 +76,11 @@ static inline oriel_target_t *oriel_window_target(const oriel_window_t *window, 
     return oriel_target_at(&window->targets, rank);
 }
 
+static inline oriel_target_t *oriel_window_target_as_is(const oriel_window_t *window, int rank)
+{
+    return oriel_target_as_is(&window->targets, rank);
+}
+
 static inline oriel_port_t *oriel_window_port(oriel_window_t *window)
 {
     return oriel_targets_port(&window->targets);
@@ -157,7 +162,7 @@ static inline bool oriel_window_is_serving(const oriel_window_t *window)
 static inline bool oriel_window_may_load(oriel_window_t *window, int rank)
 {
     return rank == oriel_window_rank(window) || window->flavor == ORIEL_FLAVOR_SHARED ||
-           oriel_peer_is_near(oriel_port_peer(oriel_window_port(window), rank));
+           oriel_port_is_near(oriel_window_port(window), rank);
 }
 
 /* The window after `window`, or the first if that is NULL. It is for a context that is closing. */

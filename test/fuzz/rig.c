@@ -88,7 +88,7 @@ static void map_memory(void)
 static oriel_peer_t *meet(rig_t *rig, uint64_t id, oriel_fd_ticket_t ticket)
 {
     oriel_heap_t heap = {.supply.arena.server.ticket = ticket};
-    oriel_net_t other = {.config.heap = &heap,
+    oriel_net_t other = {.config = {.settings = rig->net->config.settings, .heap = &heap},
                          .id = id,
                          .location = rig->net->location,
                          .polling_block = rig->net->polling_block,
@@ -115,9 +115,9 @@ static void meet_others(rig_t *rig)
     oriel_fd_server_stop(&server);
 
     /* The server is gone, so from now on a first connection would take them for dead. */
-    ORIEL_LIST_FOR_EACH (node, &rig->net->peers) {
+    ORIEL_FOR_EACH_PEER (peer, rig->net) {
         oriel_endpoint_t *endpoint;
-        REQUIRE(oriel_endpoint_open(rig->lane, oriel_peer_at(node), &endpoint) == ORIEL_OK);
+        REQUIRE(oriel_endpoint_open(rig->lane, peer, &endpoint) == ORIEL_OK);
     }
 }
 
@@ -263,8 +263,7 @@ static void forget_others(rig_t *rig)
     forget_rings(rig);
     rig->net->others_closing = false;
     rig->net->closing = false;
-    ORIEL_LIST_FOR_EACH (node, &rig->net->peers) {
-        oriel_peer_t *peer = oriel_peer_at(node);
+    ORIEL_FOR_EACH_PEER (peer, rig->net) {
         oriel_views_clear(&peer->views);
         oriel_control_messages_drop(peer);
         peer->data_ordered = 0;

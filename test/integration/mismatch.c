@@ -15,6 +15,7 @@ static const variety_t varieties[] = {
     {"shared_memory", {"true", "false"}},
     {"path", {"auto", "cross-memory", "rdma", "message"}},
     {"exchange", {"auto", "pmix", "ucx"}},
+    {"small_group", {"1", "128"}},
     {"progress", {"thread", "off"}},
     {"numa", {"local", "interleave"}},
     {"share_pages", {"true", "false"}},

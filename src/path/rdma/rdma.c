@@ -20,7 +20,7 @@ static oriel_status_t open_rdma(oriel_target_t *target, bool *reaches_p)
 {
     oriel_peer_t *peer = oriel_target_peer(target);
     int forced = oriel_target_forced_path(target);
-    bool has_key = oriel_target_descriptor(target)->key_size > 0;
+    bool has_key = oriel_target_descriptor(target)->key_sizes[ORIEL_PART_MEMORY] > 0;
     bool is_empty = target->size == 0 && target->all->flavor != ORIEL_FLAVOR_DYNAMIC;
     bool wanted = forced == ORIEL_FORCE_RDMA
                       ? has_key || is_empty
@@ -44,10 +44,7 @@ static int identify(const oriel_target_t *target)
 
 const void *oriel_rdma_key(const oriel_target_t *target)
 {
-    const oriel_targets_t *targets = target->all;
-    return targets->long_keys != NULL
-               ? targets->long_keys + (size_t)target->rank * targets->long_key_size
-               : oriel_target_descriptor(target)->key;
+    return oriel_descriptor_key(oriel_target_descriptor(target), ORIEL_PART_MEMORY).bytes;
 }
 
 static oriel_way_t way_of(const oriel_access_t *access)

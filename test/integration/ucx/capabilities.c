@@ -19,7 +19,7 @@ static void capabilities_are_the_transports(void)
     window_t *window = window_open(KIB);
     check_window_works(window);
     CHECK_EQ(path_to(window->handle, job.next) == ORIEL_PATH_RDMA, nic_has("rdma"));
-    oriel_peer_t *peer = oriel_group_peers(job.world)[job.next];
+    oriel_peer_t *peer = oriel_port_peer(oriel_group_port(job.world), job.next);
     oriel_lane_t *lane = oriel_net_lane(net);
     oriel_endpoint_t *endpoint = NULL;
     ucp_ep_h for_atomics = NULL;

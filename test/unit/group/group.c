@@ -26,7 +26,8 @@ static int tear_down(void **state)
 
 static oriel_peer_t *fake_peer(int rank)
 {
-    return oriel_pointer(64 * (uintptr_t)(rank + 1));
+    static alignas(oriel_peer_t) char room[SIZE][sizeof(oriel_peer_t)];
+    return (void *)room[rank];
 }
 
 static oriel_group_t *parent_at(int rank)
@@ -134,7 +135,6 @@ static oriel_status_t exchange_as(int rank, oriel_status_t status)
         abort();
     }
     group->bootstrap = bootstrap_of(rank);
-    group->pmix_exchanges_left = SIZE_MAX;
     status = oriel_group_exchange(group, status, sizeof(oriel_vote_t));
     oriel_group_release(group);
     return status;

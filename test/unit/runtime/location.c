@@ -64,7 +64,8 @@ static void without_a_launcher_the_job_has_one_rank(void **state)
     assert_ok(oriel_job_join(&second));
     assert_true(job.rank == 0 && job.size == 1 && job.first && !second.first);
     char all[5] = "";
-    assert_ok(oriel_job_exchange(&job, "mine", sizeof(all), all, NULL, NULL));
+    assert_ok(
+        oriel_job_exchange(&job, "mine", sizeof(all), (oriel_wanted_t){0, 1, all}, NULL, NULL));
     assert_string_equal(all, "mine");
     oriel_job_leave();
     oriel_job_leave();
