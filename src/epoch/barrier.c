@@ -3,12 +3,6 @@
 #include "epoch/signal.h"
 
 enum {
-    /*
-     * A signal in memory costs as much as a round does. On a network, a round's latency is that of
-     * sending ten or twenty messages.
-     */
-    NEAR_RADIX = 2,
-    FAR_RADIX = 16,
     /* Each step has two counters, since a partner may be in the next barrier already. */
     RELEASE_STEP = 0,
     FIRST_FAR_STEP = 1,
@@ -44,24 +38,10 @@ static oriel_status_t await_senders(const barrier_t *barrier, unsigned step, uns
                              -1);
 }
 
-/* The least radix that needs no more rounds than FAR_RADIX does, and so the fewest connections. */
-static size_t choose_radix(size_t size)
-{
-    for (size_t radix = 2;; radix++) {
-        size_t reach = 1;
-        for (size_t widest = 1; widest < size; widest *= FAR_RADIX) {
-            reach *= radix;
-        }
-        if (reach >= size) {
-            return radix;
-        }
-    }
-}
-
 /* Dissemination: each round multiplies the number of ranks that one has heard from by the radix. */
-static oriel_status_t disseminate(const barrier_t *barrier, unsigned step, const oriel_team_t *team,
-                                  size_t radix)
+static oriel_status_t disseminate(const barrier_t *barrier, unsigned step, const oriel_team_t *team)
 {
+    size_t radix = (size_t)team->radix;
     size_t size = (size_t)team->count;
     oriel_status_t status = ORIEL_OK;
     for (size_t distance = 1; status == ORIEL_OK && distance < size; distance *= radix, step++) {
@@ -92,13 +72,12 @@ static oriel_status_t release(const barrier_t *barrier, const oriel_team_t *near
 
 static oriel_status_t run(const barrier_t *barrier, const oriel_nodes_t *nodes)
 {
-    oriel_status_t status = disseminate(barrier, FIRST_NEAR_STEP, &nodes->near, NEAR_RADIX);
+    oriel_status_t status = disseminate(barrier, FIRST_NEAR_STEP, &nodes->near);
     if (status != ORIEL_OK || nodes->leaders.count == 1) {
         return status;
     }
     if (nodes->near.own == 0) {
-        status = disseminate(barrier, FIRST_FAR_STEP, &nodes->leaders,
-                             choose_radix((size_t)nodes->leaders.count));
+        status = disseminate(barrier, FIRST_FAR_STEP, &nodes->leaders);
     }
     return status == ORIEL_OK ? release(barrier, &nodes->near) : status;
 }

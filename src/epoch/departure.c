@@ -44,7 +44,7 @@ static void forget_locks(oriel_window_t *window)
 {
     for (int rank = 0; rank < oriel_window_size(window); rank++) {
         oriel_lock_order_forget(&oriel_epoch_of(window)->members[rank],
-                                oriel_window_target(window, rank));
+                                oriel_window_target_as_is(window, rank));
     }
 }
 

@@ -62,6 +62,8 @@ oriel_status_t oriel_group_open(oriel_group_t *group)
     group->port.members.id = group->id;
     group->port.members.partners = group->nodes.partners;
     group->port.members.partner_count = group->nodes.partner_count;
+    group->port.members.near = group->nodes.near.ranks;
+    group->port.members.near_count = group->nodes.near.count;
     return oriel_port_open(&group->port, NULL);
 }
 

@@ -1,9 +1,9 @@
 #include "group/nodes.h"
 
+#include "base/bytes.h"
 #include "base/error.h"
 #include "base/sparse.h"
 
-#include <stdbool.h>
 #include <stdlib.h>
 
 /* What is needed only while the nodes are found. They are numbered in their leaders' order. */
@@ -15,7 +15,16 @@ typedef struct tally {
     int count;
 } tally_t;
 
-enum { TALLY_INTS_PER_RANK = 5, ROUNDS_MAX = 31 };
+enum {
+    TALLY_INTS_PER_RANK = 5,
+    /*
+     * A signal in memory costs as much as a round does. On a network, a round's latency is that of
+     * sending ten or twenty messages.
+     */
+    NEAR_RADIX = 2,
+    FAR_RADIX = 16,
+    PARTNERS_MAX = 2 * (31 * (NEAR_RADIX - 1) + 8 * (FAR_RADIX - 1))
+};
 
 static void count_ranks(tally_t *tally, int size, oriel_node_of_t node_of, const void *arg)
 {
@@ -52,21 +61,30 @@ static void list_teams(oriel_nodes_t *nodes, const tally_t *tally, int own, int 
     }
 }
 
-/* A leader meets the ranks of its node, and the leaders whose distance is a power of two. */
-static void list_partners(oriel_nodes_t *nodes)
+/* The least radix that needs no more rounds than FAR_RADIX does, and so the fewest connections. */
+static size_t choose_radix(size_t size)
 {
-    const oriel_team_t *leaders = &nodes->leaders;
-    if (nodes->near.own != 0) {
-        nodes->partners[nodes->partner_count++] = nodes->near.ranks[0];
-        return;
+    for (size_t radix = 2;; radix++) {
+        size_t reach = 1;
+        for (size_t widest = 1; widest < size; widest *= FAR_RADIX) {
+            reach *= radix;
+        }
+        if (reach >= size) {
+            return radix;
+        }
     }
-    for (int i = 1; i < nodes->near.count; i++) {
-        nodes->partners[nodes->partner_count++] = nodes->near.ranks[i];
-    }
-    for (long distance = 1, count = leaders->count; distance < count; distance *= 2) {
-        nodes->partners[nodes->partner_count++] = leaders->ranks[(leaders->own + distance) % count];
-        nodes->partners[nodes->partner_count++] =
-            leaders->ranks[(leaders->own + count - distance) % count];
+}
+
+static void add_partners(oriel_nodes_t *nodes, const oriel_team_t *team)
+{
+    long count = team->count;
+    for (long distance = 1; distance < count; distance *= team->radix) {
+        for (long step = distance; step < count && step < distance * team->radix;
+             step += distance) {
+            nodes->partners[nodes->partner_count++] = team->ranks[(team->own + step) % count];
+            nodes->partners[nodes->partner_count++] =
+                team->ranks[(team->own + count - step) % count];
+        }
     }
 }
 
@@ -87,17 +105,19 @@ static oriel_status_t describe(oriel_nodes_t *nodes, tally_t *tally, int rank, i
     size_t near = (size_t)tally->sizes[tally->numbers[rank]];
     size_t count = (size_t)tally->count;
     bool leads = tally->leaders[tally->numbers[rank]] == rank;
-    size_t partners = leads ? near + (size_t)2 * ROUNDS_MAX : 1;
+    size_t partners = oriel_min(2 * (near + count), PARTNERS_MAX);
     size_t layout = leads ? count + 1 + (size_t)size : 0;
     int *ints = malloc((near + count + partners + layout) * sizeof(int));
     if (ints == NULL) {
         return oriel_fail_no_memory("a group's nodes");
     }
-    *nodes = (oriel_nodes_t){
-        .near.ranks = ints, .leaders.ranks = ints + near, .partners = ints + near + count};
+    *nodes = (oriel_nodes_t){.near = {.ranks = ints, .radix = NEAR_RADIX},
+                             .leaders = {.ranks = ints + near, .radix = (int)choose_radix(count)},
+                             .partners = ints + near + count};
     list_teams(nodes, tally, rank, size);
-    list_partners(nodes);
+    add_partners(nodes, &nodes->near);
     if (leads) {
+        add_partners(nodes, &nodes->leaders);
         nodes->starts = nodes->partners + partners;
         nodes->positions = nodes->starts + count + 1;
         lay_out(nodes, tally, size);

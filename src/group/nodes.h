@@ -12,14 +12,15 @@
 typedef struct oriel_team {
     int *ranks;
     int count;
-    int own; /* the place among them of this rank, or of its leader */
+    int own;   /* the place among them of this rank, or of its leader */
+    int radix; /* in a round of a barrier, each sends to one fewer than so many */
 } oriel_team_t;
 
 /* All zero may be destroyed too. */
 typedef struct oriel_nodes {
     oriel_team_t near; /* this rank's node */
     oriel_team_t leaders;
-    int *partners; /* the ranks that this one may wait for in a barrier; some may repeat */
+    int *partners; /* with which this rank exchanges signals in a barrier; some may repeat */
     int partner_count;
 
     /* Only a leader has these two, which lay out all ranks node by node. */

@@ -29,7 +29,7 @@ static oriel_status_t send_to(relay_t *relay, int rank, oriel_body_t body)
         return oriel_fail_no_memory("an all-gather's message");
     }
     /* A message is a copy, so a leader lets each leave before it makes the next. */
-    oriel_wait_t wait = oriel_wait_on(&group->port, ORIEL_CAUSE_FENCE, -1);
+    oriel_wait_t wait = oriel_wait_on(&group->port, ORIEL_CAUSE_FENCE, rank);
     const oriel_endpoint_t *endpoint = oriel_endpoint_find(oriel_net_lane(group->net), peer, 0);
     oriel_status_t status = oriel_port_check(&group->port);
     return status == ORIEL_OK && endpoint != NULL ? oriel_wait_for_sends(&wait, endpoint) : status;
@@ -100,23 +100,23 @@ static oriel_status_t collect(relay_t *relay, const void *mine, heading_t *reque
     return status;
 }
 
-/* Bruck's algorithm: the number of nodes whose records a leader holds doubles in each round. */
-static oriel_status_t exchange_among_leaders(relay_t *relay)
+/* A round of Bruck's algorithm, before which each leader has the records of `held` nodes. */
+static oriel_status_t run_round(relay_t *relay, size_t held)
 {
     const oriel_team_t *leaders = &relay->group->nodes.leaders;
     size_t own = (size_t)leaders->own;
     size_t nodes = (size_t)leaders->count;
+    size_t end = oriel_min(held * (size_t)leaders->radix, nodes);
     oriel_status_t status = ORIEL_OK;
-    for (size_t held = 1; status == ORIEL_OK && held < nodes; held *= 2) {
-        size_t count = oriel_min(held, nodes - held);
-        size_t from = (own + held) % nodes;
+    for (size_t step = held; status == ORIEL_OK && step < end; step += held) {
+        status = send_to(relay, leaders->ranks[(own + nodes - step) % nodes],
+                         body_of_nodes(relay, own, oriel_min(held, nodes - step)));
+    }
+    for (size_t step = held; status == ORIEL_OK && step < end; step += held) {
+        size_t from = (own + step) % nodes;
         heading_t heading;
-        status = send_to(relay, leaders->ranks[(own + nodes - held) % nodes],
-                         body_of_nodes(relay, own, count));
-        if (status == ORIEL_OK) {
-            status = receive_from(relay, leaders->ranks[from], body_of_nodes(relay, from, count),
-                                  &heading);
-        }
+        status = receive_from(relay, leaders->ranks[from],
+                              body_of_nodes(relay, from, oriel_min(held, nodes - step)), &heading);
     }
     return status;
 }
@@ -156,8 +156,9 @@ static oriel_status_t lead(relay_t *relay, const void *mine, oriel_wanted_t want
     }
     relay->records = (char *)(requests + near);
     oriel_status_t status = collect(relay, mine, requests);
-    if (status == ORIEL_OK) {
-        status = exchange_among_leaders(relay);
+    const oriel_team_t *leaders = &relay->group->nodes.leaders;
+    for (long held = 1; status == ORIEL_OK && held < leaders->count; held *= leaders->radix) {
+        status = run_round(relay, (size_t)held);
     }
     if (status == ORIEL_OK) {
         status = answer(relay, requests, relay->records + total);

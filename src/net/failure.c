@@ -69,9 +69,20 @@ static void tell_nearest(const oriel_port_t *port, int rank, int direction,
     }
 }
 
+static void tell_each(const oriel_port_t *port, const int *ranks, int count,
+                      const oriel_peer_t *failed)
+{
+    for (int i = 0; i < count; i++) {
+        oriel_peer_t *member = oriel_port_peer(port, ranks[i]);
+        if (!oriel_peer_has_failed(member)) {
+            tell(member, failed);
+        }
+    }
+}
+
 /*
  * Reports go to the ranks whose distance is a power of two, so they take log(n) steps whoever has
- * failed. The barrier's partners are told too, as those in between may have left the port.
+ * failed. Those that may be waiting for this rank are told too, as others may have left the port.
  */
 static void spread(const oriel_port_t *port, const oriel_peer_t *failed)
 {
@@ -79,11 +90,10 @@ static void spread(const oriel_port_t *port, const oriel_peer_t *failed)
         tell_nearest(port, (port->rank + distance) % port->size, 1, failed);
         tell_nearest(port, (port->rank + port->size - distance) % port->size, -1, failed);
     }
-    for (int i = 0; i < port->members.partner_count; i++) {
-        oriel_peer_t *partner = oriel_port_peer(port, port->members.partners[i]);
-        if (!oriel_peer_has_failed(partner)) {
-            tell(partner, failed);
-        }
+    const oriel_members_t *members = &port->members;
+    tell_each(port, members->partners, members->partner_count, failed);
+    if (members->near_count > 0 && members->near[0] == port->rank) {
+        tell_each(port, members->near, members->near_count, failed);
     }
 }
 

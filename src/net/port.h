@@ -30,8 +30,10 @@ typedef struct oriel_members {
     oriel_directory_t *directory; /* of those that have not been met, or NULL if all have */
     int *places;                  /* in the directory, by rank; NULL if they are the ranks */
     int *ranks;                   /* with `places`: all ranks, in the order of their places */
-    const int *partners;          /* the ranks that this one may wait for in a barrier */
+    const int *partners;          /* with which this rank exchanges signals in a barrier */
     int partner_count;
+    const int *near; /* the ranks of this node, which may wait for the first in an all-gather */
+    int near_count;
 } oriel_members_t;
 
 struct oriel_port {

@@ -53,6 +53,9 @@ static void check_members(const oriel_wait_t *wait)
         oriel_peer_expect(wait->survivor);
     } else if (wait->port != NULL) {
         oriel_port_expect_all(wait->port);
+        if (wait->about.rank >= 0) {
+            oriel_peer_expect(oriel_port_peer(wait->port, wait->about.rank));
+        }
     }
     oriel_lane_t *lane = wait->lane->net->lanes[0];
     oriel_lane_enter(lane);
