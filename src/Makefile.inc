@@ -211,6 +211,8 @@ liboriel_core_la_SOURCES += \
 	src/path/descriptor.h \
 	src/path/device/device.c \
 	src/path/device/device.h \
+	src/path/device/ipc.c \
+	src/path/device/ipc.h \
 	src/path/device/serve.c \
 	src/path/device/serve.h \
 	src/path/device/side.h \

@@ -128,6 +128,16 @@ static size_t room_at(const pointer_t *about, const void *address)
     return offset < about->size ? about->size - offset : 0;
 }
 
+bool oriel_cuda_locate(oriel_kind_t kind, const void *address, size_t size, int *device_p)
+{
+    pointer_t about;
+    if (oriel_cuda_kinds(UCS_BIT(kind)) == 0 || describe(address, &about) != CUDA_SUCCESS) {
+        return false;
+    }
+    *device_p = about.device;
+    return room_at(&about, address) >= size;
+}
+
 static int enter(const pointer_t *about, oriel_cuda_visit_t *visit)
 {
     void *context = about->context;

@@ -15,6 +15,9 @@ oriel_kind_set_t oriel_cuda_kinds(oriel_kind_set_t kinds);
 /* These two need the driver. What is not CUDA's counts as host memory. */
 oriel_status_t oriel_cuda_detect(const void *address, oriel_kind_t *kind_p);
 
+/* Whether `kind` is CUDA's and the bytes lie in one allocation. Gives that one's device. */
+bool oriel_cuda_locate(oriel_kind_t kind, const void *address, size_t size, int *device_p);
+
 /* Runs of up to this many bytes in all are copied with a single wait. */
 enum { ORIEL_CUDA_BOUNCE_SIZE = 256 << 10 };
 

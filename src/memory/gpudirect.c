@@ -28,7 +28,14 @@ void oriel_gpudirect_init(oriel_gpudirect_t *gpudirect, const oriel_transports_t
     uint64_t nics = oriel_transports_find(transports, ORIEL_CAN_RDMA, 0);
     *gpudirect = (oriel_gpudirect_t){0};
     if (oriel_kinds_have_device(supported) && nics != 0) {
-        *gpudirect = (oriel_gpudirect_t){nics, sound_uses(transports->new_protocols)};
+        *gpudirect = (oriel_gpudirect_t){.nics = nics, .uses = sound_uses(transports->new_protocols)};
+    }
+    /*
+     * The old protocols never put or get by cuda_ipc. The new ones do, but emulate without a word
+     * where the GPUs have no peer access, which before 1.19 aborts on a thread with no context.
+     */
+    if (oriel_transports_use_new_protocols(transports) && oriel_ucx_is_at_least(19)) {
+        gpudirect->ipc = oriel_transports_find(transports, ORIEL_CAN_CUDA_IPC, 0);
     }
 }
 
@@ -76,4 +83,12 @@ bool oriel_gpudirect_try(const oriel_gpudirect_t *gpudirect, ucp_context_h ucp, 
     oriel_region_release(&region);
     oriel_cuda_leave(visit);
     return reached;
+}
+
+bool oriel_gpudirect_ipc_reaches(const oriel_gpudirect_t *gpudirect, const oriel_region_t *region,
+                                 const void *address)
+{
+    return region->kind == UCS_MEMORY_TYPE_CUDA &&
+           (oriel_region_domains(region) & gpudirect->ipc) != 0 &&
+           !oriel_ucx_presumes_host(address);
 }

@@ -1,4 +1,4 @@
-/* When device memory may be left to the NIC. Otherwise UCX would touch it with the CPU. */
+/* When device memory may be left to a NIC or cuda_ipc. Otherwise UCX would mishandle it. */
 #ifndef ORIEL_MEMORY_GPUDIRECT_H
 #define ORIEL_MEMORY_GPUDIRECT_H
 
@@ -14,6 +14,7 @@ typedef enum oriel_nic_use {
 typedef struct oriel_gpudirect {
     uint64_t nics; /* a bit for the memory domain of each */
     unsigned uses; /* the uses that this release of UCX gets right */
+    uint64_t ipc;  /* the bit of cuda_ipc's domain, if this release gets that right */
 } oriel_gpudirect_t;
 
 void oriel_gpudirect_init(oriel_gpudirect_t *gpudirect, const oriel_transports_t *transports,
@@ -29,5 +30,14 @@ bool oriel_gpudirect_allows(const oriel_gpudirect_t *gpudirect, oriel_nic_use_t 
 /* The same for memory of `kind` that UCX would have to register by itself. */
 bool oriel_gpudirect_try(const oriel_gpudirect_t *gpudirect, ucp_context_h ucp, oriel_nic_use_t use,
                          void *address, size_t size, oriel_kind_t kind);
+
+static inline bool oriel_gpudirect_has_ipc(const oriel_gpudirect_t *gpudirect)
+{
+    return gpudirect->ipc != 0;
+}
+
+/* Whether the memory at `address` in the region may be a window for cuda_ipc. */
+bool oriel_gpudirect_ipc_reaches(const oriel_gpudirect_t *gpudirect, const oriel_region_t *region,
+                                 const void *address);
 
 #endif

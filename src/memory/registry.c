@@ -182,14 +182,18 @@ oriel_coverage_t oriel_registry_find(oriel_registry_t *registry, const void *add
     return found;
 }
 
-bool oriel_registry_nic_takes(oriel_registry_t *registry, oriel_nic_use_t use, void *address,
-                              size_t size, oriel_kind_t kind)
+bool oriel_registry_nic_takes(oriel_registry_t *registry, oriel_nic_use_t use, oriel_hull_t buffer,
+                              oriel_kind_t kind, bool has_gaps)
 {
-    const oriel_coverage_t coverage = oriel_registry_find(registry, address, size);
-    return coverage.handle != NULL
-               ? oriel_gpudirect_allows(&registry->gpudirect, use, address, coverage.domains)
-               : oriel_gpudirect_try(&registry->gpudirect, registry->heap->supply.ucp, use, address,
-                                     size, kind);
+    const oriel_coverage_t coverage = oriel_registry_find(registry, buffer.start, buffer.size);
+    if (coverage.handle != NULL) {
+        return oriel_gpudirect_allows(&registry->gpudirect, use, buffer.start, coverage.domains);
+    }
+    /* Gaps can be registered with the rows only if they are known to be mapped. */
+    int device;
+    return (!has_gaps || oriel_cuda_locate(kind, buffer.start, buffer.size, &device)) &&
+           oriel_gpudirect_try(&registry->gpudirect, registry->heap->supply.ucp, use, buffer.start,
+                               buffer.size, kind);
 }
 
 bool oriel_registry_touches(oriel_registry_t *registry, const void *address, size_t size)

@@ -54,9 +54,28 @@ typedef struct oriel_coverage {
 
 oriel_coverage_t oriel_registry_find(oriel_registry_t *registry, const void *address, size_t size);
 
+/* The bytes from the lowest of a buffer to the highest, with any gaps between its rows. */
+typedef struct oriel_hull {
+    void *start;
+    size_t size;
+} oriel_hull_t;
+
 /* Whether the NIC may be given that buffer in device memory, which need not be registered. */
-bool oriel_registry_nic_takes(oriel_registry_t *registry, oriel_nic_use_t use, void *address,
-                              size_t size, oriel_kind_t kind);
+bool oriel_registry_nic_takes(oriel_registry_t *registry, oriel_nic_use_t use, oriel_hull_t buffer,
+                              oriel_kind_t kind, bool has_gaps);
+
+/* Whether this rank may put and get by cuda_ipc. */
+static inline bool oriel_registry_has_ipc(const oriel_registry_t *registry)
+{
+    return oriel_gpudirect_has_ipc(&registry->gpudirect);
+}
+
+/* Whether other ranks may do so to a window at `base` in a region, which may be NULL. */
+static inline bool oriel_registry_ipc_reaches(const oriel_registry_t *registry,
+                                              const oriel_region_t *region, const void *base)
+{
+    return region != NULL && oriel_gpudirect_ipc_reaches(&registry->gpudirect, region, base);
+}
 
 /* Whether anything covers some of the bytes. */
 bool oriel_registry_touches(oriel_registry_t *registry, const void *address, size_t size);

@@ -143,6 +143,10 @@ static unsigned probe_interface(uct_md_h domain, uct_worker_h worker, const reso
 /* An interface that UCT cannot open, and says why, is taken to have nothing but messages. */
 static unsigned probe(const char *report, const resource_t *resource)
 {
+    /* By its capabilities it is cuda_copy's equal, which reaches no other process. */
+    if (strcmp(resource->transport, "cuda_ipc") == 0) {
+        return ORIEL_CAN_CUDA_IPC;
+    }
     uct_md_h domain = open_domain(report, resource->domain);
     if (domain == NULL) {
         return 0;

@@ -88,6 +88,7 @@ static void find_capabilities(oriel_endpoint_t *endpoint)
     /* Where messages go through shared memory, UCX may put and get that way too. */
     bool on_network = (choice.messages & ORIEL_CAN_NETWORK) != 0;
     endpoint->has_rdma = on_network && (choice.transfers & ORIEL_CAN_RDMA) != 0;
+    endpoint->has_cuda_ipc = (choice.transfers & ORIEL_CAN_CUDA_IPC) != 0;
     endpoint->has_nic_atomics = (choice.atomics & ORIEL_CAN_ATOMICS) != 0;
     endpoint->lane->misses_events |= on_network && (choice.messages & ORIEL_CAN_WAKE) == 0;
 }

@@ -27,6 +27,7 @@ struct oriel_endpoint {
     char transport[48]; /* "tcp/lo" */
     bool has_rdma;      /* its puts and gets do not need the target's CPU */
     bool has_nic_atomics;
+    bool has_cuda_ipc;
     oriel_limits_t limits;
     oriel_staging_t *staging;
     oriel_staging_t own_staging;
@@ -97,6 +98,11 @@ static inline const char *oriel_endpoint_transport(const oriel_endpoint_t *endpo
 static inline bool oriel_endpoint_has_rdma(const oriel_endpoint_t *endpoint)
 {
     return endpoint->has_rdma;
+}
+
+static inline bool oriel_endpoint_has_cuda_ipc(const oriel_endpoint_t *endpoint)
+{
+    return endpoint->has_cuda_ipc;
 }
 
 /* Whether the atomics of the handle that has been given for them are a NIC's. */

@@ -32,6 +32,7 @@ typedef struct oriel_access {
     uint8_t path;     /* the oriel_path_t that carried it, which that path sets */
     bool notified;    /* a notification follows, and should be able to share a message with it */
     bool only_checks; /* a target that checks the range itself is to do only that */
+    bool has_device_buffer; /* which a path has said that it takes */
     oriel_buffer_t source;
     oriel_buffer_t result;
     const void *expected;

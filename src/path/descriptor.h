@@ -24,9 +24,13 @@ enum {
 /* What a descriptor has keys to. */
 typedef enum oriel_part { ORIEL_PART_MEMORY, ORIEL_PART_COUNT } oriel_part_t;
 
+/* Whether the key to memory on a GPU is for cuda_ipc, and then whether it is for no NIC. */
+typedef enum oriel_ipc_use { ORIEL_IPC_NEVER, ORIEL_IPC_TOO, ORIEL_IPC_ONLY } oriel_ipc_use_t;
+
 typedef struct oriel_descriptor {
     uint8_t flavor;
     uint8_t flags;
+    uint8_t ipc;
     uint32_t key_sizes[ORIEL_PART_COUNT]; /* 0 if there is no such key */
     uint64_t port;
     uint64_t base;

@@ -14,10 +14,20 @@ oriel_path_t oriel_target_path(const oriel_target_t *target)
     return (oriel_path_t)answer;
 }
 
+/* UCX's emulation is never chosen for device memory. */
+static bool uses_ipc(const oriel_target_t *target)
+{
+    return target->on_device && !target->has_nic && oriel_target_path(target) == ORIEL_PATH_RDMA;
+}
+
 oriel_status_t oriel_target_transport(const oriel_target_t *target, const char **transport_p)
 {
     if (oriel_target_path(target) == ORIEL_PATH_DIRECT) {
         *transport_p = "none";
+        return ORIEL_OK;
+    }
+    if (uses_ipc(target)) {
+        *transport_p = "cuda_ipc/cuda";
         return ORIEL_OK;
     }
     oriel_lane_t *lane = oriel_net_lane(target->all->net);
@@ -65,9 +75,13 @@ const char *oriel_target_path_reason(const oriel_target_t *target)
         return "it may attach a device's memory, which only its owner can reach (see the hint "
                "mpi_assert_memory_alloc_kinds)";
     }
+    if (uses_ipc(target)) {
+        return "its memory is a GPU's: buffers on a GPU go by cuda_ipc if UCX finds peer access, "
+               "and all others as messages";
+    }
     if (target->on_device && !target->has_nic) {
-        return "its memory is a device's, which only its owner can reach, or a NIC with GPUDirect "
-               "RDMA and a UCX that is fit for it";
+        return "its memory is a device's, which only its owner can reach, or else a NIC with "
+               "GPUDirect RDMA or a GPU of its node, with a UCX that is fit for that";
     }
     if (oriel_target_forced_path(target) != ORIEL_FORCE_NOTHING) {
         return "ORIEL_PATH forces a path";

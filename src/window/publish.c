@@ -25,13 +25,24 @@ static uint8_t flags_of(const oriel_window_t *window)
                      (window->own.on_device ? ORIEL_DESCRIBES_DEVICE : 0));
 }
 
+/* Memory that no NIC reaches has a key all the same if a near rank's GPU does. */
+static oriel_key_t offer_memory(const oriel_window_t *window, const oriel_region_t *region,
+                                oriel_descriptor_t *descriptor)
+{
+    const oriel_key_t for_nic = oriel_registry_key(window->set->registry, region, window->own.base);
+    if (!oriel_registry_ipc_reaches(window->set->registry, region, window->own.base)) {
+        return for_nic;
+    }
+    descriptor->ipc = for_nic.size > 0 ? ORIEL_IPC_TOO : ORIEL_IPC_ONLY;
+    return oriel_region_key(region);
+}
+
 /* The keys are left out unless they fit in `key_room`. Without a key, origins send messages. */
 static void write_keys(oriel_window_t *window, const oriel_exposure_t *exposure, size_t key_room,
                        oriel_descriptor_t *descriptor)
 {
     const oriel_key_t keys[ORIEL_PART_COUNT] = {
-        [ORIEL_PART_MEMORY] =
-            oriel_registry_key(window->set->registry, exposure->region, window->own.base)};
+        [ORIEL_PART_MEMORY] = offer_memory(window, exposure->region, descriptor)};
     for (int part = 0; part < ORIEL_PART_COUNT; part++) {
         size_t offset = oriel_descriptor_key_offset(descriptor, part);
         descriptor->key_sizes[part] = (uint32_t)keys[part].size;

@@ -4,6 +4,7 @@ DEVICE_TESTS = \
 	test/device/host.sh \
 	test/device/node.sh \
 	test/device/network.sh \
+	test/device/ipc.sh \
 	test/device/nic.sh \
 	test/device/transports.sh \
 	test/device/mpi.sh \
@@ -20,6 +21,7 @@ test_device_mock_la_SOURCES = \
 	test/device/mock/controls.c \
 	test/device/mock/copies.c \
 	test/device/mock/driver.c \
+	test/device/mock/ipc.c \
 	test/device/mock/mapping.c \
 	test/device/mock/mock.h \
 	test/device/mock/nic.c \
@@ -42,6 +44,7 @@ test_device_suite_SOURCES = \
 	test/device/gpu.c \
 	test/device/gpu.h \
 	test/device/host.c \
+	test/device/ipc.c \
 	test/device/kinds.c \
 	test/device/offload.c \
 	test/device/staging.c \

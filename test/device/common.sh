@@ -3,7 +3,7 @@
 # shellcheck source=test/contrib/common.sh
 source "${top_srcdir:?}/test/contrib/common.sh"
 
-unset "${!ORIEL_@}" "${!MOCK_@}" NIC_TAKES UCX_PROTO_ENABLE
+unset "${!ORIEL_@}" "${!MOCK_@}" NIC_TAKES IPC_RANKS UCX_PROTO_ENABLE
 export UCX_NET_DEVICES=lo
 
 # shellcheck disable=SC2034 # These are for the scripts that source this one.

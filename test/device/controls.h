@@ -32,6 +32,7 @@ typedef enum mock_counter {
     MOCK_QUERIES, /* for the kind at an address */
     MOCK_COPIES,
     MOCK_WAITS, /* for copies, which the driver also does for each that involves pageable memory */
+    MOCK_IPC_COPIES,
     MOCK_CONTEXTS_HELD,
     MOCK_COUNTER_COUNT
 } mock_counter_t;

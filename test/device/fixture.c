@@ -132,3 +132,10 @@ bool nic_takes(const char *use)
     const char *uses = getenv("NIC_TAKES");
     return uses != NULL && strstr(uses, use) != NULL;
 }
+
+bool has_ipc_to(int rank)
+{
+    const char *text = getenv("IPC_RANKS");
+    long count = text != NULL ? strtol(text, NULL, 10) : 0;
+    return rank != job.rank && rank < count && job.rank < count;
+}

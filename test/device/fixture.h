@@ -66,6 +66,9 @@ void check_hint(oriel_window_t *handle, const char *name, const char *wanted);
 /* Whether NIC_TAKES, by which a script says what to expect, lists "windows", "puts" or "gets". */
 bool nic_takes(const char *use);
 
+/* Whether cuda_ipc is to reach that rank: IPC_RANKS says how many, from rank 0 on, have it. */
+bool has_ipc_to(int rank);
+
 /* A pattern goes from a buffer to all of the target's window but its margins, and comes back. */
 void move_bytes(const trial_t *trial);
 
@@ -75,6 +78,7 @@ extern const test_case_t kind_cases[];
 extern const test_case_t fault_cases[];
 extern const test_case_t detection_cases[];
 extern const test_case_t offload_cases[];
+extern const test_case_t ipc_cases[];
 extern const test_case_t stride_cases[];
 extern const test_case_t staging_cases[];
 extern const test_case_t host_cases[];

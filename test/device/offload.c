@@ -54,8 +54,65 @@ static void unregistrable_buffer_is_staged(void)
     window_close(window);
 }
 
+/* UCX would emulate it, and so need the target's CPU. */
+static void short_get_is_staged(void)
+{
+    window_t *window = window_open(64);
+    buffer_t result = buffer_new(UNREGISTERED, NULL, window->size);
+    CHECK(is_staged(window, false, result));
+    buffer_free(result);
+    window_close(window);
+}
+
+/* Two rows of `length` bytes go to the target and come back swapped. Returns the waits for copies.
+ */
+static long move_two_rows(window_t *window, char *first, char *second, size_t length)
+{
+    const oriel_datatype_t *byte = oriel_datatype_of(ORIEL_BYTE);
+    const ptrdiff_t rows[] = {(ptrdiff_t)first, (ptrdiff_t)second, (ptrdiff_t)first};
+    oriel_datatype_t *out = NULL;
+    oriel_datatype_t *back = NULL;
+    CHECK_OK(oriel_datatype_indexed(2, (size_t[]){length, length}, rows, byte, &out));
+    CHECK_OK(oriel_datatype_indexed(2, (size_t[]){length, length}, rows + 1, byte, &back));
+    char *pattern = pattern_buffer(2 * length, job.rank);
+    gpu_copy(first, pattern, length);
+    gpu_copy(second, pattern + length, length);
+    long before = MOCK(mock_count)(MOCK_WAITS);
+    epoch_begin(window, job.next);
+    CHECK_OK(oriel_put_typed(window->handle, NULL, 1, out, job.next, 0, 2 * length, byte));
+    CHECK_OK(oriel_flush(window->handle, job.next));
+    CHECK_OK(oriel_get_typed(window->handle, NULL, 1, back, job.next, 0, 2 * length, byte));
+    epoch_end(window);
+    CHECK_PATTERN(window->base, 2 * length, job.previous);
+    CHECK_BYTES(seen(second, length), pattern, length);
+    CHECK_BYTES(seen(first, length), pattern + length, length);
+    free(pattern);
+    CHECK_OK(oriel_datatype_free(back));
+    CHECK_OK(oriel_datatype_free(out));
+    return MOCK(mock_count)(MOCK_WAITS) - before;
+}
+
+static void long_rows_reach_the_nic(void)
+{
+    window_t *window = window_open(2 * KIB);
+    for (home_t home = UNREGISTERED; home <= REGISTERED; home++) {
+        check_note("home %d", (int)home);
+        buffer_t one = buffer_new(home, NULL, 4 * KIB);
+        buffer_t other = buffer_new(home, NULL, KIB);
+        CHECK_EQ(move_two_rows(window, one.address, one.address + 3 * KIB, KIB),
+                 !nic_takes("puts") + !nic_takes("gets"));
+        CHECK_EQ(move_two_rows(window, one.address, one.address + 3 * KIB, 300), 2);
+        CHECK_EQ(move_two_rows(window, one.address, other.address, KIB), 2);
+        buffer_free(other);
+        buffer_free(one);
+    }
+    window_close(window);
+}
+
 const test_case_t offload_cases[] = {
     {CASE(buffers_reach_the_nic), .flavors = CREATE, .min_ranks = 2},
     {CASE(unregistrable_buffer_is_staged), .flavors = CREATE, .min_ranks = 2},
+    {CASE(short_get_is_staged), .flavors = CREATE, .min_ranks = 2},
+    {CASE(long_rows_reach_the_nic), .flavors = CREATE, .min_ranks = 2},
     {0},
 };

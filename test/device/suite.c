@@ -9,6 +9,7 @@ static const topic_t topics[] = {
     {"device", "kinds", kind_cases},
     {"mock", "detection", detection_cases},
     {"mock", "offload", offload_cases},
+    {"mock", "ipc", ipc_cases},
     {"mock", "strides", stride_cases},
     {"mock", "faults", fault_cases},
 };

@@ -238,12 +238,20 @@ static void buffer_of_two_kinds(void)
     free(source);
 }
 
-/* Only a NIC that reaches it may put to a device, whatever path is forced. */
+/* Only a NIC or a GPU that reaches it may put to a device, whatever path is forced. */
 static void path_to_a_device(void)
 {
     site_t site = site_open(ALL_RANKS, KIB);
     bool by_nic = nic_takes("windows") && job.flavor != DYNAMIC;
-    CHECK_EQ(path_to(site.window.handle, job.next), by_nic ? ORIEL_PATH_RDMA : ORIEL_PATH_MESSAGE);
+    bool by_ipc = has_ipc_to(job.next) && job.flavor != DYNAMIC;
+    oriel_path_t path;
+    const char *transport = "";
+    const char *reason = "";
+    CHECK_OK(oriel_window_path(site.window.handle, job.next, &path, &transport));
+    CHECK_OK(oriel_window_path_reason(site.window.handle, job.next, &reason));
+    CHECK_EQ(path, by_nic || by_ipc ? ORIEL_PATH_RDMA : ORIEL_PATH_MESSAGE);
+    CHECK_EQ(strcmp(transport, "cuda_ipc/cuda") == 0, by_ipc);
+    CHECK_EQ(strstr(reason, "cuda_ipc") != NULL, by_ipc);
     CHECK_EQ(path_to(site.window.handle, job.rank), ORIEL_PATH_MESSAGE);
     site_close(&site);
 }

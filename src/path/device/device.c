@@ -59,7 +59,8 @@ static oriel_status_t look_and_pass(oriel_target_t *target, oriel_stack_t below,
     bool on_device = oriel_kind_is_device(sides.source.kind) ||
                      oriel_kind_is_device(sides.result.kind) ||
                      oriel_kind_is_device(sides.expected.kind);
-    return on_device && !is_taken_below(target, below, access, &sides)
+    access->has_device_buffer = on_device && is_taken_below(target, below, access, &sides);
+    return on_device && !access->has_device_buffer
                ? oriel_device_stage(target, below, &sides, access)
                : oriel_stack_access(target, below, access);
 }

@@ -20,7 +20,8 @@ static oriel_status_t open_rdma(oriel_target_t *target, bool *reaches_p)
 {
     oriel_peer_t *peer = oriel_target_peer(target);
     int forced = oriel_target_forced_path(target);
-    bool has_key = oriel_target_descriptor(target)->key_sizes[ORIEL_PART_MEMORY] > 0;
+    bool has_key = oriel_target_descriptor(target)->key_sizes[ORIEL_PART_MEMORY] > 0 &&
+                   oriel_target_descriptor(target)->ipc != ORIEL_IPC_ONLY;
     bool is_empty = target->size == 0 && target->all->flavor != ORIEL_FLAVOR_DYNAMIC;
     bool wanted = forced == ORIEL_FORCE_RDMA
                       ? has_key || is_empty
@@ -108,7 +109,7 @@ static bool has_long_rows(const oriel_datatype_t *type, size_t size)
     return rows <= rows_max;
 }
 
-static bool takes(const oriel_access_t *access)
+bool oriel_rdma_takes(const oriel_access_t *access)
 {
     return !oriel_access_is_atomic(access) &&
            !(access->notified && access->end <= NOTIFIED_MESSAGE_MAX) &&
@@ -119,7 +120,7 @@ static bool takes(const oriel_access_t *access)
 static oriel_status_t access_by_rdma(oriel_target_t *target, oriel_stack_t below,
                                      oriel_access_t *access)
 {
-    if (!takes(access)) {
+    if (!oriel_rdma_takes(access)) {
         return oriel_stack_access(target, below, access);
     }
     access->path = ORIEL_PATH_RDMA;
@@ -132,16 +133,25 @@ static bool try_short_row(oriel_target_t *target, oriel_stack_t below, const ori
            oriel_stack_try_short_row(target, below, row);
 }
 
+oriel_hull_t oriel_rdma_hull(const oriel_access_t *access)
+{
+    const oriel_buffer_t *buffer = buffer_of(access);
+    oriel_span_t span = {0, (ptrdiff_t)access->end};
+    if (buffer->type != NULL) {
+        size_t size = oriel_datatype_bytes(buffer->type);
+        oriel_datatype_measure(buffer->type, (access->end + size - 1) / size, &span, &size);
+    }
+    return (oriel_hull_t){oriel_at(buffer->base, span.low), (size_t)span.high - (size_t)span.low};
+}
+
 static bool takes_device_buffer(const oriel_target_t *target, const oriel_access_t *access,
                                 oriel_kind_t kind)
 {
     bool puts = access->kind == ORIEL_ACCESS_PUT;
-    return target->has_nic && oriel_access_is_contiguous(access) && takes(access) &&
-           !access->notified && kind != ORIEL_KIND_MIXED &&
+    return target->has_nic && oriel_rdma_takes(access) && kind != ORIEL_KIND_MIXED &&
            (puts || access->end >= DEVICE_GET_MIN) &&
            oriel_registry_nic_takes(target->all->registry, puts ? ORIEL_NIC_PUT : ORIEL_NIC_GET,
-                                    puts ? access->source.base : access->result.base, access->end,
-                                    kind);
+                                    oriel_rdma_hull(access), kind, buffer_of(access)->type != NULL);
 }
 
 static void end_flush(oriel_flush_t *flush, ucs_status_t status)

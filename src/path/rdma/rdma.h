@@ -9,6 +9,12 @@ extern const oriel_path_ops_t oriel_rdma_path;
 /* The accumulates of a window with the hint oriel_nic_atomics, to every target, even this rank. */
 extern const oriel_path_ops_t oriel_nic_atomics_path;
 
+/* Whether the access is one for UCX's put or get. */
+bool oriel_rdma_takes(const oriel_access_t *access);
+
+/* The hull of such an access's buffer. */
+oriel_hull_t oriel_rdma_hull(const oriel_access_t *access);
+
 /* Refuses an accumulate that breaks the promise of that hint. Its offset has been located. */
 oriel_status_t oriel_nic_atomics_check(const oriel_target_t *target, const oriel_access_t *access);
 

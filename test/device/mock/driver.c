@@ -46,6 +46,11 @@ static int device_at(const void *address)
     return mock_source_at(address) == MOCK_SECOND_GPU;
 }
 
+const void *mock_context_at(const void *address)
+{
+    return &contexts[device_at(address)];
+}
+
 int cuInit(unsigned flags)
 {
     initialized = true;

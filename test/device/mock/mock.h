@@ -7,6 +7,7 @@
  *   MOCK_NIC   Every endpoint poses as RDMA hardware. Of the two NICs, this many reach the device.
  *              MOCK_NIC_NAME names their transport. MOCK_NIC_RDMA=0 takes RDMA away,
  *              MOCK_NIC_EVENTS=0 the wake-up events, and MOCK_NIC_ATOMICS=1 adds atomics.
+ *   MOCK_IPC   UCX has the transport cuda_ipc.
  *   MOCK_UCX   UCX poses as release 1.MOCK_UCX, and keeps to what that does with device memory.
  *   MOCK_OLD   It has been set to use its old protocols.
  *   MOCK_NEW   It keeps to its new protocols, whatever the program asks for.
@@ -24,7 +25,7 @@
 /* The device's size, and the distance from each of its bytes to the alias. */
 #define MOCK_CAPACITY ((size_t)4 << 30)
 
-enum { FIRST_NIC_DOMAIN = 62, NIC_COUNT = 2 };
+enum { IPC_DOMAIN = 61, FIRST_NIC_DOMAIN = 62, NIC_COUNT = 2 };
 
 /* The definition of `name` that this library hides. */
 #define REAL(name) ((__typeof__(name) *)dlsym(RTLD_NEXT, #name))
@@ -66,6 +67,9 @@ void *mock_reach(const void *address, size_t size);
 /* This thread's current CUDA context, or NULL. */
 const void *mock_context(void);
 
+/* The context of the device that has that memory. */
+const void *mock_context_at(const void *address);
+
 /* Whether UCX would need one for memory of that kind. */
 bool mock_needs_context(ucs_memory_type_t kind);
 
@@ -78,5 +82,12 @@ void mock_add(mock_counter_t counter, long amount);
 
 /* UCX's own handle, which for device memory is that of the alias. */
 ucp_mem_h mock_real_handle(ucp_mem_h handle);
+
+bool mock_has_ipc(void);
+bool mock_ipc_reaches(ucp_ep_h ep);
+
+/* Checks the buffer of a put or get whose key was unpacked in `context`, and returns its alias. */
+void *mock_ipc_admit(const void *buffer, size_t size, const void *context);
+void mock_ipc_put(ucp_ep_h ep, const void *bytes, size_t size, uint64_t remote, ucp_rkey_h key);
 
 #endif

@@ -10,8 +10,8 @@
 
 enum { KEY_COUNT = 64 };
 
-/* The old protocols copy less than this, and a NIC delivers reads up to that size to the CPU. */
-enum { OLD_ZERO_COPY_MIN = 16384, INLINE_READ_MAX = 64 };
+/* The old protocols copy less than this. */
+enum { OLD_ZERO_COPY_MIN = 16384 };
 
 /* A device's key has a part for each of its drivers, here the filler, and is the longer for it. */
 enum { FILLER_SIZE = 299, FILLER = 0x5A };
@@ -24,6 +24,12 @@ typedef struct key_head {
 
 /* The unpacked keys of device memory. */
 static _Atomic(ucp_rkey_h) device_keys[KEY_COUNT];
+
+/* Those of them that are for cuda_ipc, and the context that each was unpacked in. */
+static struct {
+    _Atomic(ucp_rkey_h) key;
+    const void *context;
+} ipc_keys[KEY_COUNT];
 
 /* Managed memory is not pinned for any. */
 static unsigned nics_that_reach(ucs_memory_type_t kind)
@@ -49,7 +55,9 @@ ucs_status_t ucp_rkey_pack(ucp_context_h context, ucp_mem_h memh, void **rkey_bu
     if (status == UCS_OK) {
         ucp_mem_attr_t about = {.field_mask = UCP_MEM_ATTR_FIELD_MEM_TYPE};
         ucp_mem_query(memh, &about);
-        const key_head_t head = {domains_of(nics_that_reach(about.mem_type)),
+        bool for_ipc = mock_has_ipc() && about.mem_type == UCS_MEMORY_TYPE_CUDA;
+        const key_head_t head = {domains_of(nics_that_reach(about.mem_type)) |
+                                     (for_ipc ? UCS_BIT(IPC_DOMAIN) : 0),
                                  about.mem_type != UCS_MEMORY_TYPE_HOST ? FILLER_SIZE : 0};
         *size_p = sizeof(head) + head.filler_size + size;
         char *packed = malloc(*size_p);
@@ -80,6 +88,17 @@ static bool replace_key(ucp_rkey_h old, ucp_rkey_h new)
     return false;
 }
 
+/* Returns the place of `old` among the keys for cuda_ipc, or KEY_COUNT. */
+static size_t replace_ipc_key(ucp_rkey_h old, ucp_rkey_h new)
+{
+    size_t i = 0;
+    for (ucp_rkey_h expected = old;
+         i < KEY_COUNT && !atomic_compare_exchange_strong(&ipc_keys[i].key, &expected, new); i++) {
+        expected = old;
+    }
+    return i;
+}
+
 ucs_status_t ucp_ep_rkey_unpack(ucp_ep_h ep, const void *rkey_buffer, ucp_rkey_h *rkey_p)
 {
     key_head_t head;
@@ -88,11 +107,16 @@ ucs_status_t ucp_ep_rkey_unpack(ucp_ep_h ep, const void *rkey_buffer, ucp_rkey_h
     mock_insist(head.filler_size == 0 ||
                     (head.filler_size == FILLER_SIZE && filler[FILLER_SIZE - 1] == FILLER),
                 "a key arrives whole");
-    mock_insist(head.filler_size == 0 || head.domains == domains_of(NIC_COUNT),
+    bool by_ipc = (head.domains & UCS_BIT(IPC_DOMAIN)) != 0 && mock_ipc_reaches(ep);
+    mock_insist(head.filler_size == 0 || by_ipc ||
+                    (head.domains & ~UCS_BIT(IPC_DOMAIN)) == domains_of(NIC_COUNT),
                 "only device memory that the NICs reach is the target of RDMA");
     ucs_status_t status = REAL(ucp_ep_rkey_unpack)(ep, filler + head.filler_size, rkey_p);
     if (status == UCS_OK && head.filler_size > 0) {
         mock_insist(replace_key(NULL, *rkey_p), "keys do not pile up");
+    }
+    if (status == UCS_OK && by_ipc) {
+        ipc_keys[replace_ipc_key(NULL, *rkey_p)].context = mock_context();
     }
     return status;
 }
@@ -101,6 +125,7 @@ ucs_status_t ucp_ep_rkey_unpack(ucp_ep_h ep, const void *rkey_buffer, ucp_rkey_h
 void ucp_rkey_destroy(ucp_rkey_h rkey)
 {
     replace_key(rkey, NULL);
+    replace_ipc_key(rkey, NULL);
     REAL(ucp_rkey_destroy)(rkey);
 }
 
@@ -122,11 +147,10 @@ static void *reach_local(const void *buffer, size_t size)
     return mock_reach(buffer, size);
 }
 
-static void check_get(const void *buffer, size_t size, ucp_rkey_h rkey)
+static void check_get(const void *buffer, ucp_rkey_h rkey)
 {
     bool to_device = mock_kind_at(buffer) != UCS_MEMORY_TYPE_HOST;
-    bool emulated = mock_has_new_protocols() &&
-                    (mock_ucx_release() < 19 || (to_device && size <= INLINE_READ_MAX));
+    bool emulated = mock_has_new_protocols() && mock_ucx_release() < 19;
     mock_insist(!emulated || (!to_device && !replace_key(rkey, rkey)),
                 "no get that UCX emulates has device memory at either end");
 }
@@ -141,6 +165,12 @@ static ucp_request_param_t with_real_handle(const ucp_request_param_t *param)
 ucs_status_ptr_t ucp_put_nbx(ucp_ep_h ep, const void *buffer, size_t count, uint64_t remote_addr,
                              ucp_rkey_h rkey, const ucp_request_param_t *param)
 {
+    size_t ipc = replace_ipc_key(rkey, rkey);
+    if (ipc < KEY_COUNT) {
+        mock_ipc_put(ep, mock_ipc_admit(buffer, count, ipc_keys[ipc].context), count,
+                     reach_remote(remote_addr, rkey), rkey);
+        return NULL;
+    }
     const ucp_request_param_t real = with_real_handle(param);
     return REAL(ucp_put_nbx)(ep, reach_local(buffer, count), count, reach_remote(remote_addr, rkey),
                              rkey, &real);
@@ -150,7 +180,9 @@ ucs_status_ptr_t ucp_get_nbx(ucp_ep_h ep, void *buffer, size_t count, uint64_t r
                              ucp_rkey_h rkey, const ucp_request_param_t *param)
 {
     const ucp_request_param_t real = with_real_handle(param);
-    check_get(buffer, count, rkey);
-    return REAL(ucp_get_nbx)(ep, reach_local(buffer, count), count, reach_remote(remote_addr, rkey),
-                             rkey, &real);
+    size_t ipc = replace_ipc_key(rkey, rkey);
+    void *local = ipc < KEY_COUNT ? mock_ipc_admit(buffer, count, ipc_keys[ipc].context)
+                                  : reach_local(buffer, count);
+    check_get(buffer, rkey);
+    return REAL(ucp_get_nbx)(ep, local, count, reach_remote(remote_addr, rkey), rkey, &real);
 }

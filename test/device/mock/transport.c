@@ -27,6 +27,9 @@ static const char *nic_name(void)
 void ucp_context_print_info(ucp_context_h context, FILE *stream)
 {
     REAL(ucp_context_print_info)(context, stream);
+    if (mock_has_ipc()) {
+        fprintf(stream, "#      resource 99 :  md %d dev 9  flags -- cuda_ipc/cuda\n", IPC_DOMAIN);
+    }
     for (int nic = 0; has_nic() && nic < NIC_COUNT; nic++) {
         int domain = FIRST_NIC_DOMAIN + nic;
         fprintf(stream, "#     component %d :  tcp\n", domain);
@@ -47,6 +50,10 @@ void ucp_worker_print_info(ucp_worker_h worker, FILE *stream)
 
 void ucp_ep_print_info(ucp_ep_h ep, FILE *stream)
 {
+    if (mock_has_ipc()) {
+        fputs("# lane[9]: 99:cuda_ipc/cuda.0 md[61] -> md[61]/cuda_ipc/sysdev[255] rma_bw#1\n",
+              stream);
+    }
     if (!has_nic()) {
         REAL(ucp_ep_print_info)(ep, stream);
         return;
