@@ -243,8 +243,12 @@ liboriel_core_la_SOURCES += \
 	src/path/range.c \
 	src/path/range.h \
 	src/path/rdma/atomics.c \
+	src/path/rdma/dynamic.c \
+	src/path/rdma/dynamic.h \
 	src/path/rdma/rdma.c \
 	src/path/rdma/rdma.h \
+	src/path/rdma/region_cache.c \
+	src/path/rdma/region_cache.h \
 	src/path/region_node.h \
 	src/path/region_tree.c \
 	src/path/region_tree.h \

@@ -125,6 +125,9 @@ oriel_status_t oriel_window_free(oriel_window_t *window);
 /**
  * @brief Expose @p size bytes at @p base in a dynamic window. Local; any number of regions.
  *
+ * If some member can use RDMA, the region is registered with the NIC. One that cannot be
+ * registered is attached all the same, and is reached by messages.
+ *
  * @retval ORIEL_ERR_FLAVOR  The window is not dynamic.
  * @retval ORIEL_ERR_ATTACH  The bytes overlap an attached region, or start where one does.
  * @retval ORIEL_ERR_MEMORY_KIND  They are device memory, but the window was made with the hint
@@ -135,6 +138,9 @@ oriel_status_t oriel_window_attach(oriel_window_t *window, void *base, size_t si
 
 /**
  * @brief Detach the region that was attached at @p base. Local.
+ *
+ * Every access to the region must be complete. One that is still on its way by RDMA can break its
+ * connection, so that the origin and this rank count each other as failed.
  *
  * @retval ORIEL_ERR_FLAVOR  The window is not dynamic.
  * @retval ORIEL_ERR_ATTACH  No region starts there.

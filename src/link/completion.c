@@ -29,7 +29,8 @@ oriel_status_t oriel_link_report_refusal(oriel_link_t *link)
 
 void oriel_link_check_idle(oriel_link_t *link)
 {
-    if (!oriel_peek(&link->busy) || !oriel_list_is_empty(&link->operations) || link->barred) {
+    if (!oriel_peek(&link->busy) || !oriel_list_is_empty(&link->operations) || link->barred ||
+        oriel_link_deferred(link) > 0) {
         return;
     }
     /* The reads have ended, but writes may still be on their way. */
@@ -94,7 +95,7 @@ void oriel_links_review(oriel_lane_t *lane)
         }
         /* A request's wait knows no link, and may be for a flush as well as for an operation. */
         if (link->users > 0 || !oriel_list_is_empty(&link->operations) ||
-            !oriel_list_is_empty(&link->background)) {
+            !oriel_list_is_empty(&link->background) || oriel_link_deferred(link) > 0) {
             oriel_peer_expect(link->peer);
         }
     }

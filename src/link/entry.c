@@ -6,6 +6,10 @@
 
 void oriel_link_drop_keys(oriel_link_t *link)
 {
+    if (link->deferrer != NULL) {
+        link->deferrer->destroy(link->deferrer);
+        link->deferrer = NULL;
+    }
     for (size_t i = 0; i < ORIEL_COUNT_OF(link->keys); i++) {
         if (link->keys[i] != NULL) {
             ucp_rkey_destroy(link->keys[i]);

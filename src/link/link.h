@@ -25,6 +25,12 @@ typedef enum oriel_key_use {
     ORIEL_KEY_COUNT
 } oriel_key_use_t;
 
+/* A path's state for the accesses that it starts after their calls. It goes with the link's keys.
+ */
+typedef struct oriel_deferrer {
+    void (*destroy)(struct oriel_deferrer *deferrer);
+} oriel_deferrer_t;
+
 typedef struct oriel_link {
     oriel_lane_t *_Atomic lane; /* changes at most once, under the locks of both lanes */
     atomic_bool busy;           /* a flush has something to complete or to report */
@@ -58,6 +64,9 @@ typedef struct oriel_link {
     size_t bytes_in_flight;
     uint64_t writes; /* by RDMA, which only a flush of UCX's confirms */
     uint64_t writes_confirmed;
+    oriel_deferrer_t *deferrer; /* or NULL */
+    uint64_t deferrals_begun;
+    uint64_t deferrals_ended; /* in the same order */
     ucp_rkey_h keys[ORIEL_KEY_COUNT];
 
     oriel_list_t busy_node;
@@ -130,6 +139,11 @@ static inline oriel_lane_t *oriel_link_lane(const oriel_link_t *link)
 static inline oriel_endpoint_t *oriel_link_endpoint(const oriel_link_t *link)
 {
     return link->endpoint;
+}
+
+static inline oriel_peer_t *oriel_link_peer(const oriel_link_t *link)
+{
+    return link->peer;
 }
 
 /* Filling and sending batches. */
@@ -230,6 +244,48 @@ static inline uint64_t oriel_link_writes_to_confirm(const oriel_link_t *link)
 static inline void oriel_link_confirm_writes(oriel_link_t *link, uint64_t count)
 {
     link->writes_confirmed = oriel_max(link->writes_confirmed, count);
+}
+
+/* Deferred accesses. They have no operation yet, so a flush begins after those before it. */
+
+static inline oriel_deferrer_t *oriel_link_deferrer(const oriel_link_t *link)
+{
+    return link->deferrer;
+}
+
+static inline void oriel_link_set_deferrer(oriel_link_t *link, oriel_deferrer_t *deferrer)
+{
+    link->deferrer = deferrer;
+}
+
+static inline void oriel_link_begin_deferral(oriel_link_t *link)
+{
+    link->deferrals_begun++;
+    if (oriel_channels_are_ordered(link->channels)) {
+        oriel_poke(&link->channels->any_unordered, true);
+    }
+    oriel_link_mark_busy(link);
+}
+
+static inline void oriel_link_end_deferral(oriel_link_t *link)
+{
+    link->deferrals_ended++;
+}
+
+static inline uint64_t oriel_link_deferrals_begun(const oriel_link_t *link)
+{
+    return link->deferrals_begun;
+}
+
+/* Whether the first `count` have been started or given up, or never will be. */
+static inline bool oriel_link_deferrals_have_ended(const oriel_link_t *link, uint64_t count)
+{
+    return link->deferrals_ended >= count || link->closing;
+}
+
+static inline uint64_t oriel_link_deferred(const oriel_link_t *link)
+{
+    return link->deferrals_begun - link->deferrals_ended;
 }
 
 /* Order between paths. */

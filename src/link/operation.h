@@ -107,6 +107,11 @@ bool oriel_operation_take_result(oriel_link_t *link, oriel_reader_t *reader);
  */
 void oriel_operations_abandon(oriel_link_t *link, bool all);
 
+static inline uint64_t oriel_operations_begun(const oriel_link_t *link)
+{
+    return link->tickets;
+}
+
 /* Whether the link's first `count` operations have finished. */
 static inline bool oriel_operations_have_finished(const oriel_link_t *link, uint64_t count)
 {

@@ -57,6 +57,7 @@ struct oriel_lane {
     oriel_table_t links;
     oriel_list_t open_requests;
     oriel_list_t finished_requests;
+    oriel_list_t orphans; /* see oriel_lane_adopt() */
 
     oriel_receiver_t receivers[ORIEL_AM_COUNT];
     ucp_address_t *address;
@@ -132,6 +133,12 @@ static inline oriel_table_t *oriel_lane_links(oriel_lane_t *lane)
 static inline bool oriel_lane_is_in_handler(const oriel_lane_t *lane)
 {
     return lane->in_handler;
+}
+
+/* Keeps an allocation that UCX may yet write to until the lane closes. It starts with `node`. */
+static inline void oriel_lane_adopt(oriel_lane_t *lane, oriel_list_t *node)
+{
+    oriel_list_append(&lane->orphans, node);
 }
 
 static inline void oriel_task_init(oriel_task_t *task, oriel_task_result_t (*run)(oriel_task_t *))

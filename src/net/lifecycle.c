@@ -126,6 +126,9 @@ static void close_lane(oriel_lane_t *lane)
         ucp_worker_destroy(lane->ucp);
     }
     oriel_requests_destroy(lane);
+    ORIEL_LIST_FOR_EACH (node, &lane->orphans) {
+        free(node);
+    }
     ORIEL_LIST_FOR_EACH (node, &lane->endpoints) {
         oriel_endpoint_t *endpoint = oriel_endpoint_at(node);
         oriel_mailbox_release(endpoint);
@@ -155,6 +158,7 @@ static oriel_lane_t *new_lane(oriel_net_t *net, unsigned index)
     oriel_list_init(&lane->endpoints);
     oriel_list_init(&lane->open_requests);
     oriel_list_init(&lane->finished_requests);
+    oriel_list_init(&lane->orphans);
     return lane;
 }
 

@@ -40,8 +40,8 @@ typedef struct oriel_descriptor {
     oriel_share_t control;
     oriel_share_t memory;  /* of a dynamic window: the head of its table of regions */
     uint64_t shared_start; /* the part of the window that `memory` leads to */
-    uint64_t shared_size;
-    char keys[]; /* one after the other, each on a word's boundary */
+    uint64_t shared_size;  /* if dynamic, these are its root's address and its entries' key size */
+    char keys[];           /* one after the other, each on a word's boundary */
 } oriel_descriptor_t;
 
 _Static_assert(sizeof(oriel_vote_t) + sizeof(oriel_descriptor_t) <= ORIEL_RECORD_MAX &&

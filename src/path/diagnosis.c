@@ -71,7 +71,7 @@ const char *oriel_target_path_reason(const oriel_target_t *target)
     if (path == ORIEL_PATH_DIRECT) {
         return "";
     }
-    if (target->on_device && target->all->flavor == ORIEL_FLAVOR_DYNAMIC) {
+    if (target->on_device && target->all->flavor == ORIEL_FLAVOR_DYNAMIC && !target->has_nic) {
         return "it may attach a device's memory, which only its owner can reach (see the hint "
                "mpi_assert_memory_alloc_kinds)";
     }
@@ -97,8 +97,8 @@ const char *oriel_target_path_reason(const oriel_target_t *target)
     if (path == ORIEL_PATH_RDMA) {
         return "it is on another node";
     }
-    return oriel_target_descriptor(target)->key_sizes[ORIEL_PART_MEMORY] == 0
-               ? "it is on another node, and has no key for RDMA, as its window is dynamic or empty"
+    return target->size == 0 && target->all->flavor != ORIEL_FLAVOR_DYNAMIC
+               ? "it is on another node, and has no key for RDMA, as its window is empty"
                : "it is on another node, and UCX has no RDMA device that reaches it (see "
                  "UCX_NET_DEVICES and `ulimit -l`)";
 }

@@ -8,7 +8,9 @@
 /* Returns whether it has begun. This and the next four need the link's lock. */
 static ORIEL_INLINE bool begin(oriel_flush_t *flush)
 {
-    if (flush->begun || ORIEL_UNLIKELY(oriel_link_is_holding(flush->link))) {
+    if (flush->begun ||
+        ORIEL_UNLIKELY(oriel_link_is_holding(flush->link) ||
+                       !oriel_link_deferrals_have_ended(flush->link, flush->deferrals))) {
         return flush->begun;
     }
     flush->begun = true;
@@ -24,7 +26,10 @@ static ORIEL_INLINE bool begin(oriel_flush_t *flush)
 static ORIEL_INLINE void start(oriel_flush_t *flush, oriel_target_t *target, oriel_link_t *link,
                                oriel_flush_level_t level)
 {
-    *flush = (oriel_flush_t){.target = target, .link = link, .level = level};
+    *flush = (oriel_flush_t){.target = target,
+                             .link = link,
+                             .level = level,
+                             .deferrals = oriel_link_deferrals_begun(link)};
     oriel_link_pin(link);
     begin(flush);
 }

@@ -38,6 +38,7 @@ typedef struct oriel_flush {
     oriel_link_t *link;
     oriel_flush_level_t level; /* a path may raise it for those below */
     bool begun;                /* which it has not while the link holds work for a lock */
+    uint64_t deferrals;        /* nor before this many deferred accesses have been started */
     oriel_stack_t pending;     /* the paths that are not done yet */
     oriel_goal_t goal;         /* of the message path */
     void *ucx_request;         /* of the RDMA path */

@@ -335,8 +335,19 @@ oriel_status_t oriel_region_tree_create(oriel_heap_t *heap, int numa, bool share
     return ORIEL_OK;
 }
 
-void oriel_region_tree_destroy(table_t *table)
+void oriel_region_tree_destroy(table_t *table, void (*unregister)(oriel_region_t *))
 {
+    for (uintptr_t last = UINTPTR_MAX; table->key_size > 0;) {
+        node_t *parent;
+        const node_t *leaf = descend(table, last, false, &parent);
+        for (size_t i = 0; i < current(leaf)->count; i++) {
+            unregister(oriel_region_key_at(leaf, leaf->version, i, table->key_size)->registration);
+        }
+        if (current(leaf)->low == 0) {
+            break;
+        }
+        last = current(leaf)->low - 1;
+    }
     for (unsigned number = 0; number < table->chunk_count; number++) {
         oriel_heap_free(table->heap, table->chunks[number].block);
     }

@@ -38,7 +38,9 @@ static inline oriel_region_node_t *oriel_region_root(const oriel_region_table_t 
 /* Entries have room for packed keys of `key_max` bytes. With 0, the table is not for RDMA. */
 oriel_status_t oriel_region_tree_create(oriel_heap_t *heap, int numa, bool shared, size_t key_max,
                                         oriel_region_table_t **table_p);
-void oriel_region_tree_destroy(oriel_region_table_t *table);
+
+/* Calls `unregister` for what each region was inserted with, unless the table has no keys. */
+void oriel_region_tree_destroy(oriel_region_table_t *table, void (*unregister)(oriel_region_t *));
 
 /* Adds a region that overlaps no other. Its registration may be NULL, or have no key that fits. */
 oriel_status_t oriel_region_tree_insert(oriel_region_table_t *table, oriel_range_t range,

@@ -2,6 +2,7 @@
 #include "path/regions.h"
 
 #include "base/error.h"
+#include "memory/cuda.h"
 #include "path/region_tree.h"
 
 #include <stdlib.h>
@@ -15,23 +16,56 @@ typedef struct oriel_region_views {
     uintptr_t shifts[ORIEL_REGION_CHUNKS_MAX]; /* from the owner's addresses to ours */
 } views_t;
 
-oriel_status_t oriel_regions_create(oriel_target_t *self, int numa, oriel_share_t *share_p)
+oriel_status_t oriel_regions_create(oriel_target_t *self, int numa, size_t key_max,
+                                    oriel_regions_place_t *place_p)
 {
     const oriel_net_t *net = self->all->net;
     oriel_region_table_t *table;
     oriel_status_t status = oriel_region_tree_create(
-        oriel_net_heap(net), numa, oriel_net_settings(net)->shared_memory, 0, &table);
+        oriel_net_heap(net), numa, oriel_net_settings(net)->shared_memory, key_max, &table);
     if (status == ORIEL_OK) {
         self->regions = table;
-        *share_p = oriel_block_share(table->block, table);
+        *place_p = (oriel_regions_place_t){oriel_block_share(table->block, table),
+                                           key_max > 0 ? oriel_block_region(table->block) : NULL,
+                                           (uintptr_t)oriel_region_root(table), table->key_size};
     }
     return status;
+}
+
+static void unregister(oriel_region_t *registration)
+{
+    if (registration != NULL) {
+        oriel_region_release(registration);
+        free(registration);
+    }
+}
+
+/* Returns NULL if RDMA cannot reach the memory, which is then left to messages. */
+static oriel_region_t *try_register(const oriel_targets_t *targets, void *base, size_t size,
+                                    oriel_mapping_t mapping)
+{
+    oriel_region_t *registration = malloc(sizeof(*registration));
+    if (registration == NULL) {
+        return NULL;
+    }
+    oriel_saved_error_t earlier;
+    oriel_error_save(&earlier);
+    oriel_cuda_visit_t visit = oriel_cuda_enter(mapping.kind, base);
+    if (oriel_region_map(registration, oriel_heap_ucp(oriel_net_heap(targets->net)), base, size,
+                         mapping) != ORIEL_OK ||
+        oriel_registry_key(targets->registry, registration, base).size == 0) {
+        unregister(registration);
+        registration = NULL;
+    }
+    oriel_cuda_leave(visit);
+    oriel_error_restore(&earlier);
+    return registration;
 }
 
 void oriel_regions_destroy(oriel_target_t *self)
 {
     if (self->regions != NULL) {
-        oriel_region_tree_destroy(self->regions);
+        oriel_region_tree_destroy(self->regions, unregister);
     }
     while (self->all->region_views != NULL) {
         views_t *views = self->all->region_views;
@@ -168,7 +202,8 @@ bool oriel_regions_touch(const oriel_target_t *self, uintptr_t start, uintptr_t 
     return start < end && find(self, end - 1, &region) && region.high > start;
 }
 
-oriel_status_t oriel_regions_add(oriel_target_t *self, uintptr_t start, size_t size)
+oriel_status_t oriel_regions_add(oriel_target_t *self, uintptr_t start, size_t size,
+                                 oriel_mapping_t mapping)
 {
     oriel_range_t other;
     if (find(self, start + oriel_max(size, 1) - 1, &other) &&
@@ -177,13 +212,25 @@ oriel_status_t oriel_regions_add(oriel_target_t *self, uintptr_t start, size_t s
                           size, oriel_pointer(start), other.high - other.low,
                           oriel_pointer(other.low));
     }
-    return oriel_region_tree_insert(self->regions, (oriel_range_t){start, start + size}, NULL);
+    oriel_region_table_t *table = self->regions;
+    oriel_region_t *registration =
+        table->key_size > 0 && size > 0 && mapping.kind != ORIEL_KIND_MIXED
+            ? try_register(self->all, oriel_pointer(start), size, mapping)
+            : NULL;
+    oriel_status_t status =
+        oriel_region_tree_insert(table, (oriel_range_t){start, start + size}, registration);
+    if (status != ORIEL_OK) {
+        unregister(registration);
+    }
+    return status;
 }
 
 oriel_status_t oriel_regions_remove(oriel_target_t *self, uintptr_t start)
 {
     oriel_region_t *registration;
-    return oriel_region_tree_remove(self->regions, start, &registration)
-               ? ORIEL_OK
-               : oriel_fail(ORIEL_ERR_ATTACH, "no region is attached at %p", oriel_pointer(start));
+    if (!oriel_region_tree_remove(self->regions, start, &registration)) {
+        return oriel_fail(ORIEL_ERR_ATTACH, "no region is attached at %p", oriel_pointer(start));
+    }
+    unregister(registration);
+    return ORIEL_OK;
 }

@@ -15,12 +15,13 @@ static oriel_status_t check_dynamic(const oriel_window_t *window)
 }
 
 /* Origins chose their paths when the window was made, perhaps for host memory alone. */
-static oriel_status_t check_kind(const oriel_window_t *window, const void *base, size_t size)
+static oriel_status_t check_kind(const oriel_window_t *window, const void *base, size_t size,
+                                 oriel_kind_t *kind_p)
 {
     oriel_survey_t survey = oriel_survey_begin(window->set->registry, true);
     oriel_status_t status = oriel_survey_row(&survey, base, size);
-    if (status == ORIEL_OK && oriel_kind_is_device(oriel_survey_kind(&survey)) &&
-        !window->own.on_device) {
+    *kind_p = oriel_survey_kind(&survey);
+    if (status == ORIEL_OK && oriel_kind_is_device(*kind_p) && !window->own.on_device) {
         return oriel_fail(
             ORIEL_ERR_MEMORY_KIND,
             "the %zu bytes at %p are a device's, but the window was made for host "
@@ -36,13 +37,16 @@ oriel_status_t oriel_window_add_region(oriel_window_t *window, void *base, size_
     if (status == ORIEL_OK) {
         status = oriel_range_check(base, size, "base");
     }
+    oriel_mapping_t mapping = {true, UCS_MEMORY_TYPE_HOST, window->mapping.nonblocking};
     if (status == ORIEL_OK && size > 0) {
-        status = check_kind(window, base, size);
+        status = check_kind(window, base, size, &mapping.kind);
     }
     if (status == ORIEL_OK) {
-        pthread_mutex_lock(&window->attach_mutex);
-        status = oriel_regions_add(oriel_window_self(window), (uintptr_t)base, size);
-        pthread_mutex_unlock(&window->attach_mutex);
+        /* Under this mutex, no page is swapped between its registration and its counting as used.
+         */
+        pthread_mutex_lock(&window->set->mutex);
+        status = oriel_regions_add(oriel_window_self(window), (uintptr_t)base, size, mapping);
+        pthread_mutex_unlock(&window->set->mutex);
     }
     return status;
 }
@@ -51,9 +55,9 @@ oriel_status_t oriel_window_remove_region(oriel_window_t *window, const void *ba
 {
     oriel_status_t status = check_dynamic(window);
     if (status == ORIEL_OK) {
-        pthread_mutex_lock(&window->attach_mutex);
+        pthread_mutex_lock(&window->set->mutex);
         status = oriel_regions_remove(oriel_window_self(window), (uintptr_t)base);
-        pthread_mutex_unlock(&window->attach_mutex);
+        pthread_mutex_unlock(&window->set->mutex);
         oriel_pages_reclaim(window->set);
     }
     return status;

@@ -5,6 +5,9 @@
 #include "path/regions.h"
 #include "window/page_sharing.h"
 
+/* A key to device memory also holds the driver's handle. A region whose key is longer gets none. */
+enum { DEVICE_KEY_EXTRA = 320 };
+
 static oriel_exposure_t exposure_of(const oriel_block_t *block, const void *base)
 {
     return (oriel_exposure_t){.share = oriel_block_share(block, base),
@@ -72,6 +75,34 @@ static oriel_status_t expose_callers(oriel_window_t *window, void *base, oriel_e
     return status;
 }
 
+/* Registering makes an attach far slower, so it is done only if some member can use the keys. */
+static bool may_be_reached_by_rdma(const oriel_window_t *window)
+{
+    int forced = oriel_net_settings(window->set->net)->path;
+    return forced == ORIEL_FORCE_RDMA
+               ? oriel_window_size(window) > 1
+               : forced == ORIEL_FORCE_NOTHING && oriel_net_has_rdma(window->set->net) &&
+                     oriel_group_nodes(window->group)->leaders.count > 1;
+}
+
+static oriel_status_t expose_table(oriel_window_t *window, oriel_exposure_t *exposure)
+{
+    bool devices = window->detects || oriel_kind_is_device(window->mapping.kind);
+    size_t key_max = may_be_reached_by_rdma(window)
+                         ? oriel_net_key_size(window->set->net) + (devices ? DEVICE_KEY_EXTRA : 0)
+                         : 0;
+    oriel_regions_place_t place;
+    oriel_status_t status =
+        oriel_regions_create(oriel_window_self(window), window->hints.numa, key_max, &place);
+    if (status == ORIEL_OK) {
+        *exposure = (oriel_exposure_t){.share = place.share,
+                                       .shared_start = place.root,
+                                       .shared_size = place.key_size,
+                                       .region = place.registration};
+    }
+    return status;
+}
+
 oriel_status_t oriel_expose(oriel_window_t *window, void *base, oriel_exposure_t *exposure)
 {
     switch (window->flavor) {
@@ -81,8 +112,7 @@ oriel_status_t oriel_expose(oriel_window_t *window, void *base, oriel_exposure_t
     case ORIEL_FLAVOR_CREATE:
         return expose_callers(window, base, exposure);
     case ORIEL_FLAVOR_DYNAMIC:
-        return oriel_regions_create(oriel_window_self(window), window->hints.numa,
-                                    &exposure->share);
+        return expose_table(window, exposure);
     default:
         return ORIEL_OK;
     }

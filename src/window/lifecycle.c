@@ -66,7 +66,6 @@ static oriel_status_t new_window(oriel_window_set_t *set, oriel_group_t *group,
     oriel_group_retain(group);
     oriel_window_rename(window, spec->name != NULL ? spec->name : "");
     oriel_list_init(&window->node);
-    pthread_mutex_init(&window->attach_mutex, NULL);
     *window_p = window;
     return ORIEL_OK;
 }
@@ -98,7 +97,8 @@ static oriel_status_t expose_and_serve(oriel_window_t *window, void *base,
 {
     oriel_status_t status = oriel_expose(window, base, exposure);
     if (status == ORIEL_OK) {
-        status = oriel_hints_settle_kind(window, exposure->region != NULL
+        status = oriel_hints_settle_kind(window, exposure->region != NULL &&
+                                                         window->flavor != ORIEL_FLAVOR_DYNAMIC
                                                      ? oriel_region_kind(exposure->region)
                                                      : window->mapping.kind);
     }
@@ -201,7 +201,6 @@ void oriel_window_destroy(oriel_window_t *window)
     oriel_targets_destroy(&window->targets);
     oriel_heap_free(oriel_net_heap(set->net), window->memory_block);
     oriel_heap_free(oriel_net_heap(set->net), window->control_block);
-    pthread_mutex_destroy(&window->attach_mutex);
     oriel_group_release(window->group);
     oriel_sparse_free(window, window->allocated);
 }

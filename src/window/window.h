@@ -14,7 +14,7 @@ typedef struct oriel_window_set {
     oriel_net_t *net;
     oriel_registry_t *registry;
     const oriel_kernels_t *kernels;
-    pthread_mutex_t mutex; /* guards the rest; it is taken before any lane's lock */
+    pthread_mutex_t mutex; /* guards the rest, and attaching; it is taken before any lane's lock */
     oriel_list_t windows;
     unsigned windows_made;
     bool has_devices; /* some registered memory is, or was, a device's */
@@ -50,8 +50,7 @@ struct oriel_window {
     oriel_block_t *memory_block;  /* if the window allocated its memory */
     oriel_region_t registration;  /* if it did not */
     oriel_memory_t *device_entry; /* in the registry, so that its memory is known as a buffer too */
-    pthread_mutex_t attach_mutex;
-    size_t allocated; /* for this and what follows, which is sparse */
+    size_t allocated;             /* for this and what follows, which is sparse */
 
     alignas(ORIEL_CACHE_LINE) char epoch[]; /* the state of the layer above; all zero at first */
 };

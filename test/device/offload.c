@@ -109,7 +109,25 @@ static void long_rows_reach_the_nic(void)
     window_close(window);
 }
 
+/* The buffer is the host's, so only the target can have copied anything. */
+static void the_nic_reaches_a_region_on_a_device(void)
+{
+    site_t site = site_open(ALL_RANKS, KIB);
+    window_t *window = &site.window;
+    void *pattern = pattern_buffer(KIB, job.rank);
+    long before = MOCK(mock_count)(MOCK_COPIES);
+    barrier();
+    epoch_begin(window, job.next);
+    CHECK_OK(oriel_put(window->handle, pattern, KIB, job.next, at(window, job.next, 0)));
+    epoch_end(window);
+    CHECK_EQ(MOCK(mock_count)(MOCK_COPIES) == before, nic_takes("windows"));
+    CHECK_PATTERN(seen(window->base, KIB), KIB, job.previous);
+    free(pattern);
+    site_close(&site);
+}
+
 const test_case_t offload_cases[] = {
+    {CASE(the_nic_reaches_a_region_on_a_device), .flavors = DYNAMIC, .min_ranks = 2},
     {CASE(buffers_reach_the_nic), .flavors = CREATE, .min_ranks = 2},
     {CASE(unregistrable_buffer_is_staged), .flavors = CREATE, .min_ranks = 2},
     {CASE(short_get_is_staged), .flavors = CREATE, .min_ranks = 2},

@@ -7,4 +7,5 @@ lose prterun kill "${scenarios[@]}"
 lose prterun kill "${apart[@]}" "${scenarios[@]}"
 lose prterun kill "${apart[@]}" ORIEL_PATH=rdma ORIEL_PROGRESS=off flush large-flush request flush-request lanes
 lose prterun kill "${apart[@]}" flush-request lanes
+lose prterun kill "${apart[@]}" ORIEL_PATH=rdma attach deferred deferred-request
 lose prterun kill creation

@@ -141,7 +141,7 @@ static void attach_many(window_t *window)
     }
 }
 
-/* Each call moves all the other regions, so its end is likely to come in the middle of one. */
+/* Its end is likely to come in the middle of a change. */
 static void attach_and_detach(window_t *window)
 {
     for (;;) {
@@ -228,6 +228,8 @@ const scenario_t *scenario_find(const char *name)
         {"request", CREATE, lock_rank_0, NULL, request_behind_lock, NULL},
         {"stripe", ALLOCATE, NULL, fault_in_an_accumulate, accumulate_at_rank_0, NULL},
         {"attach", DYNAMIC, attach_many, attach_and_detach, flush, NULL},
+        {"deferred", DYNAMIC, NULL, NULL, flush_by_request, NULL},
+        {"deferred-request", DYNAMIC, lock_rank_0, NULL, request_behind_lock, NULL},
         {"second-hand", ALLOCATE, NULL, NULL, second_hand, NULL},
         {"lanes", CREATE, NULL, NULL, wait_on_extra_lanes, spread_links},
     };

@@ -9,3 +9,4 @@ lose "$launcher" sleep ORIEL_PEER_TIMEOUT=2 fence
 lose "$launcher" stop ORIEL_PEER_TIMEOUT=2 test
 lose "$launcher" stop ORIEL_PEER_TIMEOUT=2 "${apart[@]}" large-flush
 lose "$launcher" stop ORIEL_PEER_TIMEOUT=2 "${apart[@]}" flush-request
+lose "$launcher" stop ORIEL_PEER_TIMEOUT=2 "${apart[@]}" ORIEL_PATH=rdma deferred

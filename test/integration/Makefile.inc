@@ -79,6 +79,8 @@ test_integration_count_costs_SOURCES = \
 	test/integration/costs/costs.h \
 	test/integration/costs/counters.c \
 	test/integration/costs/direct.c \
+	test/integration/costs/dynamic.c \
+	test/integration/costs/keys.c \
 	test/integration/costs/main.c \
 	test/integration/costs/network.c \
 	test/integration/costs/yields.c

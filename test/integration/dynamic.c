@@ -145,6 +145,39 @@ static void regions_come_and_go_while_another_is_in_use(void)
     window_close(window);
 }
 
+/* Each rank splits and joins the nodes of its table, in between reading what stays in the next's.
+ */
+static void steady_regions_are_found_while_the_table_is_rebuilt(void)
+{
+    const size_t count = 600;
+    const size_t every = 50;
+    window_t *window = window_open(0);
+    int64_t *words = blank_buffer(count * sizeof(*words));
+    for (size_t i = 0; i < count; i += every) {
+        words[i] = (int64_t)i;
+        CHECK_OK(oriel_window_attach(window->handle, &words[i], sizeof(int64_t)));
+    }
+    ptrdiff_t start = address_at_next(words);
+    epoch_begin(window, job.next);
+    for (size_t step = 0; step < 4 * count; step++) {
+        size_t i = scattered(step, count);
+        if (i % every != 0) {
+            CHECK_OK(step / count % 2 == 0
+                         ? oriel_window_attach(window->handle, &words[i], sizeof(int64_t))
+                         : oriel_window_detach(window->handle, &words[i]));
+            continue;
+        }
+        int64_t word = -1;
+        CHECK_OK(oriel_get(window->handle, &word, sizeof(word), job.next,
+                           start + (ptrdiff_t)(i * sizeof(word))));
+        CHECK_OK(oriel_flush(window->handle, job.next));
+        CHECK_EQ(word, i);
+    }
+    epoch_end(window);
+    window_close(window);
+    free(words);
+}
+
 /* Puts two words, `stride` bytes apart, by a datatype of absolute addresses. */
 static oriel_status_t put_two_words(window_t *window, ptrdiff_t address, ptrdiff_t stride)
 {
@@ -252,6 +285,7 @@ const test_case_t dynamic_cases[] = {
     {CASE(hundreds_of_regions_share_pages), .flavors = DYNAMIC, .syncs = ALL_SYNCS},
     {CASE(a_region_is_never_stale), .flavors = DYNAMIC, .syncs = PASSIVE_SYNCS},
     {CASE(regions_come_and_go_while_another_is_in_use), .flavors = DYNAMIC},
+    {CASE(steady_regions_are_found_while_the_table_is_rebuilt), .flavors = DYNAMIC},
     {CASE(a_datatype_may_hold_the_targets_addresses), .flavors = DYNAMIC, .syncs = FENCE | LOCK},
     {CASE(unattached_memory_is_refused), .flavors = DYNAMIC, .syncs = PASSIVE_SYNCS},
     {CASE(the_end_of_an_epoch_reports_unattached_memory), .flavors = DYNAMIC,

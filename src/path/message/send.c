@@ -19,7 +19,19 @@ typedef struct sender {
     size_t position;
     uint32_t guard;
     oriel_way_t way;
+    size_t probed;
+    bool never_waits; /* it fails with WOULD_WAIT instead */
 } sender_t;
+
+#define WOULD_WAIT ORIEL_ERR_NO_MEMORY
+
+static oriel_status_t reserve(const sender_t *sender, size_t size, unsigned needs)
+{
+    if (ORIEL_UNLIKELY(sender->never_waits)) {
+        return oriel_link_try_reserve(sender->link, size, needs) ? ORIEL_OK : WOULD_WAIT;
+    }
+    return oriel_link_reserve(sender->link, size, needs);
+}
 
 static const oriel_limits_t *limits_of(const sender_t *sender)
 {
@@ -98,7 +110,7 @@ static oriel_status_t send_staged(sender_t *sender)
     const oriel_access_t *access = sender->access;
     size_t room = sizeof(oriel_record_t) + RUNS_MIN * sizeof(oriel_run_t) + ORIEL_SHORT_ROW_MAX;
     oriel_status_t status =
-        oriel_link_reserve(sender->link, room, oriel_access_fetches(access) ? ORIEL_NEED_SLOT : 0);
+        reserve(sender, room, oriel_access_fetches(access) ? ORIEL_NEED_SLOT : 0);
     if (status == ORIEL_OK) {
         oriel_piece_t piece;
         cut_to_fit(sender, &piece);
@@ -114,8 +126,8 @@ static oriel_status_t send_attached(sender_t *sender)
     const oriel_access_t *access = sender->access;
     oriel_link_t *link = sender->link;
     bool gets = access->kind == ORIEL_ACCESS_GET;
-    oriel_status_t status = oriel_link_reserve(
-        link, sizeof(oriel_record_t), ORIEL_NEED_SLOT | (gets ? 0 : ORIEL_NEED_SHORT_BATCH));
+    oriel_status_t status = reserve(sender, sizeof(oriel_record_t),
+                                    ORIEL_NEED_SLOT | (gets ? 0 : ORIEL_NEED_SHORT_BATCH));
     if (status != ORIEL_OK) {
         return status;
     }
@@ -149,19 +161,20 @@ static bool can_attach(const sender_t *sender)
            (!oriel_access_fetches(access) && access->source.type == NULL);
 }
 
-static oriel_status_t send_probes(const sender_t *sender)
+static oriel_status_t send_probes(sender_t *sender)
 {
     const oriel_access_t *access = sender->access;
     oriel_piece_t piece;
-    for (size_t position = access->begin; position < access->end; position += piece.size) {
-        oriel_status_t status = oriel_link_reserve(
-            sender->link, sizeof(oriel_record_t) + RUNS_MIN * sizeof(oriel_run_t), 0);
+    for (; sender->probed < access->end; sender->probed += piece.size) {
+        oriel_status_t status =
+            reserve(sender, sizeof(oriel_record_t) + RUNS_MIN * sizeof(oriel_run_t), 0);
         if (status != ORIEL_OK) {
             return status;
         }
         oriel_packet_t *batch = oriel_link_batch(sender->link);
         size_t runs_max = (oriel_packet_room(batch) - sizeof(oriel_record_t)) / sizeof(oriel_run_t);
-        oriel_access_cut(access, position, SIZE_MAX, oriel_min(runs_max, ORIEL_RUNS_MAX), &piece);
+        oriel_access_cut(access, sender->probed, SIZE_MAX, oriel_min(runs_max, ORIEL_RUNS_MAX),
+                         &piece);
         const oriel_record_t record = {.kind = ORIEL_RECORD_PROBE,
                                        .runs = (uint8_t)piece.count,
                                        .guard = sender->guard,
@@ -176,19 +189,19 @@ static oriel_status_t send_probes(const sender_t *sender)
  * A target that checks the range itself must apply all the records of an access or none. So probes
  * go ahead, with a guard that the records repeat. It remembers one guard, so threads take turns.
  */
-static oriel_status_t send_guard(sender_t *sender)
+static oriel_status_t take_guard(sender_t *sender)
 {
     oriel_target_t *target = sender->target;
     oriel_wait_t wait = oriel_link_wait(sender->link, ORIEL_CAUSE_ROOM);
     while (target->guarding) {
-        oriel_status_t status = oriel_wait_step_locked(&wait);
+        oriel_status_t status = sender->never_waits ? WOULD_WAIT : oriel_wait_step_locked(&wait);
         if (status != ORIEL_OK) {
             return status;
         }
     }
     target->guarding = true;
     sender->guard = target->guards = target->guards % UINT32_MAX + 1;
-    return send_probes(sender);
+    return ORIEL_OK;
 }
 
 static ORIEL_INLINE oriel_way_t way_of(const oriel_access_t *access)
@@ -197,23 +210,55 @@ static ORIEL_INLINE oriel_way_t way_of(const oriel_access_t *access)
                                                          : ORIEL_WAY_BATCH_READ;
 }
 
-static oriel_status_t send_records(oriel_target_t *target, oriel_link_t *link,
-                                   const oriel_access_t *access, oriel_request_t *request)
+static ORIEL_INLINE oriel_status_t send_rest(sender_t *sender)
 {
-    sender_t sender = {target, link, access, request, access->begin, 0, way_of(access)};
+    const oriel_access_t *access = sender->access;
     bool one_record = access->layout == NULL &&
                       access->end - access->begin <= ORIEL_SHORT_ROW_MAX &&
                       oriel_access_stretch_end(access, access->begin) == access->end;
-    oriel_status_t status =
-        oriel_target_checks_range(target) && !one_record ? send_guard(&sender) : ORIEL_OK;
-    while (status == ORIEL_OK && !access->only_checks && sender.position < access->end) {
-        status = !one_record && can_attach(&sender) ? send_attached(&sender) : send_staged(&sender);
+    oriel_status_t status = ORIEL_OK;
+    if (oriel_target_checks_range(sender->target) && !one_record) {
+        status = sender->guard == 0 ? take_guard(sender) : ORIEL_OK;
+        status = status == ORIEL_OK ? send_probes(sender) : status;
     }
-    if (sender.guard != 0) {
-        target->guarding = false;
+    while (status == ORIEL_OK && !access->only_checks && sender->position < access->end) {
+        status = !one_record && can_attach(sender) ? send_attached(sender) : send_staged(sender);
     }
+    if (sender->guard != 0 && (status == ORIEL_OK || !sender->never_waits)) {
+        sender->target->guarding = false;
+    }
+    return status;
+}
+
+static oriel_status_t send_records(oriel_target_t *target, oriel_link_t *link,
+                                   const oriel_access_t *access, oriel_request_t *request)
+{
+    sender_t sender = {target, link,           access,        request, access->begin,
+                       0,      way_of(access), access->begin, false};
+    oriel_status_t status = send_rest(&sender);
     oriel_link_add_access(link, sender.way, oriel_access_range(access));
     return status;
+}
+
+bool oriel_message_try_send(oriel_target_t *target, oriel_link_t *link,
+                            const oriel_access_t *access, oriel_request_t *request,
+                            oriel_message_cursor_t *cursor)
+{
+    sender_t sender = {.target = target,
+                       .link = link,
+                       .access = access,
+                       .request = request,
+                       .position = oriel_max(cursor->position, access->begin),
+                       .guard = cursor->guard,
+                       .way = way_of(access),
+                       .probed = oriel_max(cursor->probed, access->begin),
+                       .never_waits = true};
+    bool done = send_rest(&sender) == ORIEL_OK;
+    *cursor = (oriel_message_cursor_t){sender.probed, sender.position, sender.guard};
+    if (done) {
+        oriel_link_add_access(link, sender.way, oriel_access_range(access));
+    }
+    return done;
 }
 
 oriel_status_t oriel_message_access(oriel_target_t *target, oriel_stack_t below,
@@ -243,7 +288,7 @@ bool oriel_message_try_short_row(oriel_target_t *target, oriel_stack_t below,
                                    .offset = row->offset,
                                    .span.high = row->size,
                                    .source_end = row->source != NULL};
-    const sender_t sender = {target, link, &access, NULL, 0, 0, way_of(&access)};
+    const sender_t sender = {target, link, &access, NULL, 0, 0, way_of(&access), 0, false};
     const oriel_range_t range = oriel_access_range(&access);
     bool goes = !oriel_link_conflicts(link, sender.way, range) &&
                 oriel_link_has_room(link, sizeof(oriel_record_t) + 2 * ORIEL_SHORT_ROW_MAX,

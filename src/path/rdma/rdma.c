@@ -48,11 +48,6 @@ const void *oriel_rdma_key(const oriel_target_t *target)
     return oriel_descriptor_key(oriel_target_descriptor(target), ORIEL_PART_MEMORY).bytes;
 }
 
-static oriel_way_t way_of(const oriel_access_t *access)
-{
-    return access->kind == ORIEL_ACCESS_PUT ? ORIEL_WAY_UCX_WRITE : ORIEL_WAY_UCX_READ;
-}
-
 static const oriel_buffer_t *buffer_of(const oriel_access_t *access)
 {
     return access->kind == ORIEL_ACCESS_PUT ? &access->source : &access->result;
@@ -72,25 +67,30 @@ static ptrdiff_t find_row(const oriel_datatype_t *type, size_t position, size_t 
     return runs[0].offset;
 }
 
-/* Makes one transfer for each stretch that is contiguous on both sides. */
+void oriel_rdma_cut_row(const oriel_target_t *target, const oriel_access_t *access, size_t position,
+                        oriel_transfer_t *row)
+{
+    const oriel_buffer_t *buffer = buffer_of(access);
+    row->kind = access->kind == ORIEL_ACCESS_PUT ? ORIEL_TRANSFER_PUT : ORIEL_TRANSFER_GET;
+    row->size = access->end - position;
+    row->local = oriel_at(buffer->base, find_row(buffer->type, position, &row->size));
+    row->remote = oriel_rdma_address(target, access) +
+                  (uint64_t)find_row(access->layout, position, &row->size);
+    row->memh = row->size >= ZERO_COPY_MIN
+                    ? oriel_registry_find(target->all->registry, row->local, row->size).handle
+                    : NULL;
+}
+
 static oriel_status_t put_or_get(oriel_target_t *target, oriel_link_t *link,
                                  const oriel_access_t *access, oriel_request_t *request)
 {
-    const oriel_buffer_t *buffer = buffer_of(access);
-    oriel_transfer_t row = {.kind = access->kind == ORIEL_ACCESS_PUT ? ORIEL_TRANSFER_PUT
-                                                                     : ORIEL_TRANSFER_GET};
+    oriel_transfer_t row = {0};
     oriel_status_t status = oriel_transfer_aim(&row, link, ORIEL_KEY_DATA, oriel_rdma_key(target));
     for (size_t at = access->begin; status == ORIEL_OK && at < access->end; at += row.size) {
-        row.size = access->end - at;
-        row.local = oriel_at(buffer->base, find_row(buffer->type, at, &row.size));
-        row.remote =
-            oriel_rdma_address(target, access) + (uint64_t)find_row(access->layout, at, &row.size);
-        row.memh = row.size >= ZERO_COPY_MIN
-                       ? oriel_registry_find(target->all->registry, row.local, row.size).handle
-                       : NULL;
+        oriel_rdma_cut_row(target, access, at, &row);
         status = oriel_transfer_start(link, &row, request);
     }
-    oriel_link_add_access(link, way_of(access), oriel_access_range(access));
+    oriel_link_add_access(link, oriel_rdma_way(access), oriel_access_range(access));
     return status;
 }
 
@@ -111,7 +111,7 @@ static bool has_long_rows(const oriel_datatype_t *type, size_t size)
 
 bool oriel_rdma_takes(const oriel_access_t *access)
 {
-    return !oriel_access_is_atomic(access) &&
+    return !oriel_access_is_atomic(access) && !access->only_checks &&
            !(access->notified && access->end <= NOTIFIED_MESSAGE_MAX) &&
            has_long_rows(access->layout, access->end) &&
            has_long_rows(buffer_of(access)->type, access->end);
@@ -124,7 +124,7 @@ static oriel_status_t access_by_rdma(oriel_target_t *target, oriel_stack_t below
         return oriel_stack_access(target, below, access);
     }
     access->path = ORIEL_PATH_RDMA;
-    return oriel_target_send(target, access, way_of(access), put_or_get);
+    return oriel_target_send(target, access, oriel_rdma_way(access), put_or_get);
 }
 
 static bool try_short_row(oriel_target_t *target, oriel_stack_t below, const oriel_short_row_t *row)

@@ -25,6 +25,16 @@ static inline uint64_t oriel_rdma_address(const oriel_target_t *target,
     return oriel_target_descriptor(target)->base + (uint64_t)access->offset;
 }
 
+static inline oriel_way_t oriel_rdma_way(const oriel_access_t *access)
+{
+    return access->kind == ORIEL_ACCESS_PUT ? ORIEL_WAY_UCX_WRITE : ORIEL_WAY_UCX_READ;
+}
+
+/* Fills in a transfer, but for its key, with what is contiguous on both sides from `position` on.
+ */
+void oriel_rdma_cut_row(const oriel_target_t *target, const oriel_access_t *access, size_t position,
+                        oriel_transfer_t *row);
+
 /* The packed key to the target's memory. */
 const void *oriel_rdma_key(const oriel_target_t *target);
 

@@ -11,6 +11,7 @@ typedef struct costs {
     size_t messages;
     size_t rdma_calls;
     size_t with_handle; /* of those, the ones that name their buffer's registration */
+    const void *last_put_key;
     size_t network_flushes;
     size_t nic_atomics;
     size_t kernel_copies; /* cross-memory calls */
@@ -24,8 +25,17 @@ costs_t take_costs(void);
 /* Makes the cross-memory calls of all threads fail, or work again. */
 void refuse_kernel_copies(bool refuse);
 
+/* Likewise for registering memory. */
+void refuse_registrations(bool refuse);
+
+/* This rank numbers the keys that it packs from 1. An unpacked key has its owner's number. */
+uint64_t latest_key_serial(void);
+uint64_t serial_of_key(const void *key);
+
+extern const test_case_t attach_cost_cases[];
 extern const test_case_t cooperative_copy_cases[];
 extern const test_case_t direct_cost_cases[];
+extern const test_case_t dynamic_cost_cases[];
 extern const test_case_t message_cost_cases[];
 extern const test_case_t rdma_cost_cases[];
 extern const test_case_t yield_cost_cases[];

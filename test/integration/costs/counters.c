@@ -134,6 +134,7 @@ ucs_status_ptr_t ucp_put_nbx(ucp_ep_h ep, const void *buffer, size_t count, uint
                              ucp_rkey_h rkey, const ucp_request_param_t *param)
 {
     FIND_REAL(ucp_put_nbx);
+    spent.last_put_key = rkey;
     spent.rdma_calls++;
     spent.with_handle += (param->op_attr_mask & UCP_OP_ATTR_FIELD_MEMH) != 0;
     return real(ep, buffer, count, remote_addr, rkey, param);

@@ -9,6 +9,8 @@ int main(int argc, char **argv)
                                      {"costs", "cooperative_copy", cooperative_copy_cases},
                                      {"costs", "message", message_cost_cases},
                                      {"costs", "rdma", rdma_cost_cases},
+                                     {"costs", "dynamic", dynamic_cost_cases},
+                                     {"costs", "attach", attach_cost_cases},
                                      {"costs", "yields", yield_cost_cases}};
     if (SANITIZED) {
         puts("skipped all: a sanitizer has replaced malloc() already");

@@ -11,11 +11,9 @@ static const char *planned_path(const path_plan_t *plan, int target, bool can_cr
     if (target == job.rank) {
         return "direct";
     }
-    /* A key to a dynamic region could go stale, so none is used. */
-    const char *rdma = job.flavor == DYNAMIC ? "message" : "rdma";
     if (target >= plan->first_far_rank || job.rank >= plan->first_far_rank ||
         job_is_on_another_host(target)) {
-        return plan->transport != NULL && strncmp(plan->transport, "rc_", 3) == 0 ? rdma
+        return plan->transport != NULL && strncmp(plan->transport, "rc_", 3) == 0 ? "rdma"
                                                                                   : "message";
     }
     bool mapped = (job.flavor & (ALLOCATE | SHARED)) != 0 ||
@@ -24,7 +22,7 @@ static const char *planned_path(const path_plan_t *plan, int target, bool can_cr
     if (strcmp(path, "cross-memory") == 0 && !can_cross) {
         return "message";
     }
-    return strcmp(path, "rdma") == 0 ? rdma : path;
+    return path;
 }
 
 static void check_path(const path_plan_t *plan, window_t *window, int target, bool can_cross)
