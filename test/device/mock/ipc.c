@@ -87,7 +87,7 @@ static void on_put(void *request, ucs_status_t status, void *put)
 {
     (void)status;
     free(put);
-    ucp_request_free(request);
+    REAL(ucp_request_free)(request);
 }
 
 static void land(put_t *put)
