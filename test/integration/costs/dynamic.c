@@ -123,6 +123,14 @@ static void a_large_table_is_read_only_where_it_is_used(void)
         CHECK_EQ(get_blank_word(5000 * step), 1);
         CHECK_EQ(get_blank_word(5100 * step), 2); /* the leaf's version, and then the leaf */
     }
+    /* Its leaf splits, and the region moves to one that the origin's copy of the parent lacks. */
+    const size_t gap = 4999 * step + sizeof(int64_t);
+    for (size_t i = targets_turn() ? 0 : 32; i < 32; i++) {
+        attach(gap - i / 8 * step + i % 8, 1);
+    }
+    if (origins_turn()) {
+        CHECK_EQ(get_blank_word(5000 * step), 4);
+    }
     /* Now every node that the origin knows below the root is freed. */
     if (targets_turn()) {
         for (size_t i = 0; i < count; i++) {
@@ -132,7 +140,7 @@ static void a_large_table_is_read_only_where_it_is_used(void)
         }
     }
     if (origins_turn()) {
-        CHECK_AT_MOST(get_blank_word(5100 * step), 5);
+        CHECK_AT_MOST(get_blank_word(5100 * step), 6);
         CHECK_EQ(get_blank_word(5100 * step), 1);
     }
     end();
@@ -241,9 +249,8 @@ static void a_key_is_read_only_after_the_grant(void)
 }
 
 /* The puts overlap, and the one in the middle reaches into the region that has no key. */
-static void a_region_without_a_key_is_reached_by_messages(void)
+static void reach_by_messages(size_t size)
 {
-    const size_t size = 2 * MIB;
     begin(ROW + size);
     attach(0, ROW);
     refuse_registrations(true);
@@ -270,6 +277,13 @@ static void a_region_without_a_key_is_reached_by_messages(void)
     free(second);
     free(first);
     end();
+}
+
+/* The first fits in a batch that stays open, and the second has to wait for room. */
+static void a_region_without_a_key_is_reached_by_messages(void)
+{
+    reach_by_messages(8);
+    reach_by_messages(20 * MIB);
 }
 
 /* No target serves during the calls, and the first not even until the others have their data. */
