@@ -53,7 +53,12 @@ ucs_status_t ucp_config_modify(ucp_config_t *config, const char *name, const cha
 {
     static const char *const names[] = {"TCP_TX_SEG_SIZE", "TCP_RX_SEG_SIZE", "TCP_KEEPINTVL",
                                         "TCP_CONN_NB"};
-    asked_for_old |= strcmp(name, "PROTO_ENABLE") == 0 && getenv("MOCK_NEW") == NULL;
+    if (strcmp(name, "PROTO_ENABLE") == 0) {
+        asked_for_old = getenv("MOCK_NEW") == NULL;
+        if (mock_ucx_release() != real_release() || !asked_for_old) {
+            return UCS_OK; /* the real release may have no old protocols to put and get with */
+        }
+    }
     for (size_t i = 0; i < sizeof(names) / sizeof(names[0]); i++) {
         const char *bare = names[i] + strlen("TCP_");
         if (strcmp(name, mock_ucx_release() < 17 ? bare : names[i]) == 0) {

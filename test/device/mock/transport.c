@@ -78,7 +78,7 @@ ucs_status_t uct_iface_open(uct_md_h md, uct_worker_h worker, const uct_iface_pa
                             const uct_iface_config_t *config, uct_iface_h *iface_p)
 {
     nic_interface = NULL;
-    if (!has_nic() || strcmp(params->mode.device.tl_name, nic_name()) != 0) {
+    if (!has_nic() || md == NULL || strcmp(params->mode.device.tl_name, nic_name()) != 0) {
         return REAL(uct_iface_open)(md, worker, params, config, iface_p);
     }
     uct_iface_params_t real = *params;
