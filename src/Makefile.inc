@@ -143,6 +143,8 @@ liboriel_core_la_SOURCES += \
 	src/memory/kind.h \
 	src/memory/peer_arena.c \
 	src/memory/peer_arena.h \
+	src/memory/pin.c \
+	src/memory/pin.h \
 	src/memory/pool.h \
 	src/memory/region.c \
 	src/memory/region.h \

@@ -120,6 +120,8 @@ void oriel_channels_close(oriel_channels_t *channels)
     for (int i = 0; i < channels->used_count; i++) {
         oriel_inbox_destroy(channels->of[channels->used[i]].inbox);
     }
+    oriel_pin_release(channels->pin);
+    channels->pin = NULL;
     oriel_lane_leave(first);
     for (int i = 0; i < channels->used_count; i++) {
         oriel_link_t *link = channels->of[channels->used[i]].link;

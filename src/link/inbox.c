@@ -39,7 +39,7 @@ static void send_reply(oriel_inbox_t *inbox, const void *attachment, size_t size
 static bool open_reply(oriel_inbox_t *inbox)
 {
     if (inbox->reply == NULL) {
-        inbox->reply = oriel_packet_take(inbox->endpoint, ORIEL_PACKET_REPLY);
+        inbox->reply = oriel_packet_take(inbox->endpoint, ORIEL_PACKET_REPLY, false);
         if (inbox->reply == NULL) {
             return false;
         }
@@ -89,7 +89,22 @@ void *oriel_inbox_add_result(oriel_inbox_t *inbox, uint32_t slot, uint32_t size)
     return oriel_packet_append(inbox->reply, size);
 }
 
-bool oriel_inbox_send_attached(oriel_inbox_t *inbox, uint32_t slot, const void *data, uint32_t size)
+/* The window's own registration would not do, as a send may end after the window has gone. */
+static void use_pin(const oriel_inbox_t *inbox, const void *window, size_t size)
+{
+    oriel_channels_t *channels = inbox->channels;
+    if (size == 0 || !oriel_endpoint_limits(inbox->endpoint)->registers) {
+        return;
+    }
+    if (channels->pin == NULL) {
+        channels->pin =
+            oriel_pin_create(oriel_heap_ucp(oriel_net_heap(net_of(inbox))), window, size);
+    }
+    oriel_packet_use_registration(inbox->reply, oriel_pin_handle(channels->pin), channels->pin);
+}
+
+bool oriel_inbox_send_attached(oriel_inbox_t *inbox, uint32_t slot, const void *data, uint32_t size,
+                               const void *window, size_t window_size)
 {
     send_reply(inbox, NULL, 0);
     if (turn_is_over(inbox) || !open_reply(inbox)) {
@@ -97,6 +112,7 @@ bool oriel_inbox_send_attached(oriel_inbox_t *inbox, uint32_t slot, const void *
     }
     add_result_header(inbox, slot, size);
     oriel_packet_borrow(inbox->reply, &inbox->channels->port);
+    use_pin(inbox, window, window_size);
     send_reply(inbox, data, size);
     return true;
 }

@@ -59,9 +59,12 @@ bool oriel_inbox_reserve(oriel_inbox_t *inbox, size_t size);
 /* Adds the result that was reserved, and returns its bytes for the caller to fill. */
 void *oriel_inbox_add_result(oriel_inbox_t *inbox, uint32_t slot, uint32_t size);
 
-/* Sends a result from where it lies. Returns false if it must wait for a later turn. */
-bool oriel_inbox_send_attached(oriel_inbox_t *inbox, uint32_t slot, const void *data,
-                               uint32_t size);
+/*
+ * Sends a result from where it lies. Returns false if it must wait for a later turn. Unless
+ * `window_size` is 0, all such results lie in that memory, which is registered once for them.
+ */
+bool oriel_inbox_send_attached(oriel_inbox_t *inbox, uint32_t slot, const void *data, uint32_t size,
+                               const void *window, size_t window_size);
 
 /* Tells the origin, with the next reply, that an access was not made. */
 void oriel_inbox_refuse(oriel_inbox_t *inbox, int64_t offset, uint64_t size);

@@ -55,11 +55,16 @@ bool oriel_link_has_slot(const oriel_link_t *link)
     return link->bytes_in_flight < IN_FLIGHT_MAX && oriel_pool_available(slots) > spared;
 }
 
-static bool fits(const oriel_packet_t *batch, size_t size, unsigned needs)
+/* The open batch may grow for it. */
+static bool fits(oriel_link_t *link, size_t size, unsigned needs)
 {
-    return oriel_packet_room(batch) >= size &&
-           ((needs & ORIEL_NEED_SHORT_BATCH) == 0 ||
-            oriel_packet_size(batch) + size <= ORIEL_ATTACHED_HEAD_MAX);
+    if ((needs & ORIEL_NEED_SHORT_BATCH) != 0 &&
+        oriel_packet_size(link->batch) + size > ORIEL_ATTACHED_HEAD_MAX) {
+        return false;
+    }
+    return oriel_packet_room(link->batch) >= size ||
+           (oriel_packet_grow(&link->batch, link->barred) &&
+            oriel_packet_room(link->batch) >= size);
 }
 
 bool oriel_link_try_reserve(oriel_link_t *link, size_t size, unsigned needs)
@@ -70,7 +75,7 @@ bool oriel_link_try_reserve(oriel_link_t *link, size_t size, unsigned needs)
         return false;
     }
     if (link->batch != NULL) {
-        if (fits(link->batch, size, needs)) {
+        if (fits(link, size, needs)) {
             return true;
         }
         oriel_link_send(link, false, NULL, 0);
@@ -79,7 +84,7 @@ bool oriel_link_try_reserve(oriel_link_t *link, size_t size, unsigned needs)
         (link->gate > link->applied && (needs & ORIEL_NEED_NO_GRANT) == 0)) {
         return false;
     }
-    link->batch = oriel_packet_take(link->endpoint, ORIEL_PACKET_BATCH);
+    link->batch = oriel_packet_take(link->endpoint, ORIEL_PACKET_BATCH, link->barred);
     if (link->batch == NULL) {
         return false;
     }

@@ -98,6 +98,7 @@ typedef bool (*oriel_serve_t)(oriel_channels_t *channels, oriel_inbox_t *inbox,
 struct oriel_channels {
     oriel_port_t port;
     oriel_serve_t serve;
+    oriel_pin_t *pin;    /* of this rank's memory, once a NIC has sent results from it */
     oriel_channel_t *of; /* by rank; sparse */
     int *used; /* the ranks that have a link or an inbox; the first lane's lock guards them */
     int used_count;

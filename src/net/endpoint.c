@@ -81,6 +81,19 @@ static choice_t read_choice(const oriel_net_t *net, ucp_ep_h ep)
     return choice;
 }
 
+/* A message that UCX has to cut is copied once more at the target, to be put together. */
+static oriel_limits_t choose_limits(const choice_t *choice, size_t fragment_size)
+{
+    bool is_tcp = strncmp(choice->transport, "tcp/", strlen("tcp/")) == 0;
+    size_t segment = is_tcp ? ORIEL_TCP_SEGMENT : SMALL_SEGMENT;
+    size_t attachment_max = oriel_min(4 * fragment_size, segment - ORIEL_ATTACHED_HEAD_MAX);
+    return (oriel_limits_t){.message_max =
+                                oriel_min(oriel_packet_capacity(fragment_size), segment - 64),
+                            .attachment_max = attachment_max,
+                            .attachment_min = oriel_min(16 * ORIEL_KIB, attachment_max / 2),
+                            .registers = (choice->messages & ORIEL_CAN_NETWORK) != 0 && !is_tcp};
+}
+
 static void find_capabilities(oriel_endpoint_t *endpoint)
 {
     const choice_t choice = read_choice(endpoint->lane->net, endpoint->ucp);
@@ -91,17 +104,8 @@ static void find_capabilities(oriel_endpoint_t *endpoint)
     endpoint->has_cuda_ipc = (choice.transfers & ORIEL_CAN_CUDA_IPC) != 0;
     endpoint->has_nic_atomics = (choice.atomics & ORIEL_CAN_ATOMICS) != 0;
     endpoint->lane->misses_events |= on_network && (choice.messages & ORIEL_CAN_WAKE) == 0;
-}
-
-/* A message that UCX has to cut is copied once more at the target, to be put together. */
-static oriel_limits_t choose_limits(const char *transport, size_t fragment_size)
-{
-    size_t segment = strncmp(transport, "tcp/", 4) == 0 ? ORIEL_TCP_SEGMENT : SMALL_SEGMENT;
-    size_t attachment_max = oriel_min(4 * fragment_size, segment - ORIEL_ATTACHED_HEAD_MAX);
-    return (oriel_limits_t){.message_max =
-                                oriel_min(oriel_packet_capacity(fragment_size), segment - 64),
-                            .attachment_max = attachment_max,
-                            .attachment_min = oriel_min(16 * ORIEL_KIB, attachment_max / 2)};
+    endpoint->limits =
+        choose_limits(&choice, oriel_net_settings(endpoint->lane->net)->fragment_size);
 }
 
 static void on_error(void *peer, ucp_ep_h ep, ucs_status_t status)
@@ -159,7 +163,7 @@ static oriel_status_t set_up(oriel_endpoint_t *endpoint, const void *address)
     const oriel_settings_t *settings = config->settings;
     oriel_status_t status = ORIEL_OK;
     endpoint->staged_max =
-        oriel_staging_packets(settings->staging_peer_size, settings->fragment_size);
+        oriel_staging_share(settings->staging_peer_size, settings->fragment_size);
     endpoint->staging = &endpoint->lane->staging;
     if (settings->staging == ORIEL_STAGING_ENDPOINT) {
         endpoint->staging = &endpoint->own_staging;
@@ -174,7 +178,6 @@ static oriel_status_t set_up(oriel_endpoint_t *endpoint, const void *address)
         return status;
     }
     find_capabilities(endpoint);
-    endpoint->limits = choose_limits(endpoint->transport, settings->fragment_size);
     return ORIEL_OK;
 }
 

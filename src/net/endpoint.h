@@ -9,6 +9,7 @@ typedef struct oriel_limits {
     size_t message_max;    /* the most bytes in a staged message that UCX moves in one piece */
     size_t attachment_max; /* likewise for attached data */
     size_t attachment_min; /* below this, copying the data is cheaper than a message of its own */
+    bool registers;        /* a NIC reads attached data, which has to be registered for it */
 } oriel_limits_t;
 
 struct oriel_endpoint {
@@ -31,7 +32,7 @@ struct oriel_endpoint {
     oriel_limits_t limits;
     oriel_staging_t *staging;
     oriel_staging_t own_staging;
-    size_t staged[ORIEL_PACKET_KIND_COUNT];
+    size_t staged[ORIEL_PACKET_KIND_COUNT]; /* bytes */
     size_t staged_max;
     uint64_t sends_begun; /* those that UCX did not finish at once */
     uint64_t sends_ended;

@@ -47,7 +47,8 @@ struct oriel_lane {
     oriel_list_t retries;              /* tasks for its end */
     struct oriel_mailboxes *mailboxes; /* NULL until a peer has offered one */
     unsigned busy_polls;
-    uint64_t checked_at; /* the time of the last liveness check */
+    uint64_t gathering_since; /* see oriel_lane_is_gathering() */
+    uint64_t checked_at;      /* the time of the last liveness check */
 
     oriel_list_t endpoints;
     size_t closing_endpoints;

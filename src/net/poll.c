@@ -1,5 +1,6 @@
 #include "net/poll.h"
 
+#include "base/clock.h"
 #include "net/failure.h"
 #include "net/liveness.h"
 #include "net/mailbox.h"
@@ -7,13 +8,35 @@
 
 enum { POLLS_PER_LOOK_AT_CLOCK = 256, BUSY_POLLS_PER_UCX_POLL = 8 };
 
+/* Sending a batch to each of many targets takes longer, so they are given longer to fill. */
+#define GATHERING_PER_BATCH (100 * ORIEL_MICROSECOND)
+
+bool oriel_lane_is_gathering(oriel_lane_t *lane, uint64_t now, uint64_t unseen)
+{
+    if (lane->gathering_since == 0) {
+        lane->gathering_since = now - unseen;
+    }
+    uint64_t end = lane->gathering_since;
+    for (const oriel_list_t *node = lane->sends.next; node != &lane->sends && end <= now;
+         node = node->next) {
+        end += GATHERING_PER_BATCH;
+    }
+    return end > now;
+}
+
 unsigned oriel_lane_serve(oriel_lane_t *lane)
 {
+    lane->gathering_since = 0;
     while (!oriel_list_is_empty(&lane->sends)) {
         oriel_task_t *task = ORIEL_CONTAINER_OF(lane->sends.next, oriel_task_t, node);
         oriel_task_cancel(task);
         task->run(task);
     }
+    return oriel_lane_answer(lane);
+}
+
+unsigned oriel_lane_answer(oriel_lane_t *lane)
+{
     /* Whoever waits for what a mailbox brought should not wait for UCX too, yet UCX gets turns. */
     unsigned events = lane->mailboxes != NULL ? oriel_mailboxes_poll(lane) : 0;
     if (events == 0 || ++lane->busy_polls % BUSY_POLLS_PER_UCX_POLL == 0) {

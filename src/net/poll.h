@@ -7,6 +7,15 @@
 /* Sends open batches, handles what has arrived, and runs the lane's tasks. Needs its lock. */
 unsigned oriel_lane_serve(oriel_lane_t *lane);
 
+/* The same, but it leaves the open batches alone. */
+unsigned oriel_lane_answer(oriel_lane_t *lane);
+
+/*
+ * Whether so many batches are open that they should go on filling. At the first call since the lane
+ * was served, they count as having been open for `unseen`.
+ */
+bool oriel_lane_is_gathering(oriel_lane_t *lane, uint64_t now, uint64_t unseen);
+
 /* The same from the application, which keeps the progress thread out of the way. */
 unsigned oriel_lane_poll(oriel_lane_t *lane);
 

@@ -64,12 +64,16 @@ static void take_over(oriel_lane_t *lane)
     uint64_t nap = RETRY_NAP_MIN;
     unsigned busy_arms = 0;
     lock(lane);
+    /* An application that is still filling many batches comes back for the lock within a nap. */
+    uint64_t now = oriel_now();
+    uint64_t spared_until = oriel_lane_is_gathering(lane, now, WATCH_NAP) ? now + WATCH_NAP : 0;
     oriel_poke(&lane->polling->stopped, true);
     /* Either a sender now sees that, or this thread sees what it put in a mailbox. */
     atomic_thread_fence(memory_order_seq_cst);
     while (!lane->thread_stopping && oriel_peek(&lane->contenders) == 0) {
         oriel_liveness_check(lane);
-        if (oriel_lane_serve(lane) > 0) {
+        bool sparing = spared_until != 0 && oriel_now() < spared_until;
+        if ((sparing ? oriel_lane_answer(lane) : oriel_lane_serve(lane)) > 0) {
             nap = RETRY_NAP_MIN;
             busy_arms = 0;
             continue;
@@ -79,7 +83,8 @@ static void take_over(oriel_lane_t *lane)
         if (!armed && ++busy_arms < 4) {
             continue;
         }
-        bool soon = !armed || lane->misses_events || !oriel_list_is_empty(&lane->retries);
+        bool soon =
+            !armed || sparing || lane->misses_events || !oriel_list_is_empty(&lane->retries);
         if (sleep_until_event(lane, soon ? nap : oriel_liveness_period(lane->net))) {
             break;
         }

@@ -48,6 +48,7 @@ oriel_status_t oriel_targets_serve(oriel_targets_t *targets, const oriel_own_par
     oriel_target_t *self = oriel_target_at(targets, targets->rank);
     targets->base = own->base;
     targets->kind = own->kind;
+    targets->resident = own->resident;
     self->size = own->size;
     self->disp_unit = own->disp_unit;
     self->control = own->control;

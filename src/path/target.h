@@ -20,6 +20,7 @@ typedef struct oriel_own_part {
     oriel_control_t *control;
     oriel_kind_t kind;
     bool on_device;
+    bool resident;
 } oriel_own_part_t;
 
 /* `targets` is all zero before. */

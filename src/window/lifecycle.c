@@ -103,8 +103,13 @@ static oriel_status_t expose_and_serve(oriel_window_t *window, void *base,
                                                      : window->mapping.kind);
     }
     if (status == ORIEL_OK) {
-        const oriel_own_part_t own = {window->own.base,    window->own.size, window->own.disp_unit,
-                                      window->own.control, window->own.kind, window->own.on_device};
+        const oriel_own_part_t own = {window->own.base,
+                                      window->own.size,
+                                      window->own.disp_unit,
+                                      window->own.control,
+                                      window->own.kind,
+                                      window->own.on_device,
+                                      !window->mapping.nonblocking};
         status = oriel_targets_serve(&window->targets, &own, &port_ops, oriel_message_serve);
     }
     if (status == ORIEL_OK) {

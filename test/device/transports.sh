@@ -13,3 +13,6 @@ posing srd rdma,no-events MOCK_UCX=19 MOCK_NIC_EVENTS=0 capabilities
 posing next rdma,atomics MOCK_UCX=19 MOCK_NIC_ATOMICS=1 'capabilities_*'
 posing dc_mlx5 rdma,atomics MOCK_UCX=18 MOCK_NIC_ATOMICS=1 'capabilities_*'
 posing rc_fake nothing MOCK_NIC_RDMA=0 'capabilities_*'
+
+# A NIC without RDMA gets all data in messages, and reads their attachments itself.
+posing datagram nothing MOCK_NIC_RDMA=0 ORIEL_PROGRESS=off attachments

@@ -87,10 +87,10 @@ static void toggle_stripes(player_t *player, oriel_stripe_set_t stripes)
     player->stripes ^= stripes;
 }
 
-static void use_staging(player_t *player, size_t packets)
+static void use_staging(player_t *player, size_t size)
 {
-    player->rig->self->endpoints->staged[ORIEL_PACKET_REPLY] += packets - player->staging;
-    player->staging = packets;
+    player->rig->self->endpoints->staged[ORIEL_PACKET_REPLY] += size - player->staging;
+    player->staging = size;
 }
 
 /* A program indexes its window with a notice, so that must be as true as an access. */

@@ -106,6 +106,7 @@ test_integration_watch_ucx_SOURCES = \
 	test/integration/ucx/capabilities.c \
 	test/integration/ucx/cases.h \
 	test/integration/ucx/main.c \
+	test/integration/ucx/sends.c \
 	test/integration/ucx/start.c
 
 dist_check_SCRIPTS += test/integration/profile.sh

@@ -32,6 +32,7 @@ test_unit_layers_SOURCES = \
 	test/unit/net/lane.c \
 	test/unit/net/mailbox.c \
 	test/unit/net/reader.c \
+	test/unit/net/staging.c \
 	test/unit/path/lock_word.c \
 	test/unit/path/message/record.c \
 	test/unit/path/message/serve.c \

@@ -28,6 +28,7 @@ static const struct {
     {"net/endpoint", test_endpoint},
     {"net/lane", test_lane},
     {"net/mailbox", test_mailbox},
+    {"net/staging", test_staging},
     {"net/reader", test_reader},
     {"link/inbox", test_inbox},
     {"link/link", test_link},

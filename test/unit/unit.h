@@ -47,6 +47,7 @@ int test_control_message(void);
 int test_endpoint(void);
 int test_lane(void);
 int test_mailbox(void);
+int test_staging(void);
 int test_reader(void);
 int test_inbox(void);
 int test_link(void);

@@ -21,6 +21,8 @@ typedef struct sender {
     oriel_way_t way;
     size_t probed;
     bool never_waits; /* it fails with WOULD_WAIT instead */
+    ucp_mem_h handle; /* of the source, for its attachments */
+    oriel_pin_t *pin;
 } sender_t;
 
 #define WOULD_WAIT ORIEL_ERR_NO_MEMORY
@@ -120,6 +122,21 @@ static oriel_status_t send_staged(sender_t *sender)
     return status;
 }
 
+/* UCX would register each piece by itself. */
+static void register_source(sender_t *sender)
+{
+    const oriel_targets_t *targets = sender->target->all;
+    const char *rest = oriel_at(sender->access->source.base, (ptrdiff_t)sender->position);
+    size_t size = sender->access->end - sender->position;
+    const oriel_coverage_t coverage = oriel_registry_find(targets->registry, rest, size);
+    if (coverage.handle != NULL && coverage.kind == UCS_MEMORY_TYPE_HOST) {
+        sender->handle = coverage.handle;
+    } else if (size > limits_of(sender)->attachment_max) {
+        sender->pin = oriel_pin_create(oriel_heap_ucp(oriel_net_heap(targets->net)), rest, size);
+        sender->handle = oriel_pin_handle(sender->pin);
+    }
+}
+
 /* The data goes from the user's buffer, or comes from the window, with no copy to staging. */
 static oriel_status_t send_attached(sender_t *sender)
 {
@@ -139,6 +156,10 @@ static oriel_status_t send_attached(sender_t *sender)
         record->slot = await_result(sender, piece.size, true);
         sender->way = ORIEL_WAY_UCX_READ; /* UCX may read the target's window only later */
     } else {
+        if (limits_of(sender)->registers && sender->handle == NULL && sender->pin == NULL) {
+            register_source(sender);
+        }
+        oriel_packet_use_registration(oriel_link_batch(link), sender->handle, sender->pin);
         /* A flush is likely to follow the last, and then finds its acknowledgement on the way. */
         oriel_link_owe(link);
         oriel_operation_send_attached(link, sender->request,
@@ -224,6 +245,7 @@ static ORIEL_INLINE oriel_status_t send_rest(sender_t *sender)
     while (status == ORIEL_OK && !access->only_checks && sender->position < access->end) {
         status = !one_record && can_attach(sender) ? send_attached(sender) : send_staged(sender);
     }
+    oriel_pin_release(sender->pin);
     if (sender->guard != 0 && (status == ORIEL_OK || !sender->never_waits)) {
         sender->target->guarding = false;
     }
@@ -233,8 +255,8 @@ static ORIEL_INLINE oriel_status_t send_rest(sender_t *sender)
 static oriel_status_t send_records(oriel_target_t *target, oriel_link_t *link,
                                    const oriel_access_t *access, oriel_request_t *request)
 {
-    sender_t sender = {target, link,           access,        request, access->begin,
-                       0,      way_of(access), access->begin, false};
+    sender_t sender = {target,         link,          access, request, access->begin, 0,
+                       way_of(access), access->begin, false,  NULL,    NULL};
     oriel_status_t status = send_rest(&sender);
     oriel_link_add_access(link, sender.way, oriel_access_range(access));
     return status;
@@ -288,7 +310,8 @@ bool oriel_message_try_short_row(oriel_target_t *target, oriel_stack_t below,
                                    .offset = row->offset,
                                    .span.high = row->size,
                                    .source_end = row->source != NULL};
-    const sender_t sender = {target, link, &access, NULL, 0, 0, way_of(&access), 0, false};
+    const sender_t sender = {
+        .target = target, .link = link, .access = &access, .way = way_of(&access)};
     const oriel_range_t range = oriel_access_range(&access);
     bool goes = !oriel_link_conflicts(link, sender.way, range) &&
                 oriel_link_has_room(link, sizeof(oriel_record_t) + 2 * ORIEL_SHORT_ROW_MAX,

@@ -160,7 +160,9 @@ static verdict_t serve_access(const oriel_target_t *self, oriel_inbox_t *inbox,
         return MALFORMED; /* the other kinds would have the CPU touch it */
     }
     return served_if(record->kind == ORIEL_RECORD_GET_ATTACHED
-                         ? oriel_inbox_send_attached(inbox, record->slot, base, record->size)
+                         ? oriel_inbox_send_attached(inbox, record->slot, base, record->size,
+                                                     self->all->base,
+                                                     self->all->resident ? self->size : 0)
                          : oriel_cooperation_serve(self->control, inbox, parsed, base));
 }
 

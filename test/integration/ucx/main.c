@@ -4,6 +4,8 @@
 int main(int argc, char **argv)
 {
     static const topic_t topics[] = {{"ucx", "capabilities", capability_cases},
+                                     {"ucx", "attachments", attachment_cases},
+                                     {"ucx", "scatter", scatter_cases},
                                      {"ucx", "start", start_cases}};
     return harness_main(argc, argv, topics, COUNT_OF(topics));
 }

@@ -282,10 +282,10 @@ static void an_acknowledgement_waits_for_staging_memory(void **state)
     oriel_packet_t *packets[16];
     size_t count = 0;
     while (count < ORIEL_COUNT_OF(packets) &&
-           (packets[count] = oriel_packet_take(endpoint, ORIEL_PACKET_REPLY)) != NULL) {
+           (packets[count] = oriel_packet_take(endpoint, ORIEL_PACKET_REPLY, false)) != NULL) {
         count++;
     }
-    assert_int_equal(count, endpoint->staged_max);
+    assert_int_equal(endpoint->staged[ORIEL_PACKET_REPLY], endpoint->staged_max);
     deliver_as((oriel_batch_header_t){.sequence = 2, .wants_ack = true}, "b");
     expect_served("ab");
     while (count > 0) {
