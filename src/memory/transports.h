@@ -8,9 +8,8 @@
 #include <ucp/api/ucp.h>
 
 typedef enum oriel_capability {
-    ORIEL_CAN_NETWORK =
-        1 << 0,              /* it reaches other nodes; the next three are only for those that do */
-    ORIEL_CAN_RDMA = 1 << 1, /* its NIC puts and gets without the target's CPU */
+    ORIEL_CAN_NETWORK = 1 << 0, /* it reaches other nodes; the next three need it */
+    ORIEL_CAN_RDMA = 1 << 1,    /* its NIC puts and gets without the target's CPU */
     ORIEL_CAN_ATOMICS = 1 << 2, /* its NIC has atomics of its own */
     ORIEL_CAN_WAKE = 1 << 3,    /* a message wakes a thread that sleeps on the worker */
     ORIEL_CAN_CUDA_IPC = 1 << 4 /* it copies between the GPUs of two processes */
