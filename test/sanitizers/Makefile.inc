@@ -13,6 +13,7 @@ endif
 
 dist_check_SCRIPTS += test/sanitizers/planted.sh
 EXTRA_DIST += \
+	test/sanitizers/emulation.supp \
 	test/sanitizers/environment.sh \
 	test/sanitizers/mpirun.supp \
 	test/sanitizers/prterun.supp \

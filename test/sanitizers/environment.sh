@@ -10,6 +10,11 @@ excuse_pmix() {
     [[ $1 != prterun ]] || LSAN_OPTIONS+=:malloc_context_size=2
 }
 
+# excuse_emulation: for a job whose RDMA is done by a thread of the target's.
+excuse_emulation() {
+    export TSAN_OPTIONS=${TSAN_OPTIONS:-}:suppressions="'$sanitizers/emulation.supp'"
+}
+
 case ${SANITIZER:-} in
 address)
     export UBSAN_OPTIONS=print_stacktrace=1
