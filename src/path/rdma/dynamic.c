@@ -41,9 +41,9 @@ typedef struct queue {
     oriel_goal_t sent;   /* is reached when those that did not have been applied */
 } queue_t;
 
-static deferred_t *first_of(const queue_t *queue)
+static deferred_t *deferred_at(oriel_list_t *node)
 {
-    return ORIEL_CONTAINER_OF(queue->accesses.next, deferred_t, node);
+    return ORIEL_CONTAINER_OF(node, deferred_t, node);
 }
 
 static void visit_types(const oriel_access_t *access, void (*visit)(const oriel_datatype_t *type))
@@ -56,9 +56,8 @@ static void visit_types(const oriel_access_t *access, void (*visit)(const oriel_
     }
 }
 
-static void end_first(queue_t *queue, oriel_status_t status)
+static void end_first(queue_t *queue, deferred_t *deferred, oriel_status_t status)
 {
-    deferred_t *deferred = first_of(queue);
     oriel_list_remove(&deferred->node);
     oriel_link_end_deferral(queue->link);
     visit_types(&deferred->access, oriel_datatype_release);
@@ -145,8 +144,8 @@ static bool send_messages(queue_t *queue, deferred_t *deferred)
 
 static void give_up(queue_t *queue)
 {
-    while (oriel_link_deferred(queue->link) > 0) {
-        end_first(queue, ORIEL_ERR_PEER_FAILED);
+    ORIEL_LIST_FOR_EACH (node, &queue->accesses) {
+        end_first(queue, deferred_at(node), ORIEL_ERR_PEER_FAILED);
     }
 }
 
@@ -168,19 +167,20 @@ static oriel_task_result_t advance(oriel_task_t *task)
         return ORIEL_TASK_BLOCKED;
     }
     ORIEL_LIST_FOR_EACH (node, &queue->accesses) {
-        deferred_t *deferred = ORIEL_CONTAINER_OF(node, deferred_t, node);
+        deferred_t *deferred = deferred_at(node);
         if (deferred->verdict == ORIEL_LOOKUP_PENDING) {
             check(queue, deferred);
         }
     }
     oriel_task_result_t result = ORIEL_TASK_BLOCKED;
-    for (; oriel_link_deferred(queue->link) > 0; result = ORIEL_TASK_ADVANCED) {
-        deferred_t *first = first_of(queue);
+    ORIEL_LIST_FOR_EACH (node, &queue->accesses) {
+        deferred_t *first = deferred_at(node);
         if (!(first->verdict == ORIEL_LOOKUP_FOUND && start_transfers(queue, first)) &&
             !(first->verdict == ORIEL_LOOKUP_NO_KEY && send_messages(queue, first))) {
             return result;
         }
-        end_first(queue, ORIEL_OK);
+        end_first(queue, first, ORIEL_OK);
+        result = ORIEL_TASK_ADVANCED;
     }
     return ORIEL_TASK_DONE;
 }
