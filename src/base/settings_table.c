@@ -23,11 +23,11 @@ const oriel_setting_row_t oriel_setting_rows[] = {
       "UCX in a job of more than small_group ranks. The same on all ranks."},
      {ORIEL_VALUE_CHOICE, WORDS("auto", "pmix", "ucx")},
      FIELD(exchange)},
-    {{"small_group", "ORIEL_SMALL_GROUP", NULL, "1 to 256", "128",
+    {{"small_group", "ORIEL_SMALL_GROUP", NULL, "1 to 128", "128",
       "The most ranks that a small group has. In it, each rank keeps its own copy of all addresses "
       "and window descriptors. A larger group keeps one copy on each node, which takes two more "
       "exchanges. The same on all ranks."},
-     {ORIEL_VALUE_SIZE, .least = 1, .most = 256},
+     {ORIEL_VALUE_SIZE, .least = 1, .most = ORIEL_SMALL_GROUP_MAX},
      FIELD(small_group)},
     {{"progress", "ORIEL_PROGRESS", NULL, "thread or off", "thread",
       "Whether a progress thread serves other ranks' operations while the application computes."},

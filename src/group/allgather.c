@@ -60,8 +60,8 @@ static oriel_status_t look_for_cause(oriel_wait_t *wait, oriel_status_t status)
     return status;
 }
 
-static oriel_status_t gather_over_pmix(oriel_group_t *group, const void *mine, size_t size,
-                                       oriel_wanted_t wanted)
+static oriel_status_t gather_over_pmix(oriel_group_t *group, bool alike, const void *mine,
+                                       size_t size, oriel_wanted_t wanted)
 {
     oriel_wait_t room;
     oriel_wait_t *wait = NULL;
@@ -69,8 +69,8 @@ static oriel_status_t gather_over_pmix(oriel_group_t *group, const void *mine, s
         room = oriel_wait_on(&group->port, ORIEL_CAUSE_FENCE, -1);
         wait = &room;
     }
-    oriel_status_t status =
-        oriel_job_exchange(group->bootstrap.job, mine, size, wanted, serve_meanwhile, wait);
+    oriel_status_t status = (alike ? oriel_job_exchange_alike : oriel_job_exchange)(
+        group->bootstrap.job, mine, size, wanted, serve_meanwhile, wait);
     if (status == ORIEL_ERR_RUNTIME) {
         status = look_for_cause(wait, status);
     }
@@ -108,16 +108,16 @@ static oriel_status_t gather_slices_over_host(oriel_group_t *group, const char *
     return status;
 }
 
-typedef enum means { OVER_PMIX, OVER_UCX, OVER_HOST, OVER_HOST_IN_SLICES } means_t;
+typedef enum means { OVER_PMIX, OVER_PMIX_ALIKE, OVER_UCX, OVER_HOST, OVER_HOST_IN_SLICES } means_t;
 
 static oriel_status_t gather(oriel_group_t *group, means_t means, const void *mine, size_t size,
                              oriel_wanted_t wanted)
 {
     oriel_status_t status;
     atomic_thread_fence(memory_order_release);
-    if (means == OVER_PMIX) {
+    if (means == OVER_PMIX || means == OVER_PMIX_ALIKE) {
         group->pmix_exchanges_left--;
-        status = gather_over_pmix(group, mine, size, wanted);
+        status = gather_over_pmix(group, means == OVER_PMIX_ALIKE, mine, size, wanted);
     } else if (means == OVER_UCX) {
         status = oriel_group_relay(group, mine, size, wanted);
         status = status == ORIEL_OK ? ORIEL_OK : break_off(group, status);
@@ -141,25 +141,27 @@ oriel_status_t oriel_group_gather(oriel_group_t *group, const void *mine, size_t
                   (oriel_wanted_t){0, group->size, all});
 }
 
-static means_t means_of(const oriel_group_t *group, means_t if_hosted)
+static means_t means_of(const oriel_group_t *group, means_t if_hosted, means_t if_pmix)
 {
     if (group->bootstrap.allgather != NULL) {
         return if_hosted;
     }
-    return group->pmix_exchanges_left > 0 ? OVER_PMIX : OVER_UCX;
+    return group->pmix_exchanges_left > 0 ? if_pmix : OVER_UCX;
 }
 
 oriel_status_t oriel_group_gather_all(oriel_group_t *group, const void *mine, size_t size,
                                       void *all)
 {
-    return gather(group, means_of(group, OVER_HOST), mine, size,
-                  (oriel_wanted_t){0, group->size, all});
+    /* Until the greetings have given the group its id, the ranks' settings may differ. */
+    bool large = group->id != 0 ? oriel_group_is_large(group) : group->size > ORIEL_SMALL_GROUP_MAX;
+    return gather(group, means_of(group, OVER_HOST, large ? OVER_PMIX_ALIKE : OVER_PMIX), mine,
+                  size, (oriel_wanted_t){0, group->size, all});
 }
 
 oriel_status_t oriel_group_gather_some(oriel_group_t *group, const void *mine, size_t size,
                                        oriel_wanted_t wanted)
 {
-    return gather(group, means_of(group, OVER_HOST_IN_SLICES), mine, size, wanted);
+    return gather(group, means_of(group, OVER_HOST_IN_SLICES, OVER_PMIX), mine, size, wanted);
 }
 
 static oriel_status_t gather_records(oriel_group_t *group, size_t size)
@@ -250,7 +252,9 @@ oriel_status_t oriel_group_exchange(oriel_group_t *group, oriel_status_t status,
 static void contribute(const oriel_bootstrap_t *bootstrap, const void *mine, size_t size, void *all)
 {
     if (bootstrap->job != NULL) {
-        oriel_job_exchange(bootstrap->job, mine, size, (oriel_wanted_t){0}, serve_meanwhile, NULL);
+        bool large = bootstrap->job->size > ORIEL_SMALL_GROUP_MAX;
+        (large ? oriel_job_exchange_alike : oriel_job_exchange)(
+            bootstrap->job, mine, size, (oriel_wanted_t){0}, serve_meanwhile, NULL);
     } else if (all != NULL) {
         bootstrap->allgather(bootstrap->allgather_arg, mine, size, all);
     }

@@ -40,7 +40,8 @@ static uint64_t hash_variable(const char *name)
     return value != NULL ? oriel_hash(ORIEL_HASH_SEED, value, strlen(value)) : 0;
 }
 
-static greeting_t greeting_of(const oriel_net_t *net)
+/* Only rank 0's nonce counts. Without one, the greetings of a node's ranks are mostly equal. */
+static greeting_t greeting_of(const oriel_net_t *net, int rank)
 {
     if (net == NULL) {
         return (greeting_t){0};
@@ -52,7 +53,7 @@ static greeting_t greeting_of(const oriel_net_t *net)
                            .address_size = (uint32_t)oriel_peer_address_size(net),
                            .key_size = (uint32_t)oriel_net_key_size(net),
                            .node = oriel_net_node(net),
-                           .nonce = oriel_net_id(net) ^ oriel_now()};
+                           .nonce = rank == 0 ? oriel_net_id(net) ^ oriel_now() : 0};
     for (size_t i = 0; i < ORIEL_COUNT_OF(common_ucx_variables); i++) {
         greeting.ucx_variables[i] = hash_variable(common_ucx_variables[i]);
     }
@@ -96,7 +97,7 @@ static oriel_status_t check_alike(const greeting_t *first, const greeting_t *oth
 
 static oriel_status_t greet(oriel_group_t *group, oriel_status_t status, terms_t *terms)
 {
-    *(greeting_t *)oriel_group_own_record(group) = greeting_of(group->net);
+    *(greeting_t *)oriel_group_own_record(group) = greeting_of(group->net, group->rank);
     status = oriel_group_exchange(group, status, sizeof(greeting_t));
 
     const greeting_t *greetings = (void *)group->scratch;

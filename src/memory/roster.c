@@ -284,7 +284,6 @@ void oriel_roster_pin(oriel_roster_t *roster)
 /* Their pages stay in the arena's file, which lasts while anybody has it mapped. */
 void oriel_rosters_disown(oriel_heap_t *heap)
 {
-    reap(heap);
     ORIEL_LIST_FOR_EACH (node, &heap->rosters) {
         oriel_roster_t *roster = ORIEL_CONTAINER_OF(node, oriel_roster_t, node);
         oriel_list_remove(&roster->extent.node);

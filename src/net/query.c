@@ -51,12 +51,8 @@ static void pass_watch_on(oriel_port_t *port, uint64_t timeout, int asker)
     }
 }
 
-/* In a group's last barrier, the neighbours may have freed it while a partner is still awaited. */
 void oriel_query_watch(oriel_port_t *port, uint64_t timeout)
 {
-    for (int i = 0; i < port->members.partner_count; i++) {
-        oriel_peer_expect_within(oriel_port_peer(port, port->members.partners[i]), timeout);
-    }
     pass_watch_on(port, timeout, -1);
 }
 

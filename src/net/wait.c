@@ -46,6 +46,19 @@ static void wake_server(oriel_wait_t *wait)
     wait->server_polls = polls;
 }
 
+/* In a group's last barrier, the ranks that should watch them may have freed the group already. */
+static void expect_partners(const oriel_wait_t *wait)
+{
+    const oriel_port_t *port = wait->port;
+    if (wait->about.rank >= 0) {
+        oriel_peer_expect(oriel_port_peer(port, wait->about.rank));
+    } else if (wait->about.cause == ORIEL_CAUSE_FENCE && port->ops != NULL) {
+        for (int i = 0; i < port->members.partner_count; i++) {
+            oriel_peer_expect(oriel_port_peer(port, port->members.partners[i]));
+        }
+    }
+}
+
 /* This polls too, for the waits that otherwise do not. */
 static void check_members(const oriel_wait_t *wait)
 {
@@ -53,9 +66,7 @@ static void check_members(const oriel_wait_t *wait)
         oriel_peer_expect(wait->survivor);
     } else if (wait->port != NULL) {
         oriel_port_expect_all(wait->port);
-        if (wait->about.rank >= 0) {
-            oriel_peer_expect(oriel_port_peer(wait->port, wait->about.rank));
-        }
+        expect_partners(wait);
     }
     oriel_lane_t *lane = wait->lane->net->lanes[0];
     oriel_lane_enter(lane);

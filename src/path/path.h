@@ -125,9 +125,10 @@ typedef struct oriel_targets {
 
 /* What this rank knows about one rank of a window. The first five fields serve the short cut. */
 struct oriel_target {
-    atomic_size_t short_cut_size; /* mapped_size, or 0 if a wrapper has to see every access */
-    size_t mapped_start;          /* the offset in its window of what is mapped here */
-    char *mapped;                 /* and the address */
+    /* mapped_size, or 0 if a wrapper has to see every access. Aligned, so an index is a shift. */
+    alignas(ORIEL_CACHE_LINE) atomic_size_t short_cut_size;
+    size_t mapped_start; /* the offset in its window of what is mapped here */
+    char *mapped;        /* and the address */
     size_t disp_unit;
     oriel_control_t *control; /* NULL if it is not mapped here */
 

@@ -236,49 +236,142 @@ static oriel_status_t send_for(int rank, oriel_job_idle_t idle, void *idle_arg)
     return asked == PMIX_SUCCESS ? await_answer(idle, idle_arg) : check(asked, "ask for a value");
 }
 
-static oriel_status_t fetch(int rank, void *data, size_t size, oriel_job_idle_t idle,
-                            void *idle_arg)
+static oriel_status_t fetch_value(int rank, oriel_job_idle_t idle, void *idle_arg,
+                                  pmix_value_t **value_p)
 {
-    pmix_value_t *value;
-    pmix_status_t found = get((pmix_rank_t)rank, pmix.key, &value);
+    pmix_status_t found = get((pmix_rank_t)rank, pmix.key, value_p);
     /* A fence that collects may still leave values on their nodes, as PRRTE 3's does. */
     if (found == PMIX_ERR_NOT_FOUND) {
         oriel_status_t status = send_for(rank, idle, idle_arg);
         if (status != ORIEL_OK) {
             return status;
         }
-        found = get((pmix_rank_t)rank, pmix.key, &value);
+        found = get((pmix_rank_t)rank, pmix.key, value_p);
     }
     if (found != PMIX_SUCCESS) {
         pmix.failed = true;
         return oriel_fail(ORIEL_ERR_RUNTIME, "PMIx has no value from rank %d: %s", rank,
                           PMIx_Error_string(found));
     }
+    return ORIEL_OK;
+}
+
+static oriel_status_t refuse_misfit(int rank)
+{
+    return oriel_fail(ORIEL_ERR_RUNTIME, "rank %d is in another collective call", rank);
+}
+
+static oriel_status_t fetch(int rank, void *data, size_t size, oriel_job_idle_t idle,
+                            void *idle_arg)
+{
+    pmix_value_t *value;
+    oriel_status_t status = fetch_value(rank, idle, idle_arg, &value);
+    if (status != ORIEL_OK) {
+        return status;
+    }
     bool fits = value->type == PMIX_BYTE_OBJECT && value->data.bo.size == size;
     if (fits) {
         memcpy(data, value->data.bo.bytes, size);
     }
     release(value);
-    return fits ? ORIEL_OK
-                : oriel_fail(ORIEL_ERR_RUNTIME, "rank %d is in another collective call", rank);
+    return fits ? ORIEL_OK : refuse_misfit(rank);
+}
+
+/* A rank may have nothing to give. */
+static oriel_status_t give(const void *mine, size_t size, oriel_job_idle_t idle, void *idle_arg)
+{
+    snprintf(pmix.key, sizeof(pmix.key), "oriel.%" PRIu64, pmix.exchanges++);
+    oriel_status_t status = size > 0 ? publish(pmix.key, mine, size) : ORIEL_OK;
+    return status == ORIEL_OK ? fence(true, idle, idle_arg) : status;
 }
 
 static oriel_status_t gather(const void *mine, size_t size, oriel_wanted_t wanted,
                              oriel_job_idle_t idle, void *idle_arg)
 {
-    snprintf(pmix.key, sizeof(pmix.key), "oriel.%" PRIu64, pmix.exchanges++);
-    oriel_status_t status = publish(pmix.key, mine, size);
-    if (status == ORIEL_OK) {
-        status = fence(true, idle, idle_arg);
-    }
+    oriel_status_t status =
+        size > 0 ? give(mine, size, idle, idle_arg) : fence(false, idle, idle_arg);
     for (int i = 0; status == ORIEL_OK && i < wanted.count; i++) {
         status = fetch(wanted.first + i, wanted.records + (size_t)i * size, size, idle, idle_arg);
     }
     return status;
 }
 
-oriel_status_t oriel_job_exchange(const oriel_job_t *job, const void *mine, size_t size,
-                                  oriel_wanted_t wanted, oriel_job_idle_t idle, void *idle_arg)
+/*
+ * The short form is a list of runs: a rank, and the record that it and the next ones have. A last
+ * rank ends it, which is the job's size unless that rank gave a record of another size.
+ */
+static oriel_status_t pass_on_runs(size_t size, oriel_job_idle_t idle, void *idle_arg)
+{
+    size_t stride = sizeof(int) + size;
+    char *runs;
+    int attempts = 0;
+    do {
+        runs = malloc((size_t)pmix.size * stride + sizeof(int));
+    } while (runs == NULL && try_again(PMIX_ERR_NOMEM, &attempts));
+    if (runs == NULL) {
+        return check(PMIX_ERR_NOMEM, "be given the ranks' records");
+    }
+    char *end = runs;
+    oriel_status_t status = ORIEL_OK;
+    int rank = 0;
+    for (; rank < pmix.size; rank++) {
+        char *record = end + sizeof(int);
+        if ((status = fetch(rank, record, size, idle, idle_arg)) != ORIEL_OK) {
+            break;
+        }
+        if (rank == 0 || memcmp(record, record - stride, size) != 0) {
+            memcpy(end, &rank, sizeof(int));
+            end += stride;
+        }
+    }
+    memcpy(end, &rank, sizeof(int));
+    if (!pmix.failed && !pmix.abandoned) {
+        status = give(runs, (size_t)(end - runs) + sizeof(int), idle, idle_arg);
+    }
+    free(runs);
+    return status;
+}
+
+static oriel_status_t expand_runs(const pmix_byte_object_t *runs, size_t size, char *all)
+{
+    size_t stride = sizeof(int) + size;
+    int rank = 0;
+    for (size_t at = 0; runs->size % stride == sizeof(int) && at + stride < runs->size;
+         at += stride) {
+        int next;
+        memcpy(&next, runs->bytes + at + stride, sizeof(int));
+        for (; rank < next && rank < pmix.size; rank++) {
+            memcpy(all + (size_t)rank * size, runs->bytes + at + sizeof(int), size);
+        }
+    }
+    return rank == pmix.size ? ORIEL_OK : refuse_misfit(rank);
+}
+
+static oriel_status_t gather_alike(const void *mine, size_t size, oriel_wanted_t wanted,
+                                   oriel_job_idle_t idle, void *idle_arg)
+{
+    oriel_status_t status = give(mine, size, idle, idle_arg);
+    if (status == ORIEL_OK) {
+        status = pmix.self.rank == 0 ? pass_on_runs(size, idle, idle_arg)
+                                     : give(NULL, 0, idle, idle_arg);
+    }
+    if (status != ORIEL_OK || wanted.count == 0) {
+        return status;
+    }
+    pmix_value_t *value;
+    status = fetch_value(0, idle, idle_arg, &value);
+    if (status == ORIEL_OK) {
+        status = value->type == PMIX_BYTE_OBJECT
+                     ? expand_runs(&value->data.bo, size, wanted.records)
+                     : refuse_misfit(0);
+        release(value);
+    }
+    return status;
+}
+
+static oriel_status_t exchange(__typeof__(gather) *way, const oriel_job_t *job, const void *mine,
+                               size_t size, oriel_wanted_t wanted, oriel_job_idle_t idle,
+                               void *idle_arg)
 {
     if (job->size == 1) {
         if (size > 0 && wanted.count > 0) {
@@ -292,11 +385,23 @@ oriel_status_t oriel_job_exchange(const oriel_job_t *job, const void *mine, size
     if (pmix.abandoned) {
         status = oriel_fail(ORIEL_ERR_PEER_FAILED, "a rank failed during an earlier PMIx exchange");
     } else {
-        status =
-            size == 0 ? fence(false, idle, idle_arg) : gather(mine, size, wanted, idle, idle_arg);
+        status = way(mine, size, wanted, idle, idle_arg);
     }
     pthread_mutex_unlock(&pmix.mutex);
     return status;
+}
+
+oriel_status_t oriel_job_exchange(const oriel_job_t *job, const void *mine, size_t size,
+                                  oriel_wanted_t wanted, oriel_job_idle_t idle, void *idle_arg)
+{
+    return exchange(gather, job, mine, size, wanted, idle, idle_arg);
+}
+
+oriel_status_t oriel_job_exchange_alike(const oriel_job_t *job, const void *mine, size_t size,
+                                        oriel_wanted_t wanted, oriel_job_idle_t idle,
+                                        void *idle_arg)
+{
+    return exchange(gather_alike, job, mine, size, wanted, idle, idle_arg);
 }
 
 bool oriel_job_abandon(void)

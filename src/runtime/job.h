@@ -35,6 +35,15 @@ oriel_status_t oriel_job_exchange(const oriel_job_t *job, const void *mine, size
                                   oriel_wanted_t wanted, oriel_job_idle_t idle, void *idle_arg);
 
 /*
+ * The same for a large job and records that are mostly equal, of which a rank wants all or none.
+ * A process keeps whatever it has read from PMIx, so only rank 0 reads them, and passes them on in
+ * a short form.
+ */
+oriel_status_t oriel_job_exchange_alike(const oriel_job_t *job, const void *mine, size_t size,
+                                        oriel_wanted_t wanted, oriel_job_idle_t idle,
+                                        void *idle_arg);
+
+/*
  * Call this when an exchange fails though no rank died. It returns true if PMIx itself failed.
  * Other ranks may then be waiting, so this rank makes no more exchanges, and its exit ends the job.
  */

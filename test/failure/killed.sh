@@ -9,3 +9,4 @@ lose prterun kill "${apart[@]}" ORIEL_PATH=rdma ORIEL_PROGRESS=off flush large-f
 lose prterun kill "${apart[@]}" flush-request lanes
 lose prterun kill "${apart[@]}" ORIEL_PATH=rdma attach deferred deferred-request
 lose prterun kill creation
+lose prterun kill ORIEL_SMALL_GROUP=1 barrier creation second-hand

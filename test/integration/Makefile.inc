@@ -99,6 +99,16 @@ test_integration_watch_lanes_SOURCES = \
 	test/integration/lanes/moves.c \
 	test/integration/lanes/spread.c
 
+check_PROGRAMS += test/integration/many-ranks
+test_integration_many_ranks_LDADD = test/integration/libharness.la liboriel_core.la -ldl
+test_integration_many_ranks_LDFLAGS = -no-install
+test_integration_many_ranks_SOURCES = \
+	test/integration/many/cases.h \
+	test/integration/many/main.c \
+	test/integration/many/nodes.c \
+	test/integration/many/pmix.c \
+	test/integration/many/simulation.c
+
 check_PROGRAMS += test/integration/watch-ucx
 test_integration_watch_ucx_LDADD = test/integration/libharness.la liboriel_core.la -ldl
 test_integration_watch_ucx_LDFLAGS = -no-install -export-dynamic

@@ -25,6 +25,7 @@ test_unit_layers_SOURCES = \
 	test/unit/memory/heap.c \
 	test/unit/memory/pool.c \
 	test/unit/memory/registry.c \
+	test/unit/memory/roster.c \
 	test/unit/message.c \
 	test/unit/message.h \
 	test/unit/net/control_message.c \

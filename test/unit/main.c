@@ -24,6 +24,7 @@ static const struct {
     {"memory/heap", test_heap},
     {"memory/pool", test_pool},
     {"memory/registry", test_registry},
+    {"memory/roster", test_roster},
     {"net/control_message", test_control_message},
     {"net/endpoint", test_endpoint},
     {"net/lane", test_lane},

@@ -43,6 +43,7 @@ int test_fd_server(void);
 int test_heap(void);
 int test_pool(void);
 int test_registry(void);
+int test_roster(void);
 int test_control_message(void);
 int test_endpoint(void);
 int test_lane(void);

@@ -1,0 +1,216 @@
+/* Real ranks that are told that they are on several machines, in a group that counts as large. */
+#include "cases.h"
+
+#include "../harness/interpose.h"
+#include "base/hash.h"
+#include "net/wait.h"
+
+#include <search.h>
+#include <signal.h>
+#include <unistd.h>
+
+enum { RANKS = 8 };
+
+/* Nodes differ in size, and their ranks are not adjacent. Ranks 0, 1, 3, 6 and 7 lead them. */
+static const int mixed[RANKS] = {0, 1, 0, 2, 1, 0, 3, 4};
+static const int apart[RANKS] = {0, 1, 2, 3, 4, 5, 6, 7};
+
+enum { MIXED_NODES = 5 };
+
+static atomic_bool out_of_memory;
+
+void *tsearch(const void *key, void **rootp, int (*compar)(const void *, const void *))
+{
+    FIND_REAL(tsearch);
+    return out_of_memory ? NULL : real(key, rootp, compar);
+}
+
+static session_t enter_machines(const int *machines, const char *timeout)
+{
+    CHECK_EQ(job.size, RANKS);
+    session_t earlier = {job.context, job.world};
+    const oriel_setting_t settings[] = {{"small_group", "1"}, {"peer_timeout", timeout}};
+    const oriel_context_params_t params = {.field_mask = ORIEL_CONTEXT_FIELD_HOSTED |
+                                                         ORIEL_CONTEXT_FIELD_SETTINGS,
+                                           .hosted = 1,
+                                           .settings = settings,
+                                           .setting_count = COUNT_OF(settings)};
+    CHECK_OK(oriel_context_open(&params, &job.context));
+    oriel_net_t *net = &job.context->net;
+    net->location.node = oriel_hash_number(net->location.node, (uint64_t)machines[job.rank]);
+    net->location.machine = oriel_hash_number(net->location.machine, (uint64_t)machines[job.rank]);
+    const oriel_group_params_t ranks = board_group_params();
+    CHECK_OK(oriel_group_create_hosted(job.context, &ranks, &job.world));
+    net->crowded = true; /* which they still are */
+    return earlier;
+}
+
+/* A subset has no host, and so uses Oriel's own all-gather. */
+static oriel_group_t *subset_of_all(bool reversed)
+{
+    int ranks[RANKS];
+    for (int i = 0; i < RANKS; i++) {
+        ranks[i] = reversed ? RANKS - 1 - i : i;
+    }
+    oriel_group_t *group = NULL;
+    CHECK_OK(oriel_group_create_subset(job.world, ranks, RANKS, 0, &group));
+    return group;
+}
+
+static int messages_to_other_nodes(void)
+{
+    uint64_t count = 0;
+    ORIEL_FOR_EACH_PEER (peer, &job.context->net) {
+        count += oriel_peer_is_on_node(peer) ? 0 : peer->data_sent;
+    }
+    return (int)count;
+}
+
+static int count_endpoints(void)
+{
+    int count = 0;
+    ORIEL_FOR_EACH_PEER (peer, &job.context->net) {
+        count += peer->endpoints != NULL;
+    }
+    return count;
+}
+
+static void check_gathers(oriel_group_t *group, size_t size)
+{
+    void *mine = pattern_buffer(size, job.rank);
+    unsigned char *all = blank_buffer(RANKS * size + 1);
+    CHECK_OK(oriel_group_allgather(group, mine, size, all));
+    for (int rank = 0; rank < RANKS; rank++) {
+        CHECK_PATTERN(all + (size_t)rank * size, size, rank);
+    }
+    CHECK_BLANK(all + RANKS * size, 1);
+    free(all);
+    free(mine);
+}
+
+/* The radix is lowered to have several rounds, which otherwise takes more than 16 nodes. */
+static void only_leaders_use_the_network(void)
+{
+    static const struct {
+        int radix;
+        int messages;
+    } plans[] = {{MIXED_NODES, MIXED_NODES - 1}, {3, 3}, {2, 3}};
+    session_t earlier = enter_machines(mixed, "0");
+    oriel_group_t *group = subset_of_all(false);
+    CHECK_EQ(group->nodes.leaders.radix, plans[0].radix);
+    bool leads = job.rank != 2 && job.rank != 4 && job.rank != 5;
+    for (size_t i = 0; i < COUNT_OF(plans); i++) {
+        group->nodes.leaders.radix = plans[i].radix;
+        int before = messages_to_other_nodes();
+        CHECK_OK(oriel_group_barrier(group));
+        check_gathers(group, 13);
+        check_gathers(group, 70 * KIB);
+        CHECK_EQ(messages_to_other_nodes() - before, leads ? 3 * plans[i].messages : 0);
+    }
+    CHECK(leads || count_endpoints() == 1);
+    CHECK_OK(job_leave_context(earlier));
+}
+
+static void all_hear_of_a_rank_that_gives_another_size(void)
+{
+    session_t earlier = enter_machines(mixed, "0");
+    oriel_group_t *group = subset_of_all(false);
+    for (int misfit = 0; misfit < RANKS; misfit++) {
+        char all[2 * RANKS];
+        CHECK_REFUSED(oriel_group_allgather(group, "ab", job.rank == misfit ? 2 : 1, all),
+                      ORIEL_ERR_ARGUMENT);
+        CHECK_SAYS("another size");
+        check_gathers(group, 1);
+    }
+    CHECK_OK(job_leave_context(earlier));
+}
+
+static void members_are_met_at_their_first_use(void)
+{
+    session_t earlier = enter_machines(mixed, "0");
+    ORIEL_FOR_EACH_PEER (peer, &job.context->net) {
+        CHECK(oriel_peer_is_on_node(peer));
+    }
+    barrier();
+    oriel_group_t *groups[] = {subset_of_all(true), job.world};
+    for (size_t i = 0; i < COUNT_OF(groups); i++) {
+        window_t *window = window_open_with((window_options_t){.size = 3000, .group = groups[i]});
+        check_window_works(window);
+        window_close(window);
+    }
+    CHECK_OK(job_leave_context(earlier));
+}
+
+/* UCX 1.13 may abort if a context is closed while a report's connection is still being made. */
+static void await_reports(void)
+{
+    oriel_lane_t *lane = oriel_net_lane(&job.context->net);
+    oriel_wait_t wait = oriel_wait_briefly(&job.context->net);
+    oriel_lane_enter(lane);
+    ORIEL_FOR_EACH_PEER (peer, &job.context->net) {
+        CHECK(peer->endpoints == NULL || oriel_wait_for_sends(&wait, peer->endpoints) == ORIEL_OK);
+    }
+    oriel_lane_leave(lane);
+}
+
+static void a_rank_without_memory_to_meet_a_member_fails(void)
+{
+    session_t earlier = enter_machines(mixed, "0");
+    oriel_group_t *group = subset_of_all(true);
+    if (job.rank == 5) { /* which leads its node in that order */
+        out_of_memory = true;
+        CHECK_REFUSED(oriel_group_check_rank(group, 0), ORIEL_ERR_PEER_FAILED);
+        CHECK_SAYS("no memory");
+        out_of_memory = false;
+    }
+    barrier();
+    CHECK_REFUSED(oriel_group_barrier(group), ORIEL_ERR_PEER_FAILED);
+    CHECK_SAYS("rank 2 has failed");
+    await_reports();
+    CHECK_OK(job_leave_context(earlier));
+}
+
+/* In the tree, 5 hangs on 4, 4 and 2 on 0, and 3 on 2. Only the rank that waits has a timeout. */
+static void a_timeout_finds_a_silent_rank_over_few_connections(void)
+{
+    enum { WAITER = 5, SILENT = 3 };
+    session_t earlier = enter_machines(apart, job.rank == WAITER ? "2" : "0");
+    window_t *window = window_open(8);
+    pid_t pids[RANKS];
+    allgather(&(pid_t){getpid()}, sizeof(pid_t), pids);
+    oriel_notice_t notice;
+    int found = 0;
+    for (long end = clock_milliseconds() + 1000;
+         job.rank == WAITER && clock_milliseconds() < end;) {
+        CHECK_OK(oriel_notice_test(window->handle, &notice, &found));
+    }
+    board_barrier(NULL);
+    CHECK_AT_MOST(count_endpoints(), job.rank == WAITER ? 1 : 3);
+    barrier();
+
+    if (job.rank == SILENT) {
+        CHECK_EQ(raise(SIGSTOP), 0);
+    } else {
+        CHECK_REFUSED(oriel_notice_wait(window->handle, &notice), ORIEL_ERR_PEER_FAILED);
+        CHECK_SAYS("rank 3 has failed");
+        CHECK_OK(oriel_window_free(window->handle));
+        CHECK(job.rank != WAITER || kill(pids[SILENT], SIGCONT) == 0);
+    }
+    window_forget(window);
+    CHECK_EQ(job_leave_context(earlier), job.rank == SILENT ? ORIEL_ERR_LEFT_OPEN : ORIEL_OK);
+}
+
+const test_case_t node_cases[] = {
+    {CASE(only_leaders_use_the_network), .min_ranks = RANKS},
+    {CASE(all_hear_of_a_rank_that_gives_another_size), .min_ranks = RANKS},
+    {CASE(members_are_met_at_their_first_use), .flavors = ALLOCATE | DYNAMIC,
+     .syncs = FENCE | LOCK_ALL, .min_ranks = RANKS},
+    {0},
+};
+
+const test_case_t failure_cases[] = {
+    {CASE(a_rank_without_memory_to_meet_a_member_fails), .min_ranks = RANKS},
+    {CASE(a_timeout_finds_a_silent_rank_over_few_connections), .flavors = ALLOCATE,
+     .min_ranks = RANKS, .needs_progress_thread = true},
+    {0},
+};
