@@ -9,6 +9,7 @@ endif
 contrib_compare_time_cases_SOURCES = \
 	contrib/compare/cases.c \
 	contrib/compare/cases.h \
-	contrib/compare/main.c
+	contrib/compare/main.c \
+	test/device/gpu.c
 contrib_compare_time_cases_CPPFLAGS = -D_GNU_SOURCE $(OMPI_CFLAGS)
-contrib_compare_time_cases_LDADD = $(OMPI_LIBS)
+contrib_compare_time_cases_LDADD = $(OMPI_LIBS) -ldl

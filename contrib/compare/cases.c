@@ -1,5 +1,7 @@
 #include "cases.h"
 
+#include "../../test/device/gpu.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -13,7 +15,7 @@ void window_open(window_t *window, flavor_t flavor, size_t bytes)
                          &window->win);
         return;
     }
-    window->memory = aligned_alloc(PAGE, bytes);
+    window->memory = window->on_gpu ? gpu_allocate(bytes) : aligned_alloc(PAGE, bytes);
     if (window->memory == NULL) {
         fputs("out of memory\n", stderr);
         MPI_Abort(MPI_COMM_WORLD, 2);
@@ -35,7 +37,9 @@ void window_close(window_t *window)
         MPI_Win_detach(window->win, window->memory);
     }
     MPI_Win_free(&window->win);
-    if (window->flavor != ALLOCATE) {
+    if (window->on_gpu) {
+        gpu_free(window->memory);
+    } else if (window->flavor != ALLOCATE) {
         free(window->memory);
     }
 }

@@ -22,6 +22,7 @@ typedef enum flavor { ALLOCATE, CREATE, DYNAMIC } flavor_t;
 typedef struct window {
     MPI_Win win;
     flavor_t flavor;
+    bool on_gpu; /* So is the buffer. */
     double *memory;
     MPI_Aint disp; /* Where rank 1's memory starts. The unit is a byte. */
 } window_t;

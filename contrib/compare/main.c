@@ -10,11 +10,32 @@
 #include <string.h>
 #include <time.h>
 
+#include "../../test/device/gpu.h"
 #include "cases.h"
 
 enum { ROUNDS = 5, BUSY_STEPS = 20 };
 static const double ROUND_NS = 3e7;
 static const double BUSY_NS = 1e8;
+
+/* The buffer and the window are filled and read through this, since they may be a GPU's. */
+static double words[WORDS];
+
+static void copy_words(const bench_t *bench, double *to, const double *from, int count)
+{
+    if (bench->window.on_gpu) {
+        gpu_copy(to, from, (size_t)count * sizeof(double));
+    } else {
+        memcpy(to, from, (size_t)count * sizeof(double));
+    }
+}
+
+static void fill(const bench_t *bench, double *to, int count, double first, double step)
+{
+    for (int i = 0; i < count; i++) {
+        words[i] = first + (step * i);
+    }
+    copy_words(bench, to, words, count);
+}
 
 /* Not MPI_Wtime, so that all libraries have one clock and a busy target makes no MPI call. */
 static double now(void)
@@ -35,8 +56,8 @@ static int by_value(const void *left, const void *right)
 static double run_round(bench_t *bench, const bench_case_t *c, long steps)
 {
     bench->stamp++;
-    for (int i = 0; c->effect == STORES && i < c->words; i++) {
-        bench->buffer[i] = (double)bench->stamp;
+    if (c->effect == STORES && c->epoch != NO_WINDOW) {
+        fill(bench, bench->buffer, c->words, (double)bench->stamp, 0);
     }
     MPI_Barrier(MPI_COMM_WORLD);
     double start = now();
@@ -93,23 +114,24 @@ static int word_at(const bench_case_t *c, int i)
 
 static void check_origin(bench_t *bench, const bench_case_t *c)
 {
+    copy_words(bench, words, bench->buffer, c->words);
     for (int i = 0; i < c->words; i++) {
-        bench->wrong |= bench->buffer[i] != word_at(c, i) + 2;
+        bench->wrong |= words[i] != word_at(c, i) + 2;
     }
 }
 
 static void check_target(bench_t *bench, const bench_case_t *c, int64_t total)
 {
-    const double *memory = bench->window.memory;
     MPI_Win_lock(MPI_LOCK_EXCLUSIVE, 1, 0, bench->window.win);
+    copy_words(bench, words, bench->window.memory, WORDS);
     if (c->effect == COUNTS) {
         int64_t count;
-        memcpy(&count, memory, sizeof(count));
+        memcpy(&count, words, sizeof(count));
         bench->wrong |= count != total;
     } else {
         double expected = (double)(c->effect == ADDS ? total : bench->stamp);
         for (int i = 0; i < c->words; i++) {
-            bench->wrong |= memory[word_at(c, i)] != expected;
+            bench->wrong |= words[word_at(c, i)] != expected;
         }
     }
     MPI_Win_unlock(1, bench->window.win);
@@ -147,10 +169,8 @@ static double measure(bench_t *bench, const bench_case_t *c)
     }
 
     window_open(&bench->window, bench->flavor, WORDS * sizeof(double));
-    for (int i = 0; i < WORDS; i++) {
-        bench->buffer[i] = 1;
-        bench->window.memory[i] = c->effect == LOADS ? i + 2 : 0;
-    }
+    fill(bench, bench->buffer, WORDS, 1, 0);
+    fill(bench, bench->window.memory, WORDS, c->effect == LOADS ? 2 : 0, c->effect == LOADS);
     bench->counter = 0;
     MPI_Barrier(MPI_COMM_WORLD);
     begin_epoch(bench, c->epoch);
@@ -198,13 +218,20 @@ static bool flavor_parse(const char *name, flavor_t *flavor_p)
 int main(int argc, char **argv)
 {
     static _Alignas(PAGE) double buffer[WORDS];
-    bench_t bench = {.buffer = buffer};
+    bench_t bench = {0};
     int size;
+    /* The GPU is chosen first, since an MPI library may look for one as it starts. */
+    bench.window.on_gpu = argc > 2 && strcmp(argv[2], "cuda") == 0;
+    if (bench.window.on_gpu && !gpu_start()) {
+        fputs("CUDA's driver finds no GPU\n", stderr);
+        return 2;
+    }
+    bench.buffer = bench.window.on_gpu ? gpu_allocate(sizeof(buffer)) : buffer;
     MPI_Init(&argc, &argv);
     MPI_Comm_rank(MPI_COMM_WORLD, &bench.rank);
     MPI_Comm_size(MPI_COMM_WORLD, &size);
-    if (size != 2 || argc < 3 || !flavor_parse(argv[1], &bench.flavor)) {
-        fputs("usage: two ranks of time-cases allocate|create|dynamic CASE...\n", stderr);
+    if (size != 2 || argc < 4 || !flavor_parse(argv[1], &bench.flavor)) {
+        fputs("usage: two ranks of time-cases allocate|create|dynamic host|cuda CASE...\n", stderr);
         MPI_Abort(MPI_COMM_WORLD, 2);
     }
 
@@ -215,7 +242,7 @@ int main(int argc, char **argv)
     MPI_Type_vector(ROWS, COLS, PITCH, MPI_DOUBLE, &bench.patch);
     MPI_Type_commit(&bench.patch);
 
-    for (int i = 2; i < argc; i++) {
+    for (int i = 3; i < argc; i++) {
         for (const bench_case_t *c = bench_cases; c->name != NULL; c++) {
             if (strcmp(c->name, argv[i]) == 0) {
                 run_case(&bench, c);
@@ -227,5 +254,8 @@ int main(int argc, char **argv)
     MPI_Group_free(&bench.peer);
     MPI_Group_free(&world);
     MPI_Finalize();
+    if (bench.window.on_gpu) {
+        gpu_free(bench.buffer);
+    }
     return 0;
 }

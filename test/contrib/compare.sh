@@ -28,3 +28,16 @@ echo "$table"
 grep -Eq '^put_8B +wrong +wrong +-$' <<<"$table" || fail "lost puts should be wrong"
 same "the cases with two times and a ratio" "get_8B acc_8B fetch_add" \
     "$(grep -E '^\w+( +[0-9.]+){3}$' <<<"$table" | cut -d' ' -f1 | xargs)"
+
+# The mock's pages fault when the CPU touches them. Only Oriel's jobs run on it.
+expect 2 'needs --flavor create or dynamic' "${compare[@]}" --memory cuda
+cat >"$scratch/mpirun.openmpi" <<END
+#!/bin/bash
+[[ \$* == *' osc oriel '* ]] || exit 1
+exec $OMPI_LAUNCHER -x LD_PRELOAD=$top_builddir/test/device/.libs/mock.so "\$@"
+END
+chmod +x "$scratch/mpirun.openmpi"
+table=$(PATH=$scratch:$PATH UCX_MODULES=^cuda,rocm "${compare[@]}" --memory cuda --flavor create \
+    --only ompi4/ucx put_patch get_8B fetch_add) || fail "device memory gave: $table"
+same "the cases with a time on a GPU" "put_patch get_8B fetch_add" \
+    "$(grep -E '^\w+ +[0-9.]+ ' <<<"$table" | cut -d' ' -f1 | xargs)"

@@ -25,6 +25,7 @@ typedef struct cuda_copy_2d {
 /* Each returns 0 on success. A device pointer is passed as the address that it is. */
 /* NOLINTBEGIN(readability-identifier-naming): the names are the driver's. */
 int cuInit(unsigned flags);
+int cuDeviceGetCount(int *count_p);
 int cuDevicePrimaryCtxRetain(void **context_p, int device);
 int cuDevicePrimaryCtxRelease(int device);
 int cuCtxSetCurrent(void *context);

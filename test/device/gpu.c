@@ -18,9 +18,13 @@ static void insist(int result, const char *action)
 
 bool gpu_start(void)
 {
+    const char *rank = getenv("PMIX_RANK");
+    long index = rank != NULL ? strtol(rank, NULL, 10) : 0;
+    int count = 0;
     void *context;
     return (DRIVER(cuInit) != NULL || dlopen("libcuda.so.1", RTLD_NOW | RTLD_GLOBAL) != NULL) &&
-           DRIVER(cuInit)(0) == 0 && DRIVER(cuDevicePrimaryCtxRetain)(&context, 0) == 0 &&
+           DRIVER(cuInit)(0) == 0 && DRIVER(cuDeviceGetCount)(&count) == 0 && count > 0 &&
+           DRIVER(cuDevicePrimaryCtxRetain)(&context, (int)(index % count)) == 0 &&
            DRIVER(cuCtxSetCurrent)(context) == 0;
 }
 

@@ -5,7 +5,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-/* Makes the first device this thread's; false if there is none. Other calls abort on failure. */
+/* Gives this thread a device, chosen by rank; false if there is none. Others abort on failure. */
 bool gpu_start(void);
 
 void *gpu_allocate(size_t size);

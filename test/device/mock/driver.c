@@ -57,6 +57,12 @@ int cuInit(unsigned flags)
     return flags == 0 ? SUCCESS : INVALID_VALUE;
 }
 
+int cuDeviceGetCount(int *count_p)
+{
+    *count_p = DEVICE_COUNT;
+    return SUCCESS;
+}
+
 int cuDevicePrimaryCtxRetain(void **context_p, int device)
 {
     mock_insist(device >= 0 && device < DEVICE_COUNT, "only a device has a context");
