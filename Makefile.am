@@ -37,7 +37,8 @@ liboriel_core_la_LIBADD = $(UCX_LIBS) $(PMIX_LIBS) $(HWLOC_LIBS) -ldl -lm
 
 lib_LTLIBRARIES = liboriel.la
 liboriel_la_SOURCES =
-liboriel_la_LIBADD = liboriel_core.la
+# libtool does not pass the run path of --with-ucx on from a convenience library.
+liboriel_la_LIBADD = liboriel_core.la $(UCX_LIBS)
 liboriel_la_LIBTOOLFLAGS =
 liboriel_la_LDFLAGS = -version-info 0:0:0 -Wl,--version-script=$(srcdir)/src/liboriel.map \
 	$(SPEED_LDFLAGS)
