@@ -84,7 +84,7 @@ oriel_status_t oriel_channels_connect(oriel_channels_t *channels, int rank, orie
     return status;
 }
 
-/* Flush requests pin the link. The first run finishes those that are due, the second the rest. */
+/* Tasks pin the link. The first run finishes those that are due, and the later ones the rest. */
 static void destroy_link(oriel_link_t *link)
 {
     oriel_lane_t *lane = link->lane;
@@ -94,8 +94,7 @@ static void destroy_link(oriel_link_t *link)
     }
     link->closing = true;
     oriel_operations_abandon(link, true);
-    if (link->users > 0) {
-        oriel_lane_run_tasks(lane);
+    while (link->users > 0 && oriel_lane_run_tasks(lane) > 0) {
     }
     if (link->batch != NULL) {
         oriel_packet_drop(link->batch);

@@ -243,7 +243,8 @@ static void path_to_a_device(void)
 {
     site_t site = site_open(ALL_RANKS, KIB);
     /* A dynamic window may have regions on the host too, and decides for each. */
-    bool by_nic = job.flavor == DYNAMIC ? getenv("MOCK_NIC") != NULL : nic_takes("windows");
+    bool by_nic = job.flavor == DYNAMIC ? getenv("MOCK_NIC") != NULL && !has_ipc_to(job.next)
+                                        : nic_takes("windows");
     bool by_ipc = has_ipc_to(job.next) && job.flavor != DYNAMIC;
     oriel_path_t path;
     const char *transport = "";
