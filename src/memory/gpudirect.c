@@ -28,7 +28,8 @@ void oriel_gpudirect_init(oriel_gpudirect_t *gpudirect, const oriel_transports_t
     uint64_t nics = oriel_transports_find(transports, ORIEL_CAN_RDMA, 0);
     *gpudirect = (oriel_gpudirect_t){0};
     if (oriel_kinds_have_device(supported) && nics != 0) {
-        *gpudirect = (oriel_gpudirect_t){.nics = nics, .uses = sound_uses(transports->new_protocols)};
+        *gpudirect =
+            (oriel_gpudirect_t){.nics = nics, .uses = sound_uses(transports->new_protocols)};
     }
     /*
      * The old protocols never put or get by cuda_ipc. The new ones do, but emulate without a word
