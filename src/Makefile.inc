@@ -245,8 +245,11 @@ liboriel_core_la_SOURCES += \
 	src/path/range.c \
 	src/path/range.h \
 	src/path/rdma/atomics.c \
+	src/path/rdma/control.c \
 	src/path/rdma/dynamic.c \
 	src/path/rdma/dynamic.h \
+	src/path/rdma/lock_steps.c \
+	src/path/rdma/lock_steps.h \
 	src/path/rdma/rdma.c \
 	src/path/rdma/rdma.h \
 	src/path/rdma/region_cache.c \

@@ -52,13 +52,24 @@ typedef struct oriel_window_params {
     const char *name;
 } oriel_window_params_t;
 
-/** A path: the way in which contiguous puts and gets reach a target. */
+/** A path: the way in which an operation reaches a target. */
 typedef enum oriel_path {
     ORIEL_PATH_DIRECT = 0,       /**< Loads and stores: the origin maps the target's memory. */
     ORIEL_PATH_CROSS_MEMORY = 1, /**< The kernel copies; small data goes as a message if faster. */
-    ORIEL_PATH_RDMA = 2,         /**< UCX's put and get. */
+    ORIEL_PATH_RDMA = 2,         /**< UCX's put, get and atomics. */
     ORIEL_PATH_MESSAGE = 3       /**< Batched active messages, which the target applies. */
 } oriel_path_t;
+
+/** The kinds of work that may take different paths to one target. */
+typedef enum oriel_work {
+    ORIEL_WORK_CONTIGUOUS = 0, /**< A put or get of contiguous data. */
+    ORIEL_WORK_LONG_ROWS = 1,  /**< A strided put or get whose rows average 1 KiB or more. */
+    ORIEL_WORK_SHORT_ROWS = 2, /**< Any other put or get. */
+    ORIEL_WORK_ACCUMULATE = 3, /**< A contiguous accumulate, on other elements than the next. */
+    ORIEL_WORK_WORD = 4,       /**< An accumulate on one aligned 32- or 64-bit integer. */
+    ORIEL_WORK_LOCK = 5,       /**< A lock or an unlock. */
+    ORIEL_WORK_POST = 6        /**< A post, or a complete that has no messages to follow. */
+} oriel_work_t;
 
 /**
  * @brief Make a window over @p size new bytes, whose contents are undefined.
@@ -162,7 +173,7 @@ oriel_status_t oriel_window_shared_query(oriel_window_t *window, int rank, size_
                                          size_t *disp_unit_p, void *base_p);
 
 /**
- * @brief Find how @p target is reached, connecting to it if need be.
+ * @brief Find how contiguous data reaches @p target, connecting to it if need be.
  *
  * With page sharing (`ORIEL_SHARE_PAGES`) the path is reported as direct, although the partial
  * pages at the window's ends take another path.
@@ -172,6 +183,10 @@ oriel_status_t oriel_window_shared_query(oriel_window_t *window, int rank, size_
  */
 oriel_status_t oriel_window_path(oriel_window_t *window, int target, oriel_path_t *path_p,
                                  const char **transport_p);
+
+/** @brief Like oriel_window_path(), for any kind of @p work. */
+oriel_status_t oriel_window_path_of(oriel_window_t *window, int target, oriel_work_t work,
+                                    oriel_path_t *path_p);
 
 /**
  * @brief Find why @p target is not reached by a faster path.

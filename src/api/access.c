@@ -14,7 +14,7 @@ static ORIEL_INLINE oriel_status_t check(oriel_window_t *window, int rank, ptrdi
     oriel_status_t status = ORIEL_OK;
     if (ORIEL_LIKELY(access->end > 0)) {
         status = oriel_target_locate(target, access, disp);
-        if (ORIEL_UNLIKELY(oriel_targets_have_nic_atomics(oriel_window_targets(window))) &&
+        if (ORIEL_UNLIKELY(oriel_targets_have_only_nic_atomics(oriel_window_targets(window))) &&
             status == ORIEL_OK && oriel_access_is_atomic(access)) {
             status = oriel_nic_atomics_check(target, access);
         }

@@ -70,7 +70,24 @@ oriel_status_t oriel_window_path(oriel_window_t *window, int target, oriel_path_
         status = oriel_target_transport(oriel_window_target(window, target), transport_p);
     }
     if (status == ORIEL_OK) {
-        *path_p = oriel_target_path(oriel_window_target(window, target));
+        *path_p = oriel_target_path(oriel_window_target(window, target), ORIEL_WORK_CONTIGUOUS);
+    }
+    return oriel_window_blame(window, __func__, status);
+}
+
+oriel_status_t oriel_window_path_of(oriel_window_t *window, int target, oriel_work_t work,
+                                    oriel_path_t *path_p)
+{
+    oriel_status_t status =
+        path_p != NULL ? oriel_window_check(window, target) : oriel_fail_null("path_p");
+    if (status == ORIEL_OK && (unsigned)work > ORIEL_WORK_POST) {
+        status = oriel_fail(ORIEL_ERR_ARGUMENT, "%d is not a kind of work", (int)work);
+    }
+    if (status == ORIEL_OK) {
+        status = oriel_target_open(oriel_window_target(window, target));
+    }
+    if (status == ORIEL_OK) {
+        *path_p = oriel_target_path(oriel_window_target(window, target), work);
     }
     return oriel_window_blame(window, __func__, status);
 }

@@ -46,6 +46,7 @@ typedef struct oriel_settings {
     bool no_locks;
     int accumulate_ordering;
     int accumulate_ops;
+    size_t accumulate_granularity;
     bool same_size;
     bool same_disp_unit;
     bool alloc_shared_noncontig;

@@ -106,6 +106,12 @@ const oriel_setting_row_t oriel_setting_rows[] = {
      {ORIEL_VALUE_CHOICE, WORDS("same_op_no_op", "same_op")},
      FIELD(accumulate_ops),
      .changeable = true},
+    {{NULL, NULL, "mpi_accumulate_granularity", "a size", "0",
+      "The bytes that one accumulate should lock, or 0 to leave that to Oriel. If all ranks give 1 "
+      "to 8, a NIC that has atomics does the accumulates on 32- and 64-bit integers, a word at a "
+      "time."},
+     {ORIEL_VALUE_SIZE, .most = PTRDIFF_MAX},
+     FIELD(accumulate_granularity)},
     {{NULL, NULL, "same_size", YES_OR_NO, "false",
       "Promises that all ranks give the same size. Creation fails if they do not."},
      {.kind = ORIEL_VALUE_BOOL},

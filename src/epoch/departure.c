@@ -53,6 +53,7 @@ static void withdraw(oriel_window_t *window)
 {
     oriel_targets_flush(oriel_window_targets(window), ORIEL_FLUSH_LOCAL);
     oriel_targets_flush(oriel_window_targets(window), ORIEL_FLUSH_BEFORE_SIGNAL);
+    oriel_targets_quiesce(oriel_window_targets(window));
 }
 
 oriel_status_t oriel_epoch_leave(oriel_window_t *window, bool *alone_p)
@@ -65,6 +66,7 @@ oriel_status_t oriel_epoch_leave(oriel_window_t *window, bool *alone_p)
         return status;
     }
     /* With no epoch open anywhere, nothing that matters is outstanding after the barrier. */
+    oriel_targets_quiesce(oriel_window_targets(window));
     *alone_p = !oriel_port_is_revoked(port) && oriel_epoch_barrier(window) == ORIEL_OK;
     if (*alone_p) {
         return ORIEL_OK;

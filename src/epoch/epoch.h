@@ -43,7 +43,6 @@ typedef struct oriel_epoch {
 
     atomic_int target_count; /* of a start, or those that a lock-all has locked */
     int origin_count;        /* of a post */
-    unsigned barriers[2];    /* how many even and odd ones it has entered */
     bool broken_off;         /* a member has departed, so no barrier can end */
     oriel_agreement_t agreement;
     oriel_member_t members[];

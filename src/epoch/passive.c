@@ -104,27 +104,30 @@ static oriel_status_t release_all(oriel_window_t *window)
 
 /*
  * Takes the locks that loads and stores depend on. Once it holds one, it passes the writers that
- * wait for the others, since two lock-alls could otherwise deadlock.
+ * wait for the others, since two lock-alls could otherwise deadlock. On one node it takes them in
+ * order. Across nodes there is no order anyway, so it awaits the rest together.
  */
 static oriel_status_t take_nearby(oriel_window_t *window)
 {
-    oriel_lock_mode_t mode = ORIEL_LOCK_MODE_SHARED;
-    const oriel_team_t *near = &oriel_group_nodes(oriel_window_group(window))->near;
-    bool all = oriel_window_flavor(window) == ORIEL_FLAVOR_SHARED;
+    const oriel_nodes_t *nodes = oriel_group_nodes(oriel_window_group(window));
+    bool shared = oriel_window_flavor(window) == ORIEL_FLAVOR_SHARED;
+    int count = shared ? oriel_window_size(window) : nodes->near.count;
+    oriel_status_t status = ORIEL_OK;
     oriel_lock_order_catch_up("oriel_lock_all");
-    for (int i = 0; i < (all ? oriel_window_size(window) : near->count); i++) {
-        int rank = all ? i : near->ranks[i];
-        oriel_status_t status = oriel_target_open(oriel_window_target(window, rank));
-        if (status == ORIEL_OK) {
-            status = take(window, rank, mode);
+    for (int i = 0; status == ORIEL_OK && i < count; i++) {
+        int rank = shared ? i : nodes->near.ranks[i];
+        oriel_lock_mode_t mode = i == 0 ? ORIEL_LOCK_MODE_SHARED : ORIEL_LOCK_MODE_PASSING;
+        oriel_target_t *target = oriel_window_target(window, rank);
+        status = oriel_target_open(target);
+        if (status == ORIEL_OK && (status = oriel_target_lock(target, mode)) == ORIEL_OK) {
+            add_to_lock_all(window, rank, mode);
         }
-        if (status != ORIEL_OK) {
-            return status;
+        if (status == ORIEL_OK &&
+            (i == 0 || i == count - 1 || count == oriel_window_size(window))) {
+            status = oriel_targets_flush(oriel_window_targets(window), ORIEL_FLUSH_GRANT);
         }
-        add_to_lock_all(window, rank, mode);
-        mode = ORIEL_LOCK_MODE_PASSING;
     }
-    return ORIEL_OK;
+    return status;
 }
 
 oriel_status_t oriel_epoch_lock_all(oriel_window_t *window, unsigned asserts)

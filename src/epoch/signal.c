@@ -1,5 +1,7 @@
 #include "epoch/signal.h"
 
+#include "path/flush.h"
+
 static oriel_status_t try_signal(oriel_window_t *window, int rank, oriel_signal_kind_t kind,
                                  size_t index, bool after_data)
 {
@@ -75,6 +77,7 @@ void oriel_epoch_signal_departure(oriel_window_t *window)
 {
     oriel_control_t *control = oriel_window_control(window);
     oriel_control_close_queue(control);
+    oriel_targets_quiesce(oriel_window_targets(window)); /* a post must not arrive after this */
     size_t counter = departure_counter(oriel_control_barriers(control));
     for (int rank = 0; rank < oriel_window_size(window); rank++) {
         if (rank != oriel_window_rank(window) &&

@@ -29,25 +29,32 @@ static void add_clause(report_t *report, const oriel_rank_sample_t *ranks, const
     }
 }
 
-static bool hear(const report_t *report, int rank, oriel_port_status_t *status)
+static bool hear(const report_t *report, int rank, int subject, oriel_port_status_t *status)
 {
-    return oriel_target_hear(oriel_window_target(report->window, rank), report->topic,
+    return oriel_target_hear(oriel_window_target(report->window, rank), subject, report->topic,
                              report->deadline, status);
+}
+
+/* Returns how many ranks it has asked. */
+static int ask_all(const report_t *report, int subject)
+{
+    int asked = (int)oriel_min((size_t)oriel_window_size(report->window), RANKS_ASKED_MAX);
+    for (int rank = 0; rank < asked; rank++) {
+        oriel_target_ask(oriel_window_target(report->window, rank), subject, report->topic);
+    }
+    return asked;
 }
 
 static void explain_barrier(report_t *report)
 {
     oriel_window_t *window = report->window;
-    int asked = (int)oriel_min((size_t)oriel_window_size(window), RANKS_ASKED_MAX);
-    for (int rank = 0; rank < asked; rank++) {
-        oriel_target_ask(oriel_window_target(window, rank), report->topic);
-    }
+    int asked = ask_all(report, -1);
     unsigned own = oriel_control_barriers(oriel_window_control(window));
     oriel_rank_sample_t late = {0};
     oriel_rank_sample_t silent = {0};
     for (int rank = 0; rank < asked; rank++) {
         oriel_port_status_t status;
-        if (!hear(report, rank, &status)) {
+        if (!hear(report, rank, -1, &status)) {
             oriel_rank_sample_add(&silent, rank);
         } else if ((int)(status.barriers - own) < 0) {
             oriel_rank_sample_add(&late, rank);
@@ -60,15 +67,32 @@ static void explain_barrier(report_t *report)
     }
 }
 
+static void find_holders(const report_t *report, int subject, oriel_rank_sample_t *holders)
+{
+    for (int rank = 0, asked = ask_all(report, subject); rank < asked; rank++) {
+        oriel_port_status_t status;
+        if (hear(report, rank, subject, &status) && status.holds_subject) {
+            oriel_rank_sample_add(holders, rank);
+        }
+    }
+}
+
 static void explain_lock(report_t *report, int rank)
 {
     oriel_text_t *text = &report->text;
     oriel_port_status_t status;
-    oriel_target_ask(oriel_window_target(report->window, rank), report->topic);
-    if (!hear(report, rank, &status)) {
+    oriel_target_ask(oriel_window_target(report->window, rank), -1, report->topic);
+    if (!hear(report, rank, -1, &status)) {
         oriel_text_add(text, "; rank %d has not answered who holds the lock on it", rank);
-    } else if (status.holders.count <= 0) {
-        oriel_text_add(text, "; nobody holds the lock on rank %d", rank);
+        return;
+    }
+    bool marked = oriel_targets_mark_holders(oriel_window_targets(report->window));
+    if (!marked) {
+        find_holders(report, rank, &status.holders);
+    }
+    if (status.holders.count <= 0) {
+        oriel_text_add(text, "; nobody %sholds the lock on rank %d",
+                       marked ? "" : "who has answered ", rank);
     } else {
         oriel_text_add(text, "; the lock on rank %d is held %s by ", rank,
                        status.exclusive ? "exclusively" : "shared");

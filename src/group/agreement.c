@@ -18,7 +18,8 @@ static bool need_not_answer(const oriel_peer_t *peer)
 static bool ask(const oriel_port_t *port, int rank)
 {
     oriel_peer_t *peer = oriel_port_peer(port, rank);
-    const oriel_query_t query = {ORIEL_QUERY_FINISHED, oriel_port_remote_id(port, rank)};
+    const oriel_query_t query = {.kind = ORIEL_QUERY_FINISHED,
+                                 .port_id = oriel_port_remote_id(port, rank)};
     oriel_peer_expect(peer);
     return need_not_answer(peer) || oriel_query_send(peer, query, topic_of(port));
 }

@@ -39,6 +39,11 @@ oriel_status_t oriel_channels_connect(oriel_channels_t *channels, int rank, orie
 void oriel_channels_visit_busy(oriel_channels_t *channels,
                                void (*visit)(oriel_link_t *link, void *arg), void *arg);
 
+static inline bool oriel_channels_work_in_background(const oriel_channels_t *channels)
+{
+    return channels->in_background > 0;
+}
+
 /* Whether any link of the window is busy. */
 static inline bool oriel_channels_are_busy(const oriel_channels_t *channels)
 {

@@ -37,15 +37,22 @@ static inline unsigned oriel_way_rivals(oriel_way_t way)
     return ~(own | ((own & reads) != 0 ? reads : 0) | ((own & batches) != 0 ? batches : 0));
 }
 
-static inline bool oriel_footprint_conflicts(const oriel_footprint_t *footprint, oriel_way_t way,
-                                             oriel_range_t range)
+/* Whether something is outstanding in `range`, by one of the `ways` given as bits. */
+static inline bool oriel_footprint_touches(const oriel_footprint_t *footprint, unsigned ways,
+                                           oriel_range_t range)
 {
-    for (unsigned left = footprint->ways & oriel_way_rivals(way); left != 0; left &= left - 1) {
+    for (unsigned left = footprint->ways & ways; left != 0; left &= left - 1) {
         if (oriel_ranges_overlap(&footprint->outstanding[__builtin_ctz(left)], range)) {
             return true;
         }
     }
     return false;
+}
+
+static inline bool oriel_footprint_conflicts(const oriel_footprint_t *footprint, oriel_way_t way,
+                                             oriel_range_t range)
+{
+    return oriel_footprint_touches(footprint, oriel_way_rivals(way), range);
 }
 
 static inline void oriel_footprint_add(oriel_footprint_t *footprint, oriel_way_t way,

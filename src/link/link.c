@@ -106,14 +106,17 @@ oriel_status_t oriel_link_reserve(oriel_link_t *link, size_t size, unsigned need
     return status;
 }
 
-void oriel_link_lift_bar(oriel_link_t *link)
+void oriel_link_lift_bar(oriel_link_t *link, bool granted)
 {
     link->barred = false;
-    if (link->batch != NULL) {
-        oriel_task_cancel(&link->sending);
+    oriel_task_cancel(&link->sending);
+    if (link->batch != NULL && granted) {
         oriel_lane_schedule_send(oriel_link_lane(link), &link->sending);
+    } else if (link->batch != NULL) {
+        oriel_packet_drop(link->batch);
+        link->batch = NULL;
     }
-    if (link->held > 0) {
+    if (link->held > 0 && granted) {
         oriel_lane_schedule(oriel_link_lane(link), &link->releasing);
     }
 }

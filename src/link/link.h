@@ -204,7 +204,8 @@ static inline void oriel_link_bar(oriel_link_t *link)
     oriel_link_mark_busy(link);
 }
 
-void oriel_link_lift_bar(oriel_link_t *link);
+/* If the lock has not been `granted`, the window is revoked or closing, and nothing leaves. */
+void oriel_link_lift_bar(oriel_link_t *link, bool granted);
 
 static inline bool oriel_link_awaits_grant(const oriel_link_t *link)
 {
@@ -295,6 +296,12 @@ static inline bool oriel_link_conflicts(const oriel_link_t *link, oriel_way_t wa
                                         oriel_range_t range)
 {
     return oriel_footprint_conflicts(&link->footprint, way, range);
+}
+
+static inline bool oriel_link_has_outstanding(const oriel_link_t *link, oriel_way_t way,
+                                              oriel_range_t range)
+{
+    return oriel_footprint_touches(&link->footprint, 1U << way, range);
 }
 
 /* Records an access of the user's that has been started. */

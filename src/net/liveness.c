@@ -20,7 +20,7 @@ static void check_peer(oriel_peer_t *peer, uint64_t elapsed)
          * up did not know who asked. */
         atomic_compare_exchange_strong(&peer->health.silence, &silence,
                                        silence + (silence == 1 ? 1 : elapsed));
-        oriel_query_send(peer, (oriel_query_t){ORIEL_QUERY_ALIVE, 0}, 0);
+        oriel_query_send(peer, (oriel_query_t){.kind = ORIEL_QUERY_ALIVE, .port_id = 0}, 0);
     }
 }
 

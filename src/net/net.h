@@ -154,6 +154,11 @@ static inline const oriel_log_t *oriel_net_log(const oriel_net_t *net)
     return net->config.log;
 }
 
+static inline bool oriel_net_has_thread(const oriel_net_t *net)
+{
+    return net->has_thread;
+}
+
 static inline bool oriel_net_is_crowded(const oriel_net_t *net)
 {
     return oriel_peek(&net->crowded);

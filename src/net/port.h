@@ -14,13 +14,14 @@ typedef struct oriel_port_status {
     uint32_t barriers; /* how many it has entered */
     uint32_t exclusive;
     uint32_t waiters;
+    uint32_t holds_subject; /* whether it has taken the lock of the query's subject by its NIC */
     oriel_rank_sample_t holders; /* of the lock on it */
 } oriel_port_status_t;
 
 /* What a window does for its port. A group's port has none, and stands for the whole context. */
 typedef struct oriel_port_ops {
     void (*revoke)(oriel_port_t *port); /* on any thread; it must take no lock */
-    oriel_port_status_t (*describe)(oriel_port_t *port);
+    oriel_port_status_t (*describe)(oriel_port_t *port, uint32_t subject);
     uint64_t (*remote_id)(const oriel_port_t *port, int rank);
 } oriel_port_ops_t;
 

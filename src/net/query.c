@@ -45,7 +45,9 @@ static void pass_watch_on(oriel_port_t *port, uint64_t timeout, int asker)
         if (neighbour < port->size && neighbour != asker && (port->watched & bit) == 0) {
             oriel_peer_t *peer = oriel_port_peer(port, neighbour);
             oriel_peer_expect_within(peer, timeout);
-            oriel_query_send(peer, (oriel_query_t){ORIEL_QUERY_WATCH, port->members.id}, timeout);
+            oriel_query_send(
+                peer, (oriel_query_t){.kind = ORIEL_QUERY_WATCH, .port_id = port->members.id},
+                timeout);
             port->watched |= bit;
         }
     }
@@ -103,7 +105,7 @@ static bool answer(oriel_peer_t *sender, uint64_t topic, oriel_reader_t body)
         }
     }
     const oriel_port_status_t status =
-        port != NULL ? port->ops->describe(port) : (oriel_port_status_t){0};
+        port != NULL ? port->ops->describe(port, query.subject) : (oriel_port_status_t){0};
     return oriel_control_message_send(sender, ORIEL_AM_DATA, topic,
                                       oriel_body_of(&status, sizeof(status)));
 }

@@ -16,7 +16,8 @@ typedef enum oriel_query_kind {
 } oriel_query_kind_t;
 
 typedef struct oriel_query {
-    uint64_t kind;
+    uint32_t kind;
+    uint32_t subject; /* of a status query: the rank whose lock it asks about */
     uint64_t port_id; /* the receiver's, or 0 for its context */
 } oriel_query_t;
 

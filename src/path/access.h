@@ -70,6 +70,17 @@ static inline bool oriel_access_is_atomic(const oriel_access_t *access)
     return access->kind != ORIEL_ACCESS_PUT && access->kind != ORIEL_ACCESS_GET;
 }
 
+/* A 32- or 64-bit integer, which is what a NIC's atomics work on. */
+static inline bool oriel_element_is_word(oriel_element_t element)
+{
+    return element <= ORIEL_UINT64 && oriel_elements[element].size >= sizeof(uint32_t);
+}
+
+static inline bool oriel_access_updates_words(const oriel_access_t *access)
+{
+    return oriel_access_is_atomic(access) && oriel_element_is_word(access->element);
+}
+
 static inline bool oriel_access_fetches(const oriel_access_t *access)
 {
     return access->kind != ORIEL_ACCESS_PUT && access->kind != ORIEL_ACCESS_ACCUMULATE;
@@ -128,6 +139,20 @@ static inline void oriel_access_cut(const oriel_access_t *access, size_t positio
         piece->count = oriel_datatype_runs(access->layout, position, piece->size, granule,
                                            piece->runs, runs_max, &piece->size);
     }
+}
+
+/* Returns where a stream's byte `position` lies, and cuts `*size_p` to what is left of its row. */
+static inline ptrdiff_t oriel_stream_row(const oriel_datatype_t *type, size_t position,
+                                         size_t *size_p)
+{
+    if (type == NULL) {
+        return (ptrdiff_t)position;
+    }
+    oriel_run_t runs[4];
+    size_t described;
+    oriel_datatype_runs(type, position, *size_p, 1, runs, ORIEL_COUNT_OF(runs), &described);
+    *size_p = runs[0].length;
+    return runs[0].offset;
 }
 
 static inline void oriel_buffer_read(const oriel_buffer_t *buffer, size_t position, size_t size,

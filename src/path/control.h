@@ -15,7 +15,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-enum { ORIEL_STRIPE_COUNT = 8, ORIEL_BARRIER_COUNTERS = 80 };
+enum { ORIEL_STRIPE_COUNT = 8, ORIEL_BARRIER_COUNTERS = 48 };
 
 typedef struct oriel_stripe {
     alignas(ORIEL_CACHE_LINE) atomic_uint holder; /* its rank + 1, or 0 */

@@ -18,11 +18,13 @@ enum {
     ORIEL_DESCRIBES_SAME_DISP_UNIT = 1 << 1,
     ORIEL_DESCRIBES_NONCONTIGUOUS = 1 << 2,
     ORIEL_DESCRIBES_NIC_ATOMICS = 1 << 3,
-    ORIEL_DESCRIBES_DEVICE = 1 << 4
+    ORIEL_DESCRIBES_DEVICE = 1 << 4,
+    ORIEL_DESCRIBES_NIC_CONTROL = 1 << 5, /* it would have the NIC take the locks */
+    ORIEL_DESCRIBES_NIC_WORDS = 1 << 6    /* and accumulate integers */
 };
 
 /* What a descriptor has keys to. */
-typedef enum oriel_part { ORIEL_PART_MEMORY, ORIEL_PART_COUNT } oriel_part_t;
+typedef enum oriel_part { ORIEL_PART_MEMORY, ORIEL_PART_CONTROL, ORIEL_PART_COUNT } oriel_part_t;
 
 /* Whether the key to memory on a GPU is for cuda_ipc, and then whether it is for no NIC. */
 typedef enum oriel_ipc_use { ORIEL_IPC_NEVER, ORIEL_IPC_TOO, ORIEL_IPC_ONLY } oriel_ipc_use_t;
@@ -37,6 +39,7 @@ typedef struct oriel_descriptor {
     uint64_t size;
     uint64_t disp_unit;
     uint64_t alignment;
+    uint64_t control_base;
     oriel_share_t control;
     oriel_share_t memory;  /* of a dynamic window: the head of its table of regions */
     uint64_t shared_start; /* the part of the window that `memory` leads to */

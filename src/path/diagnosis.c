@@ -4,12 +4,12 @@
 #include "link/entry.h"
 #include "net/query.h"
 
-oriel_path_t oriel_target_path(const oriel_target_t *target)
+oriel_path_t oriel_target_path(const oriel_target_t *target, oriel_work_t work)
 {
     int answer = -1;
     for (oriel_stack_t stack = oriel_target_stack(target); answer < 0;) {
         const oriel_path_ops_t *path = oriel_stack_pop(target, &stack);
-        answer = path->identify != NULL ? path->identify(target) : -1;
+        answer = path->identify != NULL ? path->identify(target, work) : -1;
     }
     return (oriel_path_t)answer;
 }
@@ -17,12 +17,13 @@ oriel_path_t oriel_target_path(const oriel_target_t *target)
 /* UCX's emulation is never chosen for device memory. */
 static bool uses_ipc(const oriel_target_t *target)
 {
-    return target->on_device && !target->has_nic && oriel_target_path(target) == ORIEL_PATH_RDMA;
+    return target->on_device && !target->has_nic &&
+           oriel_target_path(target, ORIEL_WORK_CONTIGUOUS) == ORIEL_PATH_RDMA;
 }
 
 oriel_status_t oriel_target_transport(const oriel_target_t *target, const char **transport_p)
 {
-    if (oriel_target_path(target) == ORIEL_PATH_DIRECT) {
+    if (oriel_target_path(target, ORIEL_WORK_CONTIGUOUS) == ORIEL_PATH_DIRECT) {
         *transport_p = "none";
         return ORIEL_OK;
     }
@@ -67,7 +68,7 @@ static const char *why_not_mapped(const oriel_target_t *target)
 const char *oriel_target_path_reason(const oriel_target_t *target)
 {
     const oriel_peer_t *peer = oriel_target_peer(target);
-    oriel_path_t path = oriel_target_path(target);
+    oriel_path_t path = oriel_target_path(target, ORIEL_WORK_CONTIGUOUS);
     if (path == ORIEL_PATH_DIRECT) {
         return "";
     }
@@ -118,29 +119,43 @@ static oriel_port_status_t read_status(const oriel_target_t *target)
     return status;
 }
 
-oriel_port_status_t oriel_targets_status(const oriel_targets_t *targets)
+oriel_port_status_t oriel_targets_status(const oriel_targets_t *targets, uint32_t subject)
 {
-    return read_status(&targets->of[targets->rank]);
+    oriel_port_status_t status = read_status(&targets->of[targets->rank]);
+    status.holds_subject =
+        subject < (uint32_t)targets->size && oriel_peek(&targets->of[subject].holds_nic_lock);
+    return status;
 }
 
-void oriel_target_ask(const oriel_target_t *target, uint64_t topic)
+bool oriel_targets_mark_holders(const oriel_targets_t *targets)
+{
+    return !targets->nic_control;
+}
+
+static bool must_ask(const oriel_target_t *target, int subject)
+{
+    return target->control == NULL || subject >= 0;
+}
+
+void oriel_target_ask(const oriel_target_t *target, int subject, uint64_t topic)
 {
     oriel_lane_t *lane = oriel_net_lane(target->all->net);
     oriel_lane_enter(lane);
-    if (target->control == NULL) {
-        const oriel_query_t query = {ORIEL_QUERY_STATUS, oriel_target_descriptor(target)->port};
+    if (must_ask(target, subject)) {
+        const oriel_query_t query = {ORIEL_QUERY_STATUS, (uint32_t)subject,
+                                     oriel_target_descriptor(target)->port};
         oriel_query_send(oriel_target_peer(target), query, topic);
     }
     oriel_lane_leave(lane);
 }
 
-bool oriel_target_hear(const oriel_target_t *target, uint64_t topic, uint64_t deadline,
+bool oriel_target_hear(const oriel_target_t *target, int subject, uint64_t topic, uint64_t deadline,
                        oriel_port_status_t *status_p)
 {
     oriel_lane_t *lane = oriel_net_lane(target->all->net);
     oriel_wait_t wait = oriel_wait_briefly(target->all->net);
     oriel_lane_enter(lane);
-    bool heard = target->control != NULL;
+    bool heard = !must_ask(target, subject);
     if (heard) {
         *status_p = read_status(target);
     }

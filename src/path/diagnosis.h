@@ -4,19 +4,22 @@
 
 #include "path/target.h"
 
-/* How contiguous data reaches a target that has been opened, and over which of UCX's transports. */
-oriel_path_t oriel_target_path(const oriel_target_t *target);
+/* How work reaches a target that has been opened, and over which of UCX's transports. */
+oriel_path_t oriel_target_path(const oriel_target_t *target, oriel_work_t work);
 oriel_status_t oriel_target_transport(const oriel_target_t *target, const char **transport_p);
 
 /* Why it has no faster path, or "" if there is none. */
 const char *oriel_target_path_reason(const oriel_target_t *target);
 
 /* This rank's answer to a status query. */
-oriel_port_status_t oriel_targets_status(const oriel_targets_t *targets);
+oriel_port_status_t oriel_targets_status(const oriel_targets_t *targets, uint32_t subject);
 
-/* Asks a target for the same, and waits until `deadline` for it. It may not have come by then. */
-void oriel_target_ask(const oriel_target_t *target, uint64_t topic);
-bool oriel_target_hear(const oriel_target_t *target, uint64_t topic, uint64_t deadline,
+/* Whether a rank's status names the holders of its lock. Otherwise only they themselves know. */
+bool oriel_targets_mark_holders(const oriel_targets_t *targets);
+
+/* Asks a target for the same, and waits for it until `deadline`. The subject may be -1. */
+void oriel_target_ask(const oriel_target_t *target, int subject, uint64_t topic);
+bool oriel_target_hear(const oriel_target_t *target, int subject, uint64_t topic, uint64_t deadline,
                        oriel_port_status_t *status_p);
 
 /* Another rank that is within an accumulate on a target that this one waits for, or -1. */

@@ -177,6 +177,22 @@ oriel_status_t oriel_targets_flush_busy(oriel_targets_t *targets, oriel_flush_le
     return status;
 }
 
+void oriel_targets_quiesce(oriel_targets_t *targets)
+{
+    oriel_wait_t wait = oriel_wait_on(oriel_targets_port(targets), ORIEL_CAUSE_FLUSH, -1);
+    while (oriel_channels_work_in_background(&targets->channels)) {
+        oriel_wait_step(&wait);
+    }
+}
+
+bool oriel_flush_wholly_before_unlock(oriel_flush_t *flush)
+{
+    if (flush->level == ORIEL_FLUSH_BEFORE_UNLOCK) {
+        flush->level = ORIEL_FLUSH_REMOTE;
+    }
+    return true;
+}
+
 typedef struct flush_request {
     oriel_task_t task;
     oriel_flush_t flush;

@@ -33,6 +33,12 @@ static inline oriel_status_t oriel_targets_flush(oriel_targets_t *targets,
                : oriel_port_check(oriel_targets_port(targets));
 }
 
+/* Waits for the atomics that no flush does, such as unlocks. A failure ends only its rank's. */
+void oriel_targets_quiesce(oriel_targets_t *targets);
+
+/* The `flush_start` of a path whose unlock could overtake everything that is on the link. */
+bool oriel_flush_wholly_before_unlock(oriel_flush_t *flush);
+
 /* Gives a request for a remote flush, or NULL if there is nothing to wait for. */
 oriel_status_t oriel_target_request_flush(oriel_target_t *target, oriel_request_t **request_p);
 

@@ -29,8 +29,8 @@ typedef uint32_t oriel_lock_ticket_t;
 bool oriel_lock_word_try(_Atomic uint64_t *word, oriel_lock_mode_t mode,
                          oriel_lock_ticket_t *ticket);
 
-/* From the low end: the readers, the writer, the next ticket, and the ticket being served. */
-enum { ORIEL_LOCK_FIELD_BITS = 21, ORIEL_LOCK_NEXT_SHIFT = 22, ORIEL_LOCK_SERVING_SHIFT = 43 };
+/* From the low end: the readers, the writer, the ticket being served, and the next ticket. */
+enum { ORIEL_LOCK_FIELD_BITS = 21, ORIEL_LOCK_SERVING_SHIFT = 22, ORIEL_LOCK_NEXT_SHIFT = 43 };
 
 #define ORIEL_LOCK_WRITER (UINT64_C(1) << ORIEL_LOCK_FIELD_BITS)
 #define ORIEL_LOCK_FIELD_MASK (ORIEL_LOCK_WRITER - 1)

@@ -45,13 +45,18 @@ typedef struct oriel_flush {
     uint64_t writes;
 } oriel_flush_t;
 
+static inline bool oriel_work_synchronises(oriel_work_t work)
+{
+    return work == ORIEL_WORK_LOCK || work == ORIEL_WORK_POST;
+}
+
 /* Any operation may be NULL. Arguments and ranges have been checked, and no lane's lock is held. */
 typedef struct oriel_path_ops {
     /* Says whether the path reaches the target, under the first lane's lock. Wrappers lack it. */
     oriel_status_t (*open)(oriel_target_t *target, bool *reaches_p);
 
-    /* Returns the oriel_path_t to tell users, or -1 if data goes by a path below. */
-    int (*identify)(const oriel_target_t *target);
+    /* Returns the oriel_path_t to tell users, or -1 if such work goes by a path below. */
+    int (*identify)(const oriel_target_t *target, oriel_work_t work);
 
     /* Starts a put, get or accumulate, which must not overtake an earlier one to the same bytes. */
     oriel_status_t (*access)(oriel_target_t *target, oriel_stack_t below, oriel_access_t *access);
@@ -100,7 +105,9 @@ typedef struct oriel_targets {
     _Atomic oriel_stack_t wrappers;
     oriel_stack_t accessing;     /* the paths that have `access` */
     oriel_stack_t flushing;      /* and those that have `flush_start` */
-    bool nic_atomics;            /* all ranks have promised that the NIC can do every accumulate */
+    bool nic_atomics;            /* the NIC does every accumulate on an aligned word */
+    bool only_nic_atomics;       /* all ranks have promised that there are no others */
+    bool nic_control;            /* the NIC takes every lock */
     atomic_bool ordered_atomics; /* those must keep their order */
     atomic_bool detects_kinds;   /* even buffers that are not registered may be a device's */
     oriel_flavor_t flavor;
@@ -145,7 +152,9 @@ struct oriel_target {
     bool on_device; /* its memory is a device's, or may be if dynamic */
     bool has_nic;   /* its RDMA is not emulated */
 
-    /* The message path's. The link's lock guards them. */
+    atomic_bool holds_nic_lock;
+    /* The link's lock guards these. */
+    uint16_t atomics_class; /* of all the NIC atomics that are outstanding */
     bool lock_requested;
     bool guarding; /* an access with a guard is being sent */
     uint32_t guards;

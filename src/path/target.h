@@ -37,9 +37,12 @@ void oriel_targets_stop(oriel_targets_t *targets);
 /* Takes over all ranks' descriptors, and sparse `room` for a copy of each. */
 void oriel_targets_describe(oriel_targets_t *targets, oriel_roster_t *roster, char *room);
 
-static inline void oriel_targets_set_nic_atomics(oriel_targets_t *targets, bool nic_atomics)
+/* Takes the flags that all ranks' descriptors have. */
+static inline void oriel_targets_agree(oriel_targets_t *targets, unsigned flags)
 {
-    targets->nic_atomics = nic_atomics;
+    targets->only_nic_atomics = (flags & ORIEL_DESCRIBES_NIC_ATOMICS) != 0;
+    targets->nic_atomics = targets->only_nic_atomics || (flags & ORIEL_DESCRIBES_NIC_WORDS) != 0;
+    targets->nic_control = (flags & ORIEL_DESCRIBES_NIC_CONTROL) != 0;
 }
 
 /* Reads a rank's descriptor without its keys, and without touching its target. */
@@ -88,9 +91,9 @@ static inline const oriel_kernels_t *oriel_targets_kernels(const oriel_targets_t
     return targets->kernels;
 }
 
-static inline bool oriel_targets_have_nic_atomics(const oriel_targets_t *targets)
+static inline bool oriel_targets_have_only_nic_atomics(const oriel_targets_t *targets)
 {
-    return targets->nic_atomics;
+    return targets->only_nic_atomics;
 }
 
 /* For the short cuts: the target as it is, which is all zero unless it has been touched. */

@@ -19,9 +19,9 @@ static void revoke_window(oriel_port_t *port)
     oriel_targets_wrap(oriel_targets_of(port), &oriel_revoked_wrapper);
 }
 
-static oriel_port_status_t describe_window(oriel_port_t *port)
+static oriel_port_status_t describe_window(oriel_port_t *port, uint32_t subject)
 {
-    return oriel_targets_status(oriel_targets_of(port));
+    return oriel_targets_status(oriel_targets_of(port), subject);
 }
 
 static uint64_t remote_id(const oriel_port_t *port, int rank)

@@ -11,9 +11,20 @@
 #include "path/revoked/revoked.h"
 
 const oriel_path_ops_t *const oriel_paths[] = {
-    &oriel_revoked_wrapper,     &oriel_profile_wrapper,  &oriel_device_wrapper,
+    /* Wrappers. */
+    &oriel_revoked_wrapper,
+    &oriel_profile_wrapper,
+    &oriel_device_wrapper,
 
-    &oriel_direct_path,         &oriel_nic_atomics_path, &oriel_cross_path,
-    &oriel_direct_control_path, &oriel_device_ipc_path,  &oriel_dynamic_rdma_path,
-    &oriel_rdma_path,           &oriel_message_path,     NULL,
+    /* Paths. */
+    &oriel_direct_path,
+    &oriel_nic_atomics_path,
+    &oriel_cross_path,
+    &oriel_nic_control_path,
+    &oriel_direct_control_path,
+    &oriel_device_ipc_path,
+    &oriel_dynamic_rdma_path,
+    &oriel_rdma_path,
+    &oriel_message_path,
+    NULL,
 };

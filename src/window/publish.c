@@ -13,15 +13,30 @@ typedef struct summary {
     size_t key_room; /* that the rank with the longest keys needs */
 } summary_t;
 
+/* On one node, a CPU's atomics are a hundred times as fast. */
+static bool wants_nic_control(const oriel_window_t *window)
+{
+    int path = oriel_net_settings(window->set->net)->path;
+    return path == ORIEL_FORCE_RDMA
+               ? oriel_window_size(window) > 1
+               : path == ORIEL_FORCE_NOTHING && oriel_net_has_nic_atomics(window->set->net) &&
+                     oriel_group_nodes(window->group)->leaders.count > 1;
+}
+
 static uint8_t flags_of(const oriel_window_t *window)
 {
     const oriel_settings_t *hints = &window->hints;
-    bool nic_atomics =
-        hints->nic_atomics && !window->own.on_device && window->flavor != ORIEL_FLAVOR_DYNAMIC;
+    bool nic_reaches = !window->own.on_device && window->flavor != ORIEL_FLAVOR_DYNAMIC;
+    bool nic_atomics = nic_reaches && hints->nic_atomics;
+    bool nic_control = wants_nic_control(window);
+    bool nic_words = nic_reaches && nic_control && hints->accumulate_granularity > 0 &&
+                     hints->accumulate_granularity <= sizeof(uint64_t);
     return (uint8_t)((hints->same_size ? ORIEL_DESCRIBES_SAME_SIZE : 0) |
                      (hints->same_disp_unit ? ORIEL_DESCRIBES_SAME_DISP_UNIT : 0) |
                      (hints->alloc_shared_noncontig ? ORIEL_DESCRIBES_NONCONTIGUOUS : 0) |
                      (nic_atomics ? ORIEL_DESCRIBES_NIC_ATOMICS : 0) |
+                     (nic_control ? ORIEL_DESCRIBES_NIC_CONTROL : 0) |
+                     (nic_words ? ORIEL_DESCRIBES_NIC_WORDS : 0) |
                      (window->own.on_device ? ORIEL_DESCRIBES_DEVICE : 0));
 }
 
@@ -42,7 +57,8 @@ static void write_keys(oriel_window_t *window, const oriel_exposure_t *exposure,
                        oriel_descriptor_t *descriptor)
 {
     const oriel_key_t keys[ORIEL_PART_COUNT] = {
-        [ORIEL_PART_MEMORY] = offer_memory(window, exposure->region, descriptor)};
+        [ORIEL_PART_MEMORY] = offer_memory(window, exposure->region, descriptor),
+        [ORIEL_PART_CONTROL] = oriel_region_key(oriel_block_region(window->control_block))};
     for (int part = 0; part < ORIEL_PART_COUNT; part++) {
         size_t offset = oriel_descriptor_key_offset(descriptor, part);
         descriptor->key_sizes[part] = (uint32_t)keys[part].size;
@@ -63,6 +79,7 @@ static void write_descriptor(oriel_window_t *window, const oriel_exposure_t *exp
         .size = window->own.size,
         .disp_unit = window->own.disp_unit,
         .alignment = window->hints.alignment,
+        .control_base = (uintptr_t)window->own.control,
         .control = oriel_block_share(window->control_block, window->own.control),
         .memory = exposure->share,
         .shared_start = exposure->shared_start,
@@ -114,7 +131,7 @@ static oriel_status_t agree(oriel_window_t *window, const summary_t *summary)
     window->hints.alloc_shared_noncontig =
         (summary->flags_of_all & ORIEL_DESCRIBES_NONCONTIGUOUS) != 0;
     window->hints.nic_atomics = (summary->flags_of_all & ORIEL_DESCRIBES_NIC_ATOMICS) != 0;
-    oriel_targets_set_nic_atomics(&window->targets, window->hints.nic_atomics);
+    oriel_targets_agree(&window->targets, summary->flags_of_all);
     oriel_descriptor_t first;
     oriel_targets_read(&window->targets, 0, &first);
     oriel_status_t status = ORIEL_OK;

@@ -253,7 +253,7 @@ static void queries(void)
         for (uint64_t port = 0; port <= RIG_PORT; port += RIG_PORT) {
             begin(false);
             control(ORIEL_AM_QUERY, 0, 0);
-            ADD(oriel_query_t, kind, port);
+            ADD(oriel_query_t, (uint32_t)kind, (uint32_t)port, port);
             step(POLL, 0);
             sink("a query", &seed, true);
         }
@@ -262,7 +262,7 @@ static void queries(void)
     begin(false);
     step(DELIVER, ORIEL_AM_QUERY);
     ADD(oriel_control_header_t, .sender = RIG_BYSTANDER + 1);
-    ADD(oriel_query_t, ORIEL_QUERY_STATUS, RIG_PORT);
+    ADD(oriel_query_t, ORIEL_QUERY_STATUS, 0, RIG_PORT);
     sink("a query from a stranger", &seed, false);
 }
 
@@ -271,7 +271,7 @@ static void reports(void)
     for (uint64_t subject = RIG_SELF; subject <= RIG_BYSTANDER; subject++) {
         begin(false);
         control(ORIEL_AM_QUERY, 0, 0);
-        ADD(oriel_query_t, ORIEL_QUERY_ALIVE, 0);
+        ADD(oriel_query_t, ORIEL_QUERY_ALIVE, 0, 0);
         step(POLL, 0);
         for (uint64_t topic = ORIEL_REPORT_ALIVE; topic <= ORIEL_REPORT_GOODBYE; topic++) {
             control(ORIEL_AM_REPORT, 0, topic);

@@ -6,7 +6,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-enum { ROUNDS = 50, ORIGIN = 0, TARGET = 1 };
+enum { ROUNDS = 50, ROWS = 20, ORIGIN = 0, TARGET = 1 };
 
 static const size_t sizes[] = {8, 1000, 100 * KIB};
 
@@ -51,14 +51,37 @@ static void put_and_get_back(window_t *window, size_t size, int seed)
     free(source);
 }
 
+static void put_and_get_rows(window_t *window, int seed)
+{
+    const oriel_datatype_t *byte = oriel_datatype_of(ORIEL_BYTE);
+    oriel_datatype_t *rows = NULL;
+    CHECK_OK(oriel_datatype_vector(ROWS, KIB, 2 * KIB, byte, &rows));
+    void *source = pattern_buffer(ROWS * KIB, seed);
+    void *result = blank_buffer(ROWS * KIB);
+    ptrdiff_t disp = at(window, TARGET, 0);
+    CHECK_OK(oriel_put_typed(window->handle, source, ROWS * KIB, byte, TARGET, disp, 1, rows));
+    CHECK_OK(oriel_flush(window->handle, TARGET));
+    CHECK_OK(oriel_get_typed(window->handle, result, ROWS * KIB, byte, TARGET, disp, 1, rows));
+    CHECK_OK(oriel_flush(window->handle, TARGET));
+    CHECK_PATTERN(result, ROWS * KIB, seed);
+    CHECK_OK(oriel_datatype_free(rows));
+    free(result);
+    free(source);
+}
+
 static void access_while_stopped(window_t *window, pid_t target)
 {
-    put_and_get_back(window, window->size, 0); /* Connecting and locking need the target. */
+    CHECK_OK(oriel_lock_all(window->handle, 0)); /* Connecting and locking need the target. */
+    put_and_get_back(window, window->size, 0);
+    CHECK_OK(oriel_unlock_all(window->handle));
     stop(target);
     long packets = device_counter("sent_pkts");
     long received = device_counter("rdma_recvs");
     for (int round = 1; round <= ROUNDS; round++) {
+        CHECK_OK(oriel_lock_all(window->handle, ORIEL_MODE_NOCHECK));
+        put_and_get_rows(window, ROUNDS + round);
         put_and_get_back(window, sizes[(size_t)round % COUNT_OF(sizes)], round);
+        CHECK_OK(oriel_unlock_all(window->handle));
     }
     CHECK(device_counter("sent_pkts") - packets >= 2L * ROUNDS);
     /* UCX's datagram transport may still acknowledge or resend what made the connection. */
@@ -71,11 +94,10 @@ static void a_stopped_target_is_written_and_read(void)
     pid_t processes[MAX_RANKS];
     allgather(&(pid_t){getpid()}, sizeof(pid_t), processes);
     window_t *window = window_open(sizes[COUNT_OF(sizes) - 1]);
-    epoch_begin(window, TARGET);
     if (job.rank == ORIGIN) {
         access_while_stopped(window, processes[TARGET]);
     }
-    epoch_end(window);
+    window_settle(window);
     if (job.rank == TARGET) {
         CHECK_PATTERN(window->base, sizes[ROUNDS % COUNT_OF(sizes)], ROUNDS);
     }

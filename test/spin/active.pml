@@ -12,6 +12,7 @@
 
 hidden byte size;
 hidden byte fences;   /* in place of the other four calls */
+hidden byte wide;     /* the barrier of leaders, in one round whose signals share a counter */
 hidden byte tests;    /* oriel_test() in a loop, in place of oriel_wait() */
 hidden int groups[2]; /* the pairs of origin and target, in even and odd rounds */
 hidden int far;       /* the pairs with no mapped control block, given both ways */
@@ -125,13 +126,22 @@ inline barrier_round() {
     await(BARRIER(OTHER))
 }
 
+#define EVERYONE_ELSE (((1 << size) - 1) & ~(1 << rank))
+inline wide_barrier() {
+    FOR_EACH(signal(OTHER, BARRIER(0), false), (flaw_barrier_ends_early -> 1 : EVERYONE_ELSE));
+    FOR_EACH(await(BARRIER(0)), 0)
+}
+
 /* The next epoch's data may land while its target is still in the fence, but no sooner. */
 inline access_and_fence() {
     left = TARGETS;
     FOR_EACH(access(), TARGETS);
     atomic { expose(1 << epoch | 1 << NEXT_EPOCH); epoch = NEXT_EPOCH }
-    FOR_EACH(IS_FLUSHED, BARRIER_ROUNDS);
-    FOR_EACH(barrier_round(), 0);
+    FOR_EACH(IS_FLUSHED, (wide -> EVERYONE_ELSE : BARRIER_ROUNDS));
+    if
+    :: wide -> wide_barrier()
+    :: else -> FOR_EACH(barrier_round(), 0)
+    fi;
     atomic { expose(1 << epoch) }
 }
 
@@ -181,6 +191,7 @@ init {
             groups[1] = pairs_in("ODD");
             far = pairs_in("FAR");
             now.watched = *option("WATCH") != 0 ? atoi(option("WATCH")) : RANKS;
+            wide = *option("WIDE") != 0;
             tests = *option("TESTS") != 0;
             flaw_one_post_counter = planted("one-post-counter");
             flaw_signal_overtakes = planted("signal-overtakes");

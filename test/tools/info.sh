@@ -19,4 +19,9 @@ UCX_TLS=tcp,self launch 3 bash -c 'ORIEL_SHARED_MEMORY=$((PMIX_RANK < 2)) exec "
 sed -n '/allocate windows/,/^$/p' out >allocate
 has allocate '^  0 +1 +direct +none +-$' '^  0 +2 +message +tcp/lo +[a-zA-Z]' \
     '^  2 +0-1 +message +tcp/lo .*ORIEL_SHARED_MEMORY'
+has out '^  0 +1( +direct){7}$' '^  0 +2( +message){7}$' '^Paths in dynamic windows$' \
+    '^  0 +1 +cross-memory +message +message( +cross-memory){2}( +direct){2}$'
 same "lines of version" 1 "$(grep -c '^Oriel' out)"
+
+UCX_TLS=tcp,self ORIEL_SHARED_MEMORY=0 ORIEL_PATH=rdma launch 2 "$info" --paths >out
+has out '^  0 +1 +rdma +rdma +message +message( +rdma){3}$'

@@ -37,6 +37,7 @@ test_unit_layers_SOURCES = \
 	test/unit/path/lock_word.c \
 	test/unit/path/message/record.c \
 	test/unit/path/message/serve.c \
+	test/unit/path/rdma/lock_steps.c \
 	test/unit/path/regions.c \
 	test/unit/path/signal.c \
 	test/unit/path/stripes.c \

@@ -38,6 +38,7 @@ static const struct {
     {"path/lock_word", test_lock_word},
     {"path/message/record", test_record},
     {"path/message/serve", test_serve},
+    {"path/rdma/lock_steps", test_lock_steps},
     {"path/regions", test_regions},
     {"path/signal", test_signal},
     {"path/stripes", test_stripes},

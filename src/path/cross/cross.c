@@ -26,9 +26,13 @@ static oriel_status_t open_cross(oriel_target_t *target, bool *reaches_p)
     return ORIEL_OK;
 }
 
-static int identify(const oriel_target_t *target)
+static int identify(const oriel_target_t *target, oriel_work_t work)
 {
-    return oriel_peer_allows_copies(oriel_target_peer(target)) ? ORIEL_PATH_CROSS_MEMORY : -1;
+    bool contiguous =
+        work == ORIEL_WORK_CONTIGUOUS || work == ORIEL_WORK_ACCUMULATE || work == ORIEL_WORK_WORD;
+    return contiguous && oriel_peer_allows_copies(oriel_target_peer(target))
+               ? ORIEL_PATH_CROSS_MEMORY
+               : -1;
 }
 
 /* Where the access's stream starts in the target's process. */

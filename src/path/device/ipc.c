@@ -17,10 +17,10 @@ static oriel_status_t open_ipc(oriel_target_t *target, bool *reaches_p)
     return status;
 }
 
-static int identify(const oriel_target_t *target)
+static int identify(const oriel_target_t *target, oriel_work_t work)
 {
     (void)target;
-    return ORIEL_PATH_RDMA;
+    return oriel_rdma_takes_work(work) ? ORIEL_PATH_RDMA : -1;
 }
 
 /* UCX tests a key for peer access from one device only, and would fail a copy from another. */

@@ -1,10 +1,17 @@
 /* Locks and signals, by atomic instructions on a control block that is mapped here. */
 #include "path/direct/direct.h"
+#include "path/flush.h"
 
 static oriel_status_t open_control(oriel_target_t *target, bool *reaches_p)
 {
     *reaches_p = target->control != NULL;
     return ORIEL_OK;
+}
+
+static int identify(const oriel_target_t *target, oriel_work_t work)
+{
+    (void)target;
+    return oriel_work_synchronises(work) ? ORIEL_PATH_DIRECT : -1;
 }
 
 static ORIEL_NOINLINE oriel_status_t await_lock(const oriel_target_t *target,
@@ -31,15 +38,6 @@ static oriel_status_t unlock(oriel_target_t *target, oriel_lock_mode_t mode)
 {
     oriel_control_unlock(target->control, target->all->rank, mode);
     return ORIEL_OK;
-}
-
-/* An unlock in memory would overtake everything that is on the link. */
-static bool flush_start(oriel_flush_t *flush)
-{
-    if (flush->level == ORIEL_FLUSH_BEFORE_UNLOCK) {
-        flush->level = ORIEL_FLUSH_REMOTE;
-    }
-    return true;
 }
 
 static ORIEL_NOINLINE oriel_status_t await_room(const oriel_target_t *target,
@@ -69,8 +67,9 @@ static oriel_status_t send_signal(oriel_target_t *target, oriel_stack_t below,
 
 const oriel_path_ops_t oriel_direct_control_path = {
     .open = open_control,
+    .identify = identify,
     .signal = send_signal,
     .lock = lock,
     .unlock = unlock,
-    .flush_start = flush_start,
+    .flush_start = oriel_flush_wholly_before_unlock,
 };

@@ -31,10 +31,11 @@ static oriel_status_t open_direct(oriel_target_t *target, bool *reaches_p)
     return ORIEL_OK;
 }
 
-static int identify(const oriel_target_t *target)
+static int identify(const oriel_target_t *target, oriel_work_t work)
 {
-    (void)target;
-    return ORIEL_PATH_DIRECT;
+    return oriel_work_synchronises(work) || (work == ORIEL_WORK_WORD && target->all->nic_atomics)
+               ? -1
+               : ORIEL_PATH_DIRECT;
 }
 
 /* Two streams that are not rows are always taken from their start. */
@@ -137,7 +138,8 @@ static oriel_status_t access_directly(oriel_target_t *target, oriel_stack_t belo
                                       oriel_access_t *access)
 {
     bool atomic = oriel_access_is_atomic(access);
-    if (!is_mapped(target, access) || (atomic && target->all->nic_atomics)) {
+    if (!is_mapped(target, access) ||
+        (target->all->nic_atomics && oriel_access_updates_words(access))) {
         return pass_down(target, below, access);
     }
     access->path = ORIEL_PATH_DIRECT;

@@ -68,13 +68,14 @@ static ORIEL_INLINE bool oriel_direct_has_short_cut(const oriel_target_t *target
 static ORIEL_INLINE bool oriel_direct_try_lock(const oriel_targets_t *targets, int rank,
                                                oriel_lock_mode_t mode)
 {
-    return oriel_control_try_lock(targets->of[rank].control, targets->rank, mode, NULL);
+    return !targets->nic_control &&
+           oriel_control_try_lock(targets->of[rank].control, targets->rank, mode, NULL);
 }
 
 static ORIEL_INLINE bool oriel_direct_try_unlock(const oriel_targets_t *targets, int rank,
                                                  oriel_lock_mode_t mode)
 {
-    bool idle = oriel_targets_need_no_flush(targets, rank);
+    bool idle = !targets->nic_control && oriel_targets_need_no_flush(targets, rank);
     if (ORIEL_LIKELY(idle)) {
         oriel_control_unlock(targets->of[rank].control, targets->rank, mode);
     }

@@ -16,9 +16,10 @@ static oriel_status_t open_message(oriel_target_t *target, bool *reaches_p)
     return ORIEL_OK;
 }
 
-static int identify(const oriel_target_t *target)
+static int identify(const oriel_target_t *target, oriel_work_t work)
 {
     (void)target;
+    (void)work;
     return ORIEL_PATH_MESSAGE;
 }
 

@@ -12,8 +12,7 @@ enum {
     /* A NIC hands shorter reads to the CPU along with their completion, so UCX emulates them. */
     DEVICE_GET_MIN = 256,
     /* Shorter rows are packed into messages, as a call for each would cost more than the copies. */
-    ROW_MIN = 1024,
-    RUNS_MIN = 4
+    ROW_MIN = 1024
 };
 
 static oriel_status_t open_rdma(oriel_target_t *target, bool *reaches_p)
@@ -37,10 +36,10 @@ static oriel_status_t open_rdma(oriel_target_t *target, bool *reaches_p)
     return status;
 }
 
-static int identify(const oriel_target_t *target)
+static int identify(const oriel_target_t *target, oriel_work_t work)
 {
     (void)target;
-    return ORIEL_PATH_RDMA;
+    return oriel_rdma_takes_work(work) ? ORIEL_PATH_RDMA : -1;
 }
 
 const void *oriel_rdma_key(const oriel_target_t *target)
@@ -53,29 +52,15 @@ static const oriel_buffer_t *buffer_of(const oriel_access_t *access)
     return access->kind == ORIEL_ACCESS_PUT ? &access->source : &access->result;
 }
 
-/* Returns where a stream's byte `position` lies, and cuts `*size_p` down to what is left of its
- * row. */
-static ptrdiff_t find_row(const oriel_datatype_t *type, size_t position, size_t *size_p)
-{
-    if (type == NULL) {
-        return (ptrdiff_t)position;
-    }
-    oriel_run_t runs[RUNS_MIN];
-    size_t described;
-    oriel_datatype_runs(type, position, *size_p, 1, runs, RUNS_MIN, &described);
-    *size_p = runs[0].length;
-    return runs[0].offset;
-}
-
 void oriel_rdma_cut_row(const oriel_target_t *target, const oriel_access_t *access, size_t position,
                         oriel_transfer_t *row)
 {
     const oriel_buffer_t *buffer = buffer_of(access);
     row->kind = access->kind == ORIEL_ACCESS_PUT ? ORIEL_TRANSFER_PUT : ORIEL_TRANSFER_GET;
     row->size = access->end - position;
-    row->local = oriel_at(buffer->base, find_row(buffer->type, position, &row->size));
+    row->local = oriel_at(buffer->base, oriel_stream_row(buffer->type, position, &row->size));
     row->remote = oriel_rdma_address(target, access) +
-                  (uint64_t)find_row(access->layout, position, &row->size);
+                  (uint64_t)oriel_stream_row(access->layout, position, &row->size);
     row->memh = row->size >= ZERO_COPY_MIN
                     ? oriel_registry_find(target->all->registry, row->local, row->size).handle
                     : NULL;

@@ -13,6 +13,7 @@ static const char usage[] =
     "  --list               print the cases instead\n"
     "  --paths A,P[,T]      insist on path A to allocated memory, P to private, over transport T\n"
     "  --far-from RANK      give this rank and the later ones ORIEL_SHARED_MEMORY=0\n"
+    "  --hint NAME=VALUE    give this hint to every window that has no other\n"
     "  --no-cross-memory    have the kernel refuse process_vm_readv and process_vm_writev\n"
     "  --hosted N           fork N ranks with hosted contexts; launch one rank at most\n"
     "  --joined N           fork N jobs of one rank and join them in a group; use no launcher\n"
@@ -47,6 +48,7 @@ static bool parse_options(int argc, char **argv, options_t *options)
     static const struct option known[] = {{"list", no_argument, NULL, 'l'},
                                           {"paths", required_argument, NULL, 'p'},
                                           {"far-from", required_argument, NULL, 'f'},
+                                          {"hint", required_argument, NULL, 'i'},
                                           {"no-cross-memory", no_argument, NULL, 'c'},
                                           {"hosted", required_argument, NULL, 'h'},
                                           {"joined", required_argument, NULL, 'j'},
@@ -62,6 +64,9 @@ static bool parse_options(int argc, char **argv, options_t *options)
             options->plan.transport = rest;
         } else if (option == 'f') {
             options->plan.first_far_rank = parse_rank_count(optarg);
+        } else if (option == 'i' && strchr(optarg, '=') != NULL) {
+            job.hint.name = strsep(&rest, "=");
+            job.hint.value = rest;
         } else if (option == 'c') {
             options->no_cross_memory = true;
         } else if (option == 'h' || option == 'j') {

@@ -44,6 +44,8 @@ typedef struct job {
     oriel_context_t *context;
     oriel_group_t *world;
 
+    oriel_setting_t hint; /* For the windows that have no other. */
+
     const char *case_name;
     flavor_t flavor;
     sync_mode_t sync;

@@ -12,10 +12,11 @@ static oriel_status_t make_handle(window_t *window, const window_options_t *opti
     oriel_window_params_t params = {.field_mask = ORIEL_WINDOW_FIELD_NAME,
                                     .name = WINDOW_NAME,
                                     .disp_unit = options->disp_unit,
-                                    .hints = &options->hint,
+                                    .hints =
+                                        options->hint.name != NULL ? &options->hint : &job.hint,
                                     .hint_count = 1};
     params.field_mask |= options->disp_unit != 0 ? ORIEL_WINDOW_FIELD_DISP_UNIT : 0;
-    params.field_mask |= options->hint.name != NULL ? ORIEL_WINDOW_FIELD_HINTS : 0;
+    params.field_mask |= params.hints->name != NULL ? ORIEL_WINDOW_FIELD_HINTS : 0;
 
     oriel_group_t *group = window->group;
     size_t size = window->size;

@@ -84,7 +84,7 @@ static void tickets_wrap_around(void **state)
     }
     releases(&pair[0]);
     check_that_a_writer_is_not_starved();
-    assert_true(word < UINT64_C(1) << 44); /* the ticket being served is 1 again */
+    assert_int_equal(oriel_lock_field(word, ORIEL_LOCK_SERVING_SHIFT), 1);
     check_that_a_writer_is_not_starved();
 }
 
