@@ -16,3 +16,11 @@ posing rc_fake nothing MOCK_NIC_RDMA=0 'capabilities_*'
 
 # A NIC without RDMA gets all data in messages, and reads their attachments itself.
 posing datagram nothing MOCK_NIC_RDMA=0 ORIEL_PROGRESS=off attachments
+
+# With atomics on the NIC, locks, posts and the standard hint use them unforced.
+with_atomics=("${mock[@]}" "${apart[@]}" MOCK_NIC=2 MOCK_UCX=19 MOCK_NIC_ATOMICS=1)
+job 2 "${with_atomics[@]}" NIC_HAS=atomics "$top_builddir/test/integration/watch-ucx" 'nic_*'
+job 2 "${with_atomics[@]}" MOCK_NIC_ATOMICS=0 "$top_builddir/test/integration/watch-ucx" 'nic_*'
+job 2 "${with_atomics[@]}" MOCK_NIC_ATOMICS_REACH=0 "$top_builddir/test/integration/watch-ucx" stray
+job 3 "${with_atomics[@]}" "$top_builddir/test/integration/suite" \
+    --hint=mpi_accumulate_granularity=8 'fetched_tickets_*' 'swaps_and_*' 'nobody_passes_*' 'an_early_*'

@@ -8,5 +8,6 @@ lose prterun kill "${apart[@]}" "${scenarios[@]}"
 lose prterun kill "${apart[@]}" ORIEL_PATH=rdma ORIEL_PROGRESS=off flush large-flush request flush-request lanes
 lose prterun kill "${apart[@]}" flush-request lanes
 lose prterun kill "${apart[@]}" ORIEL_PATH=rdma attach deferred deferred-request
+lose prterun kill "${apart[@]}" ORIEL_PATH=rdma lock start test fence
 lose prterun kill creation
 lose prterun kill ORIEL_SMALL_GROUP=1 barrier creation second-hand

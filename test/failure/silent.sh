@@ -10,3 +10,4 @@ lose "$launcher" stop ORIEL_PEER_TIMEOUT=2 test
 lose "$launcher" stop ORIEL_PEER_TIMEOUT=2 "${apart[@]}" large-flush
 lose "$launcher" stop ORIEL_PEER_TIMEOUT=2 "${apart[@]}" flush-request
 lose "$launcher" stop ORIEL_PEER_TIMEOUT=2 "${apart[@]}" ORIEL_PATH=rdma deferred
+lose "$launcher" stop ORIEL_PEER_TIMEOUT=2 "${apart[@]}" ORIEL_PATH=rdma lock

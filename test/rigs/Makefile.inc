@@ -18,7 +18,7 @@ EXTRA_DIST += \
 
 check_PROGRAMS += test/rigs/footprint
 test_rigs_footprint_CPPFLAGS = $(PUBLIC_CPPFLAGS) $(UCX_CFLAGS) $(PMIX_CFLAGS)
-test_rigs_footprint_LDADD = $(test_integration_suite_LDADD) $(PMIX_LIBS)
+test_rigs_footprint_LDADD = $(test_integration_suite_LDADD) $(PMIX_LIBS) -lm
 test_rigs_footprint_LDFLAGS = -no-install
 test_rigs_footprint_SOURCES = test/rigs/footprint.c test/rigs/gauges.c test/rigs/gauges.h
 

@@ -5,6 +5,7 @@
 #include "../integration/harness/harness.h"
 #include "gauges.h"
 
+#include <math.h>
 #include <pmix.h>
 #include <stdio.h>
 
@@ -112,14 +113,22 @@ static void check_holds_at_most(reading_t now, reading_t idle, size_t peers)
                   idle.usage.descriptors + OWN_FILES + peers * SOCKETS_PER_PEER);
 }
 
-/* A barrier signals one rank and hears from another in each of its rounds. */
+/*
+ * In each round of a barrier, a rank signals one fewer than the radix and hears from as many. Ranks
+ * that are nodes of their own take the rounds that a radix of 16 needs, with the least that will
+ * do.
+ */
 static size_t barrier_partners(void)
 {
-    size_t partners = 0;
-    for (int reached = 1; reached < job.size; reached *= 2) {
-        partners += 2;
+    size_t rounds;
+    size_t radix = 2;
+    if (job_setting_is("shared_memory", "true")) {
+        rounds = (size_t)ceil(log2(job.size));
+    } else {
+        rounds = (size_t)ceil(log2(job.size) / 4);
+        radix = (size_t)ceil(pow(job.size, 1.0 / (double)rounds) - 1e-9);
     }
-    return partners;
+    return 2 * rounds * (radix - 1);
 }
 
 static void run_stages(int64_t *sources)

@@ -6,4 +6,4 @@ source "${top_srcdir:?}/test/contrib/common.sh"
 [[ -n $("$LAUNCH" --list) ]] || skip "there is no launcher"
 unset "${!ORIEL_@}"
 UCX_NET_DEVICES=lo UCX_TLS=tcp,self ORIEL_SHARED_MEMORY=0 \
-    "$LAUNCH" --timeout 120 -n 12 "$top_builddir/test/rigs/footprint" </dev/null
+    "$LAUNCH" --timeout 120 -n 20 "$top_builddir/test/rigs/footprint" </dev/null

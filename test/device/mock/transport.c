@@ -59,8 +59,8 @@ void ucp_ep_print_info(ucp_ep_h ep, FILE *stream)
         return;
     }
     /* Lanes prove nothing by themselves: UCX also gives rma_bw to TCP, and amo to shared memory. */
-    fprintf(stream, "# lane[0]: 100:%s/nic0.0 md[62] -> md[62] rma_bw#0 amo#0 am am_bw#0\n",
-            nic_name());
+    fprintf(stream, "# lane[0]: 100:%s/nic0.0 md[62] -> md[62] rma_bw#0 %sam am_bw#0\n", nic_name(),
+            nic_has("MOCK_NIC_ATOMICS_REACH", true) ? "amo#0 " : "");
     if (!mock_has_new_protocols()) {
         fputs("#                  put[0]: 0..<bcopy>..(inf)\n", stream);
     }

@@ -56,7 +56,44 @@ static void a_sleeping_target_answers_soon(void)
     window_close(window);
 }
 
+static void nic_atomics_are_used_where_there_are_some(void)
+{
+    window_t *window = window_open_with(
+        (window_options_t){.size = KIB, .hint = {"mpi_accumulate_granularity", "8"}});
+    check_window_works(window);
+    for (oriel_work_t work = ORIEL_WORK_WORD; work <= ORIEL_WORK_POST; work++) {
+        oriel_path_t path = ORIEL_PATH_DIRECT;
+        CHECK_OK(oriel_window_path_of(window->handle, job.next, work, &path));
+        CHECK_EQ(path == ORIEL_PATH_RDMA, nic_has("atomics"));
+    }
+    oriel_path_t path = ORIEL_PATH_DIRECT;
+    CHECK_REFUSED(oriel_window_path_of(window->handle, job.next, ORIEL_WORK_POST + 1, &path),
+                  ORIEL_ERR_ARGUMENT);
+    window_close(window);
+}
+
+/* A lock that the target's CPU took could be lost to one that its NIC takes. A post cannot. */
+static void a_lock_beyond_the_reach_of_the_nics_atomics_is_refused(void)
+{
+    void *base = NULL;
+    oriel_window_t *handle = NULL;
+    CHECK_OK(oriel_window_allocate(job.world, KIB, NULL, (void *)&base, &handle));
+    CHECK_REFUSED(oriel_lock(handle, ORIEL_LOCK_SHARED, job.next, 0), ORIEL_ERR_TRANSPORT);
+    CHECK_SAYS("UCX_ATOMIC_MODE=cpu");
+    CHECK_OK(oriel_post(handle, &job.previous, 1, 0));
+    CHECK_OK(oriel_start(handle, &job.next, 1, 0));
+    CHECK_OK(oriel_complete(handle));
+    CHECK_OK(oriel_wait(handle));
+    CHECK_OK(oriel_window_free(handle));
+}
+
+const test_case_t stray_cases[] = {
+    {CASE(a_lock_beyond_the_reach_of_the_nics_atomics_is_refused), .min_ranks = 2},
+    {0},
+};
+
 const test_case_t capability_cases[] = {
+    {CASE(nic_atomics_are_used_where_there_are_some), .flavors = CREATE, .min_ranks = 2},
     {CASE(capabilities_are_the_transports), .flavors = CREATE, .min_ranks = 2},
     {CASE(a_sleeping_target_answers_soon), .flavors = CREATE, .min_ranks = 2,
      .needs_progress_thread = true},

@@ -7,6 +7,7 @@
 #include <ucp/api/ucp.h>
 
 extern const test_case_t capability_cases[];
+extern const test_case_t stray_cases[];
 extern const test_case_t attachment_cases[];
 extern const test_case_t scatter_cases[];
 extern const test_case_t start_cases[];

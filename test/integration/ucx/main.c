@@ -4,6 +4,7 @@
 int main(int argc, char **argv)
 {
     static const topic_t topics[] = {{"ucx", "capabilities", capability_cases},
+                                     {"ucx", "stray", stray_cases},
                                      {"ucx", "attachments", attachment_cases},
                                      {"ucx", "scatter", scatter_cases},
                                      {"ucx", "start", start_cases}};
