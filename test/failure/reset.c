@@ -15,7 +15,8 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-enum { SURVIVOR, VICTIM, RANKS };
+/* The first rank of a node only listens at the start of a barrier, so it would not connect. */
+enum { VICTIM, SURVIVOR, RANKS };
 
 static atomic_bool awaits_reset;
 
@@ -54,7 +55,7 @@ int main(void)
 
     awaits_reset = true;
     CHECK_REFUSED(oriel_group_barrier(job.world), ORIEL_ERR_PEER_FAILED);
-    CHECK_SAYS("rank 1 has failed");
+    CHECK_SAYS("rank 0 has failed");
     CHECK(!awaits_reset);
     job_finish();
     printf("rank %d ends well\n", job.rank);
