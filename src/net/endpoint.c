@@ -292,29 +292,41 @@ static bool poll_while_closing(const oriel_net_t *net, uint64_t deadline)
         events += ucp_worker_progress(lane->ucp);
         closing += lane->closing_endpoints;
     }
-    if (events == 0 && closing > 0) {
+    if (events == 0) {
         sched_yield();
     }
     return closing > 0 && oriel_now() < deadline;
 }
 
-/* UCX 1.13 aborts if it is destroyed while it answers a rank that reports a failure. */
-static void flush_after_failure(const oriel_net_t *net, uint64_t deadline)
+/* Returns whether it had to poll, and so may have met a new request for a connection. */
+static bool flush_worker(const oriel_net_t *net, ucp_worker_h worker, uint64_t deadline)
 {
-    bool any_severed = false;
+    ucs_status_ptr_t request = ucp_worker_flush_nbx(worker, &(ucp_request_param_t){0});
+    if (!UCS_PTR_IS_PTR(request)) {
+        return false;
+    }
+    while (ucp_request_check_status(request) == UCS_INPROGRESS && oriel_now() < deadline) {
+        poll_while_closing(net, deadline);
+    }
+    ucp_request_free(request);
+    return true;
+}
+
+/*
+ * UCX 1.13 aborts if it is destroyed while it answers a peer that is connecting, to report a
+ * failure or to reply to a new lane. A severed peer would not let the flush end.
+ */
+static void finish_answers(const oriel_net_t *net, uint64_t deadline)
+{
+    bool again = true;
     ORIEL_FOR_EACH_PEER (peer, net) {
-        any_severed |= oriel_peer_is_severed(peer);
+        again &= !oriel_peer_is_severed(peer);
     }
-    if (net->failures == 0 || any_severed || oriel_now() >= deadline) {
-        return;
-    }
-    ucp_worker_h ucp = net->lanes[0]->ucp;
-    ucs_status_ptr_t request = ucp_worker_flush_nbx(ucp, &(ucp_request_param_t){0});
-    if (UCS_PTR_IS_PTR(request)) {
-        while (ucp_request_check_status(request) == UCS_INPROGRESS && oriel_now() < deadline) {
-            ucp_worker_progress(ucp);
+    while (again && oriel_now() < deadline) {
+        again = false;
+        for (unsigned left = net->open_lanes; left != 0; left &= left - 1) {
+            again |= flush_worker(net, net->lanes[__builtin_ctz(left)]->ucp, deadline);
         }
-        ucp_request_free(request);
     }
 }
 
@@ -348,12 +360,37 @@ static void visit_endpoints(const oriel_net_t *net, void (*visit)(oriel_endpoint
     }
 }
 
+static bool awaits_welcome(const oriel_net_t *net)
+{
+    for (unsigned left = net->open_lanes; left != 0; left &= left - 1) {
+        ORIEL_LIST_FOR_EACH (node, &net->lanes[__builtin_ctz(left)]->endpoints) {
+            const oriel_endpoint_t *endpoint = oriel_endpoint_at(node);
+            if (endpoint->introduced && !endpoint->welcomed &&
+                !oriel_peer_is_self(endpoint->peer) && !oriel_peer_has_failed(endpoint->peer) &&
+                !oriel_peer_is_gone(endpoint->peer)) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+/* UCX complains aloud, or aborts, if a lane is destroyed while a peer is connecting to it. */
+void oriel_endpoints_await_welcomes(oriel_net_t *net)
+{
+    for (uint64_t deadline = oriel_now() + CLOSE_PATIENCE;
+         awaits_welcome(net) && oriel_now() < deadline;) {
+        oriel_lane_run_tasks(net->lanes[0]); /* that peer may be waiting for this rank too */
+        poll_while_closing(net, deadline);
+    }
+}
+
 void oriel_endpoints_close(oriel_net_t *net)
 {
     visit_endpoints(net, close_gracefully);
     uint64_t deadline = oriel_now() + CLOSE_PATIENCE;
     while (poll_while_closing(net, deadline)) {
     }
-    flush_after_failure(net, deadline);
+    finish_answers(net, deadline);
     visit_endpoints(net, give_up_closing);
 }

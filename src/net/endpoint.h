@@ -24,6 +24,7 @@ struct oriel_endpoint {
     bool severed;
     bool cancelling; /* it has been severed, and UCX has yet to let go of its operations */
     bool introduced; /* the peer has been sent the address of this lane */
+    bool welcomed;   /* and has connected back */
 
     char transport[48]; /* "tcp/lo" */
     bool has_rdma;      /* its puts and gets do not need the target's CPU */
@@ -71,6 +72,9 @@ oriel_status_t oriel_endpoint_handle(oriel_endpoint_t *endpoint, bool for_atomic
 
 /* Ends the connection to a severed peer. Where UCX can, it cancels what is on its way. */
 void oriel_endpoint_sever(oriel_endpoint_t *endpoint);
+
+/* Waits, for a limited time, for the peers that are connecting back. No other thread runs. */
+void oriel_endpoints_await_welcomes(oriel_net_t *net);
 
 /* Lets what was sent leave, for a limited time, and closes every endpoint. No other thread runs. */
 void oriel_endpoints_close(oriel_net_t *net);

@@ -32,6 +32,10 @@ void oriel_report_receive(oriel_lane_t *lane, oriel_reader_t *reader)
     if (sender == NULL || oriel_peer_has_failed(sender)) {
         return;
     }
+    oriel_endpoint_t *endpoint = oriel_endpoint_find(lane, sender, 0);
+    if (endpoint != NULL) {
+        endpoint->welcomed = true;
+    }
     uint64_t id;
     if (header.topic == ORIEL_REPORT_GOODBYE) {
         sender->health.left = true;

@@ -31,11 +31,16 @@ static ucs_status_t on_message(void *arg, const void *header, size_t header_size
 /* The topic is the index of the sender's lane, and the body is its UCX address. */
 static bool connect_back(oriel_peer_t *sender, uint64_t topic, oriel_reader_t body)
 {
+    if (topic >= ORIEL_LANES_MAX || body.left == 0 || oriel_peer_is_gone(sender)) {
+        return true;
+    }
     oriel_endpoint_t *endpoint;
-    if (topic < ORIEL_LANES_MAX && body.left > 0 && !oriel_peer_is_gone(sender) &&
-        oriel_endpoint_open_to(sender->net->lanes[0], sender, (unsigned)topic, body.next,
-                               &endpoint) != ORIEL_OK &&
-        !oriel_peer_has_failed(sender)) {
+    if (oriel_endpoint_open_to(sender->net->lanes[0], sender, (unsigned)topic, body.next,
+                               &endpoint) == ORIEL_OK) {
+        return oriel_control_message_send_on(endpoint, ORIEL_AM_REPORT, ORIEL_REPORT_ALIVE,
+                                             (oriel_body_t){0});
+    }
+    if (!oriel_peer_has_failed(sender)) {
         oriel_net_fail_self(sender->net, "it had no memory for a connection");
     }
     return true;
@@ -265,6 +270,7 @@ void oriel_net_disconnect(oriel_net_t *net)
     for (unsigned left = net->open_lanes; left != 0; left &= left - 1) {
         oriel_progress_thread_stop(net->lanes[__builtin_ctz(left)]);
     }
+    oriel_endpoints_await_welcomes(net);
     for (unsigned left = net->open_lanes; left != 0; left &= left - 1) {
         say_goodbye(net->lanes[__builtin_ctz(left)]);
     }
