@@ -36,7 +36,12 @@ bool mock_has_ipc(void)
 
 ucs_status_t ucp_ep_create(ucp_worker_h worker, const ucp_ep_params_t *params, ucp_ep_h *ep_p)
 {
-    ucs_status_t status = REAL(ucp_ep_create)(worker, params, ep_p);
+    /* The real UCX may have its new protocols, and then no atomics under error handling. */
+    ucp_ep_params_t real = *params;
+    if (getenv("MOCK_NIC_ATOMICS") != NULL && !mock_has_new_protocols()) {
+        real.err_mode = UCP_ERR_HANDLING_MODE_NONE;
+    }
+    ucs_status_t status = REAL(ucp_ep_create)(worker, &real, ep_p);
     if (status == UCS_OK && mock_has_ipc()) {
         pthread_mutex_lock(&mutex);
         mock_insist(endpoints_made < ENDPOINT_COUNT, "endpoints do not pile up");
