@@ -17,7 +17,7 @@ enum { CONTEXT_MAX = 32, WINDOW_MAX = 16, PEAK_MAX = 128 };
 /* And those that a node may keep. A window's are fewer than a descriptor has without its keys. */
 enum { NODE_CONTEXT_MAX = 512, NODE_WINDOW_MAX = 96 };
 
-/* What is allowed besides, whatever the group's size. */
+/* Whole pages and fixed state outweigh a small group's allowance, so that has a floor. */
 #define SLACK (96 * KIB)
 
 typedef struct holdings {
@@ -144,7 +144,7 @@ static void check_growth(const char *what, holdings_t before, int count, long mo
     }
     CHECK(node > 0);
     CHECK_AT_MOST(node, node_most * members);
-    CHECK_AT_MOST(kept, most * members + count * (long)SLACK);
+    CHECK_AT_MOST(kept, (long)oriel_max((size_t)(most * members), (size_t)count * SLACK));
     CHECK_AT_MOST(peak, (long)PEAK_MAX * simulation.size + (long)(2 * MIB));
 }
 
