@@ -8,6 +8,7 @@
 #include "link/completion.h"
 #include "link/inbox.h"
 #include "net/lifecycle.h"
+#include "net/liveness.h"
 #include "net/poll.h"
 #include "window/lifecycle.h"
 #include "window/page_sharing.h"
@@ -261,6 +262,9 @@ unsigned oriel_progress(oriel_context_t *context)
         return 0;
     }
     unsigned events = oriel_lanes_progress(oriel_net_lane(&context->net));
+    if (events > 0) {
+        oriel_liveness_catch_up(&context->net); /* a waiting rank may have asked this to watch */
+    }
     /* A host calls this from its own waits, and decides itself when those yield. */
     if (events == 0 && !context->hosted) {
         oriel_yield_if_due(0);

@@ -181,6 +181,7 @@ oriel_status_t oriel_group_relay(oriel_group_t *group, const void *mine, size_t 
     relay_t relay = {.group = group, .size = size, .own = {-1, wanted.first, wanted.count}};
     oriel_lane_enter(oriel_net_lane(group->net));
     status = group->nodes.near.own == 0 ? lead(&relay, mine, wanted) : follow(&relay, mine, wanted);
+    oriel_port_note_all_present(&group->port);
     oriel_lane_leave(oriel_net_lane(group->net));
     if (status == ORIEL_OK && relay.own.misfit >= 0) {
         return oriel_fail(ORIEL_ERR_ARGUMENT,

@@ -62,3 +62,14 @@ void oriel_liveness_check(oriel_lane_t *lane)
         }
     }
 }
+
+void oriel_liveness_catch_up(const oriel_net_t *net)
+{
+    for (unsigned left = net->has_thread ? 0 : net->open_lanes; left != 0; left &= left - 1) {
+        oriel_lane_t *lane = net->lanes[__builtin_ctz(left)];
+        if (oriel_lane_try_enter(lane)) {
+            oriel_liveness_check(lane);
+            oriel_lane_leave(lane);
+        }
+    }
+}

@@ -13,4 +13,7 @@ uint64_t oriel_liveness_period(const oriel_net_t *net);
 /* Makes a check if one is due. Needs the lane's lock. */
 void oriel_liveness_check(oriel_lane_t *lane);
 
+/* For calls that may be far apart: checks all lanes, unless threads do. Must not have a lock. */
+void oriel_liveness_catch_up(const oriel_net_t *net);
+
 #endif

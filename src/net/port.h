@@ -56,6 +56,7 @@ struct oriel_port {
     unsigned watched; /* the neighbours that were lately asked to watch, a bit for each distance */
     uint64_t watched_since;
     uint64_t watched_timeout;
+    uint64_t declined_since; /* when a member first declined to watch, or 0 */
 };
 
 /* Sets a port up, but does not open it yet. Until then it has no members that could fail. */
@@ -97,6 +98,12 @@ static inline void oriel_port_expect_all(oriel_port_t *port)
     if (!oriel_peek(&port->expects_all)) {
         oriel_poke(&port->expects_all, true);
     }
+}
+
+/* Says that every member has made the group. Needs the first lane's lock. */
+static inline void oriel_port_note_all_present(oriel_port_t *port)
+{
+    port->declined_since = 0;
 }
 
 /* These three revoke the peer's ports. Any thread may call them. `reason` is static text. */

@@ -26,10 +26,31 @@ bool oriel_query_take_answer(oriel_peer_t *peer, uint64_t topic, oriel_port_stat
 }
 
 /*
+ * Watches the neighbours of `rank` in the tree, except `from` and those with a bit in `asked`.
+ * Returns `asked` with the others added. The parent differs from `rank` in the lowest bit that is
+ * set, and the children in those below it.
+ */
+static unsigned watch_neighbours(oriel_port_t *port, unsigned rank, unsigned from, unsigned asked,
+                                 uint64_t timeout)
+{
+    const oriel_query_t request = {ORIEL_QUERY_WATCH, rank, port->members.id};
+    for (unsigned bit = 1; bit < (unsigned)port->size && (rank & (bit - 1)) == 0; bit *= 2) {
+        unsigned neighbour = rank ^ bit;
+        if (neighbour < (unsigned)port->size && neighbour != from && (asked & bit) == 0) {
+            oriel_peer_t *peer = oriel_port_peer(port, (int)neighbour);
+            oriel_peer_expect_within(peer, timeout);
+            oriel_query_send(peer, request, timeout);
+            asked |= bit;
+        }
+    }
+    return asked;
+}
+
+/*
  * Requests only travel away from the rank that waits, so they end when its wait does. Those of
  * many ranks merge, as a neighbour is asked at most a few times in each timeout.
  */
-static void pass_watch_on(oriel_port_t *port, uint64_t timeout, int asker)
+static void pass_watch_on(oriel_port_t *port, unsigned from, uint64_t timeout)
 {
     uint64_t now = oriel_now();
     if (now - port->watched_since >= oriel_check_period(port->watched_timeout) / 2 ||
@@ -38,39 +59,57 @@ static void pass_watch_on(oriel_port_t *port, uint64_t timeout, int asker)
         port->watched_since = now;
         port->watched_timeout = timeout;
     }
-    /* The parent differs in the lowest bit that is set, and the children in those below it. */
-    unsigned rank = (unsigned)port->rank;
-    for (unsigned bit = 1; bit < (unsigned)port->size && (rank & (bit - 1)) == 0; bit *= 2) {
-        int neighbour = (int)(rank ^ bit);
-        if (neighbour < port->size && neighbour != asker && (port->watched & bit) == 0) {
-            oriel_peer_t *peer = oriel_port_peer(port, neighbour);
-            oriel_peer_expect_within(peer, timeout);
-            oriel_query_send(
-                peer, (oriel_query_t){.kind = ORIEL_QUERY_WATCH, .port_id = port->members.id},
-                timeout);
-            port->watched |= bit;
-        }
-    }
+    port->watched = watch_neighbours(port, (unsigned)port->rank, from, port->watched, timeout);
 }
 
 void oriel_query_watch(oriel_port_t *port, uint64_t timeout)
 {
-    pass_watch_on(port, timeout, -1);
+    pass_watch_on(port, (unsigned)port->rank, timeout);
 }
 
-/* A group's port lasts as long as any of its windows. What this rank finds, it has to report. */
-static void join_watch(const oriel_peer_t *asker, uint64_t group, uint64_t timeout)
+/* A group's port lasts as long as any of its windows. Several groups may have the same id. */
+static oriel_port_t *next_group(const oriel_net_t *net, uint64_t id, uint32_t *cursor)
 {
     oriel_port_t *port;
-    for (uint32_t cursor = 0; (port = oriel_table_next(&asker->net->ports, &cursor)) != NULL;) {
-        if (port->ops != NULL || port->members.id != group) {
-            continue;
-        }
-        if (!port->reports && oriel_port_is_revoked(port)) {
+    while ((port = oriel_table_next(&net->ports, cursor)) != NULL &&
+           (port->ops != NULL || port->members.id != id)) {
+    }
+    return port;
+}
+
+/* What this rank finds, it has to report. But a report may not arrive, so it then declines too. */
+static void join_watch(oriel_peer_t *asker, oriel_query_t request, uint64_t timeout)
+{
+    bool joined = false;
+    oriel_port_t *port;
+    for (uint32_t cursor = 0; (port = next_group(asker->net, request.port_id, &cursor)) != NULL;) {
+        bool reported = port->reports;
+        port->reports = true;
+        if (!oriel_port_is_revoked(port)) {
+            pass_watch_on(port, request.subject, timeout);
+            joined = true;
+        } else if (!reported) {
             oriel_net_note_failure_event(port->net);
         }
-        port->reports = true;
-        pass_watch_on(port, timeout, oriel_port_rank_of(port, asker));
+    }
+    if (!joined) {
+        request.kind = ORIEL_QUERY_DECLINED;
+        oriel_query_send(asker, request, timeout);
+    }
+}
+
+/* Most that decline are only late for a new subset, so they get a timeout before they cost more. */
+static void watch_instead(const oriel_peer_t *decliner, oriel_query_t request, uint64_t timeout)
+{
+    uint64_t now = oriel_now();
+    oriel_port_t *port;
+    for (uint32_t cursor = 0;
+         (port = next_group(decliner->net, request.port_id, &cursor)) != NULL;) {
+        int rank = oriel_port_rank_of(port, decliner);
+        port->declined_since = port->declined_since != 0 ? port->declined_since : now;
+        if (rank >= 0 && !oriel_port_is_revoked(port) && now - port->declined_since >= timeout) {
+            watch_neighbours(port, (unsigned)rank, request.subject, 0, timeout);
+        }
     }
 }
 
@@ -92,7 +131,11 @@ static bool answer(oriel_peer_t *sender, uint64_t topic, oriel_reader_t body)
                oriel_report_send(sender, ORIEL_REPORT_ALIVE, sender);
     }
     if (query.kind == ORIEL_QUERY_WATCH) {
-        join_watch(sender, query.port_id, topic);
+        join_watch(sender, query, topic);
+        return true;
+    }
+    if (query.kind == ORIEL_QUERY_DECLINED) {
+        watch_instead(sender, query, topic);
         return true;
     }
     oriel_port_t *port = oriel_port_find(net, query.port_id);

@@ -11,13 +11,13 @@ typedef enum oriel_query_kind {
     ORIEL_QUERY_ALIVE,    /* answered with ORIEL_REPORT_ALIVE */
     ORIEL_QUERY_STATUS,   /* answered with an oriel_port_status_t, as data on the query's topic */
     ORIEL_QUERY_FINISHED, /* answered likewise, but only once the port is finished or closed */
-    ORIEL_QUERY_WATCH /* not answered, but passed on; it names a group, and its topic is a timeout
-                       */
+    ORIEL_QUERY_WATCH,    /* passed on; it names a group, and its topic is a timeout */
+    ORIEL_QUERY_DECLINED  /* a watch that comes back, as that group is absent or revoked there */
 } oriel_query_kind_t;
 
 typedef struct oriel_query {
     uint32_t kind;
-    uint32_t subject; /* of a status query: the rank whose lock it asks about */
+    uint32_t subject; /* the rank whose lock it asks about, or from whose side a watch comes */
     uint64_t port_id; /* the receiver's, or 0 for its context */
 } oriel_query_t;
 
@@ -32,7 +32,8 @@ uint64_t oriel_check_period(uint64_t timeout);
 
 /*
  * Has every member of the port watched for silence, although this rank asks only a few. The members
- * form a binomial tree, and each watches its neighbours in it and asks them to do the same.
+ * form a binomial tree, and each watches its neighbours in it and asks them to do the same. If one
+ * declines, its asker does that in its place.
  */
 void oriel_query_watch(oriel_port_t *port, uint64_t timeout);
 

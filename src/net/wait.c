@@ -255,25 +255,11 @@ void oriel_request_await(oriel_request_t *request)
     }
 }
 
-static void check_liveness(const oriel_net_t *net)
-{
-    for (unsigned left = net->open_lanes; left != 0; left &= left - 1) {
-        oriel_lane_t *lane = net->lanes[__builtin_ctz(left)];
-        if (oriel_lane_try_enter(lane)) {
-            oriel_liveness_check(lane);
-            oriel_lane_leave(lane);
-        }
-    }
-}
-
 void oriel_lane_glance(oriel_lane_t *lane)
 {
     oriel_net_t *net = lane->net;
     unsigned events = oriel_lanes_progress(lane);
-    /* Such calls may be far apart, and there is no thread to check in between. */
-    if (!net->has_thread) {
-        check_liveness(net);
-    }
+    oriel_liveness_catch_up(net);
     run_host(net);
     if (events == 0) {
         oriel_net_share_core(net, 0);

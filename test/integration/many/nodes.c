@@ -200,6 +200,80 @@ static void a_timeout_finds_a_silent_rank_over_few_connections(void)
     CHECK_EQ(job_leave_context(earlier), job.rank == SILENT ? ORIEL_ERR_LEFT_OPEN : ORIEL_OK);
 }
 
+/* The waiter sends only to its leader, 0. Of the ranks between it and 3, only 2 has the subset. */
+static void a_timeout_finds_a_silent_rank_behind_ranks_that_lack_the_subset(void)
+{
+    enum { WAITER = 5, EARLY = 2, SILENT = 3 };
+    session_t earlier = enter_machines(mixed, job.rank == WAITER ? "2" : "0");
+    oriel_group_t *group = job.rank == WAITER || job.rank == EARLY ? subset_of_all(false) : NULL;
+    pid_t pids[RANKS];
+    allgather(&(pid_t){getpid()}, sizeof(pid_t), pids);
+    if (job.rank == SILENT) {
+        CHECK_EQ(raise(SIGSTOP), 0);
+    } else if (job.rank == WAITER) {
+        CHECK_REFUSED(oriel_group_barrier(group), ORIEL_ERR_PEER_FAILED);
+        CHECK_SAYS("rank 3 has failed");
+        CHECK_EQ(kill(pids[SILENT], SIGCONT), 0);
+    }
+    board_barrier(NULL);
+    CHECK_OK(job_leave_context(earlier));
+}
+
+/* Polls check by themselves only every 256th time, and this rank does not make that many. */
+static void a_rank_that_seldom_polls_watches_for_another(void)
+{
+    enum { WAITER = 0, WATCHER = 2, SILENT = 3, POLLS_MAX = 200 };
+    CHECK(job.rank != WATCHER || setenv("ORIEL_PROGRESS", "off", 1) == 0);
+    session_t earlier = enter_machines(apart, job.rank == WAITER ? "2" : "0");
+    CHECK_EQ(unsetenv("ORIEL_PROGRESS"), 0);
+    window_t *window = window_open(8);
+    pid_t pids[RANKS];
+    allgather(&(pid_t){getpid()}, sizeof(pid_t), pids);
+    if (job.rank == SILENT) {
+        CHECK_EQ(raise(SIGSTOP), 0);
+    } else if (job.rank == WAITER) {
+        CHECK_REFUSED(oriel_notice_wait(window->handle, &(oriel_notice_t){0}),
+                      ORIEL_ERR_PEER_FAILED);
+        CHECK_SAYS("rank 3 has failed");
+        CHECK_EQ(kill(pids[SILENT], SIGCONT), 0);
+    }
+    for (int polls = 0; job.rank == WATCHER && !oriel_port_is_revoked(&job.world->port); polls++) {
+        CHECK_AT_MOST(polls, POLLS_MAX);
+        oriel_progress(job.context);
+        usleep(50 * 1000);
+    }
+    window_forget(window);
+    CHECK_EQ(job_leave_context(earlier), ORIEL_ERR_LEFT_OPEN);
+}
+
+/* Rank 2 has had its goodbye, and so does not report it. */
+static void a_timeout_finds_a_rank_that_has_closed_its_context(void)
+{
+    enum { WAITER = 5, NEIGHBOUR = 2, LEAVER = 3 };
+    session_t earlier = enter_machines(apart, job.rank == WAITER ? "2" : "0");
+    window_t *window = window_open(8);
+    if (job.rank == LEAVER) {
+        CHECK_OK(oriel_lock(window->handle, ORIEL_LOCK_SHARED, NEIGHBOUR, 0));
+        CHECK_OK(oriel_get(window->handle, &(char){0}, 1, NEIGHBOUR, 0));
+        CHECK_OK(oriel_unlock(window->handle, NEIGHBOUR));
+        CHECK_REFUSED(oriel_context_close(job.context), ORIEL_ERR_LEFT_OPEN);
+    }
+    board_barrier(NULL);
+    if (job.rank == WAITER) {
+        CHECK_REFUSED(oriel_notice_wait(window->handle, &(oriel_notice_t){0}),
+                      ORIEL_ERR_PEER_FAILED);
+        CHECK_SAYS("rank 3 has failed");
+    }
+    board_barrier(NULL);
+    if (job.rank != LEAVER) {
+        CHECK_OK(oriel_window_free(window->handle));
+        CHECK_OK(oriel_context_close(job.context));
+    }
+    window_forget(window);
+    job.context = earlier.context;
+    job.world = earlier.world;
+}
+
 const test_case_t node_cases[] = {
     {CASE(only_leaders_use_the_network), .min_ranks = RANKS},
     {CASE(all_hear_of_a_rank_that_gives_another_size), .min_ranks = RANKS},
@@ -211,6 +285,12 @@ const test_case_t node_cases[] = {
 const test_case_t failure_cases[] = {
     {CASE(a_rank_without_memory_to_meet_a_member_fails), .min_ranks = RANKS},
     {CASE(a_timeout_finds_a_silent_rank_over_few_connections), .flavors = ALLOCATE,
+     .min_ranks = RANKS, .needs_progress_thread = true},
+    {CASE(a_timeout_finds_a_silent_rank_behind_ranks_that_lack_the_subset), .min_ranks = RANKS,
+     .needs_progress_thread = true},
+    {CASE(a_rank_that_seldom_polls_watches_for_another), .flavors = ALLOCATE, .min_ranks = RANKS,
+     .needs_progress_thread = true},
+    {CASE(a_timeout_finds_a_rank_that_has_closed_its_context), .flavors = ALLOCATE,
      .min_ranks = RANKS, .needs_progress_thread = true},
     {0},
 };
