@@ -32,4 +32,41 @@ static void a_lane_is_added(void)
     sweep(collide);
 }
 
-const test_case_t lane_cases[] = {{CASE(a_lane_is_added), .flavors = CREATE, .min_ranks = 2}, {0}};
+/* An unlock by a NIC's atomic needs a key and an endpoint on the new lane. */
+static void unlock_after_a_move(void)
+{
+    trial_open(true);
+    window_t *window = window_open_zeroed(sizeof(int64_t));
+    if (job.rank == 0) {
+        CHECK_OK(oriel_lock(window->handle, ORIEL_LOCK_EXCLUSIVE, 1, 0));
+        for (int i = 0; i < MANY_COLLISIONS; i++) {
+            provoke_collisions(1);
+            fetch_word(window, ORIEL_OP_SUM, 1, 1, 0);
+        }
+        fault_arm(true);
+        ATTEMPT(oriel_unlock(window->handle, 1));
+        fault_arm(false);
+    }
+    trial_meet();
+    if (job.rank == 1 && ATTEMPT(oriel_lock(window->handle, ORIEL_LOCK_EXCLUSIVE, 1, 0))) {
+        ATTEMPT(oriel_unlock(window->handle, 1));
+    }
+    ATTEMPT(oriel_window_free(window->handle));
+    trial_close();
+    window_forget(window);
+}
+
+static void a_failed_unlock_leaves_nobody_waiting(void)
+{
+    if (job_setting_is("path", "rdma")) {
+        sweep(unlock_after_a_move);
+    } else {
+        skip("only an unlock by an atomic sets anything up");
+    }
+}
+
+const test_case_t lane_cases[] = {
+    {CASE(a_lane_is_added), .flavors = CREATE, .min_ranks = 2},
+    {CASE(a_failed_unlock_leaves_nobody_waiting), .flavors = CREATE, .min_ranks = 2},
+    {0},
+};

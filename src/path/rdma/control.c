@@ -167,6 +167,10 @@ static oriel_status_t unlock(oriel_target_t *target, oriel_lock_mode_t mode)
                      : oriel_transfer_start(link, &atomic, NULL);
     }
     oriel_link_leave(link);
+    /* The link may have moved and lost its key. The others would wait for the lock for ever. */
+    if (status != ORIEL_OK && !oriel_port_is_revoked(oriel_target_port(target))) {
+        oriel_net_fail_self(target->all->net, "it could not release a lock");
+    }
     return status;
 }
 
