@@ -29,7 +29,11 @@ static const choice_t choices[] = {
     {"exchange", true, {"auto", "pmix", "ucx"}},
 };
 
-static session_t enter_random_context(uint64_t seed)
+/*
+ * Locks and integer accumulates use a NIC's atomics only if all ranks choose RDMA, which they would
+ * seldom do by chance.
+ */
+static session_t enter_random_context(uint64_t seed, bool all_on_rdma)
 {
     uint64_t common = ~seed;
     uint64_t own = seed + (uint64_t)(job.rank + 1) * 0x9E3779B97F4A7C15U;
@@ -40,7 +44,8 @@ static session_t enter_random_context(uint64_t seed)
             value =
                 choices[i].values[random_below(choices[i].common ? &common : &own, MAX_CHOICES)];
         }
-        settings[i] = (oriel_setting_t){choices[i].setting, value};
+        bool forced = all_on_rdma && strcmp(choices[i].setting, "path") == 0;
+        settings[i] = (oriel_setting_t){choices[i].setting, forced ? "rdma" : value};
     }
     return job_enter_context(&(oriel_context_params_t){.field_mask = ORIEL_CONTEXT_FIELD_SETTINGS,
                                                        .settings = settings,
@@ -64,7 +69,8 @@ static void run_seed(uint64_t seed)
     }
     size_t by_path[ORIEL_PATH_MESSAGE + 1] = {0};
     program_t *program = program_generate(scramble(seed));
-    session_t earlier = enter_random_context(scramble(seed));
+    session_t earlier = enter_random_context(scramble(seed), seed % 4 == 0);
+    job.hint = (oriel_setting_t){"mpi_accumulate_granularity", seed % 8 == 0 ? "8" : "0"};
     program_run(program, by_path);
     CHECK_OK(job_leave_context(earlier));
 
