@@ -1,5 +1,6 @@
 /* The public calls that ask about a window's targets: their memory, their paths and the profile. */
 #include "api/check.h"
+#include "epoch/passive.h"
 #include "path/diagnosis.h"
 #include "path/profile/profile.h"
 
@@ -34,6 +35,10 @@ static oriel_status_t query_shared(oriel_window_t *window, int rank, size_t *siz
     oriel_target_t *target = oriel_window_target(window, rank);
     if (oriel_window_flavor(window) != ORIEL_FLAVOR_SHARED && oriel_window_may_load(window, rank)) {
         status = oriel_target_open(target);
+    }
+    if (status == ORIEL_OK && oriel_target_visible(target) != NULL) {
+        oriel_call_begin("oriel_window_shared_query");
+        status = oriel_epoch_expect_loads(window, rank);
     }
     if (status == ORIEL_OK) {
         char *visible = oriel_target_visible(target);

@@ -26,6 +26,7 @@ typedef struct oriel_member {
     atomic_uchar rights;
     atomic_bool claimed; /* a thread is locking it, has locked it, or is unlocking it */
     bool taken;          /* the lock has been taken or requested, which an assert can spare */
+    atomic_bool loaded;  /* the program has asked for the address of its memory */
     uint8_t mode;
     uint8_t order_slot; /* plus one; see lock_order.h */
     unsigned posts_seen;

@@ -102,32 +102,64 @@ static oriel_status_t release_all(oriel_window_t *window)
     return status;
 }
 
-/*
- * Takes the locks that loads and stores depend on. Once it holds one, it passes the writers that
- * wait for the others, since two lock-alls could otherwise deadlock. On one node it takes them in
- * order. Across nodes there is no order anyway, so it awaits the rest together.
- */
-static oriel_status_t take_nearby(oriel_window_t *window)
+/* The lock of a target that loads and stores reach must be held before they can follow. */
+static oriel_status_t take_for_lock_all(oriel_window_t *window, int rank, oriel_lock_mode_t mode)
 {
-    const oriel_nodes_t *nodes = oriel_group_nodes(oriel_window_group(window));
+    oriel_target_t *target = oriel_window_target(window, rank);
+    oriel_status_t status = oriel_target_open(target);
+    if (status == ORIEL_OK) {
+        status = oriel_target_lock(target, mode);
+    }
+    if (status == ORIEL_OK && oriel_target_is_busy(target) && oriel_window_may_load(window, rank)) {
+        status = oriel_target_flush(target, ORIEL_FLUSH_GRANT);
+    }
+    /* Several threads may get here at once. They all ask, and the first notes the lock. */
+    if (status == ORIEL_OK &&
+        !atomic_exchange(&oriel_epoch_of(window)->members[rank].claimed, true)) {
+        add_to_lock_all(window, rank, mode);
+    }
+    return status;
+}
+
+/*
+ * Takes the locks on this node, in order. Once it holds one, it passes the writers that wait for
+ * the others, since two lock-alls could otherwise deadlock.
+ */
+static oriel_status_t take_nearby(oriel_window_t *window, const oriel_team_t *near)
+{
     bool shared = oriel_window_flavor(window) == ORIEL_FLAVOR_SHARED;
-    int count = shared ? oriel_window_size(window) : nodes->near.count;
+    int count = shared ? oriel_window_size(window) : near->count;
     oriel_status_t status = ORIEL_OK;
-    oriel_lock_order_catch_up("oriel_lock_all");
     for (int i = 0; status == ORIEL_OK && i < count; i++) {
-        int rank = shared ? i : nodes->near.ranks[i];
-        oriel_lock_mode_t mode = i == 0 ? ORIEL_LOCK_MODE_SHARED : ORIEL_LOCK_MODE_PASSING;
-        oriel_target_t *target = oriel_window_target(window, rank);
-        status = oriel_target_open(target);
-        if (status == ORIEL_OK && (status = oriel_target_lock(target, mode)) == ORIEL_OK) {
-            add_to_lock_all(window, rank, mode);
-        }
-        if (status == ORIEL_OK &&
-            (i == 0 || i == count - 1 || count == oriel_window_size(window))) {
-            status = oriel_targets_flush(oriel_window_targets(window), ORIEL_FLUSH_GRANT);
+        status = take_for_lock_all(window, shared ? i : near->ranks[i],
+                                   i == 0 ? ORIEL_LOCK_MODE_SHARED : ORIEL_LOCK_MODE_PASSING);
+    }
+    atomic_store_explicit(&oriel_epoch_of(window)->locks_on_access, true, memory_order_release);
+    return status;
+}
+
+/* Where each lock is a trip through the NIC, it takes only those that the program can load from. */
+static oriel_status_t take_loadable(oriel_window_t *window, const oriel_team_t *near)
+{
+    oriel_epoch_t *epoch = oriel_epoch_of(window);
+    oriel_status_t status =
+        take_for_lock_all(window, oriel_window_rank(window), ORIEL_LOCK_MODE_SHARED);
+    epoch->locks_on_access = true; /* before the marks are read; see oriel_epoch_expect_loads() */
+    for (int i = 0; status == ORIEL_OK && i < near->count; i++) {
+        if (epoch->members[near->ranks[i]].loaded && i != near->own) {
+            status = take_for_lock_all(window, near->ranks[i], ORIEL_LOCK_MODE_PASSING);
         }
     }
     return status;
+}
+
+oriel_status_t oriel_epoch_expect_loads(oriel_window_t *window, int rank)
+{
+    oriel_epoch_t *epoch = oriel_epoch_of(window);
+    epoch->members[rank].loaded = true;
+    return epoch->locks_on_access && !oriel_epoch_allows(window, rank, ORIEL_MAY_ACCESS)
+               ? take_for_lock_all(window, rank, ORIEL_LOCK_MODE_PASSING)
+               : ORIEL_OK;
 }
 
 oriel_status_t oriel_epoch_lock_all(oriel_window_t *window, unsigned asserts)
@@ -145,14 +177,16 @@ oriel_status_t oriel_epoch_lock_all(oriel_window_t *window, unsigned asserts)
         atomic_store_explicit(&epoch->rights, ORIEL_LOCKED, memory_order_release);
         return ORIEL_OK;
     }
-    status = take_nearby(window);
+    const oriel_nodes_t *nodes = oriel_group_nodes(oriel_window_group(window));
+    bool costly = oriel_targets_lock_by_nic(oriel_window_targets(window)) &&
+                  nodes->leaders.count > 1 && oriel_window_flavor(window) != ORIEL_FLAVOR_SHARED;
+    oriel_lock_order_catch_up("oriel_lock_all");
+    status = costly ? take_loadable(window, &nodes->near) : take_nearby(window, &nodes->near);
     if (status != ORIEL_OK) {
         release_all(window);
         oriel_epoch_set(window, ORIEL_EPOCH_NONE);
-        return status;
     }
-    atomic_store_explicit(&epoch->locks_on_access, true, memory_order_release);
-    return ORIEL_OK;
+    return status;
 }
 
 oriel_status_t oriel_epoch_unlock_all(oriel_window_t *window)
@@ -165,22 +199,11 @@ oriel_status_t oriel_epoch_unlock_all(oriel_window_t *window)
     return status;
 }
 
-/* Several threads may get here at once. They all ask, and the first notes the lock. */
 oriel_status_t oriel_epoch_admit(oriel_window_t *window, int rank)
 {
-    oriel_epoch_t *epoch = oriel_epoch_of(window);
-    if (!atomic_load_explicit(&epoch->locks_on_access, memory_order_acquire)) {
-        return oriel_epoch_advance(window, ORIEL_DO_ACCESS, rank);
-    }
-    oriel_target_t *target = oriel_window_target(window, rank);
-    oriel_status_t status = oriel_target_open(target);
-    if (status == ORIEL_OK) {
-        status = oriel_target_lock(target, ORIEL_LOCK_MODE_PASSING);
-    }
-    if (status == ORIEL_OK && !atomic_exchange(&epoch->members[rank].claimed, true)) {
-        add_to_lock_all(window, rank, ORIEL_LOCK_MODE_PASSING);
-    }
-    return status;
+    return atomic_load_explicit(&oriel_epoch_of(window)->locks_on_access, memory_order_acquire)
+               ? take_for_lock_all(window, rank, ORIEL_LOCK_MODE_PASSING)
+               : oriel_epoch_advance(window, ORIEL_DO_ACCESS, rank);
 }
 
 /* After a remote flush the lock is held, even if no operation has asked for it. */

@@ -11,6 +11,9 @@ oriel_status_t oriel_epoch_unlock(oriel_window_t *window, int rank);
 oriel_status_t oriel_epoch_lock_all(oriel_window_t *window, unsigned asserts);
 oriel_status_t oriel_epoch_unlock_all(oriel_window_t *window);
 
+/* The program has the address of that rank's memory, so a lock-all must not leave its lock. */
+oriel_status_t oriel_epoch_expect_loads(oriel_window_t *window, int rank);
+
 /* Takes or releases a target's lock if that needs no wait. Otherwise it changes nothing. */
 typedef bool (*oriel_at_once_t)(const oriel_targets_t *targets, int rank, oriel_lock_mode_t mode);
 

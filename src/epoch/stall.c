@@ -67,6 +67,7 @@ static void explain_barrier(report_t *report)
     }
 }
 
+/* A lock that a NIC takes leaves no mark at the target, so only its holders know. */
 static void find_holders(const report_t *report, int subject, oriel_rank_sample_t *holders)
 {
     for (int rank = 0, asked = ask_all(report, subject); rank < asked; rank++) {
@@ -86,7 +87,7 @@ static void explain_lock(report_t *report, int rank)
         oriel_text_add(text, "; rank %d has not answered who holds the lock on it", rank);
         return;
     }
-    bool marked = oriel_targets_mark_holders(oriel_window_targets(report->window));
+    bool marked = !oriel_targets_lock_by_nic(oriel_window_targets(report->window));
     if (!marked) {
         find_holders(report, rank, &status.holders);
     }

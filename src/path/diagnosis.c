@@ -127,11 +127,6 @@ oriel_port_status_t oriel_targets_status(const oriel_targets_t *targets, uint32_
     return status;
 }
 
-bool oriel_targets_mark_holders(const oriel_targets_t *targets)
-{
-    return !targets->nic_control;
-}
-
 static bool must_ask(const oriel_target_t *target, int subject)
 {
     return target->control == NULL || subject >= 0;

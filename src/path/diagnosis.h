@@ -14,9 +14,6 @@ const char *oriel_target_path_reason(const oriel_target_t *target);
 /* This rank's answer to a status query. */
 oriel_port_status_t oriel_targets_status(const oriel_targets_t *targets, uint32_t subject);
 
-/* Whether a rank's status names the holders of its lock. Otherwise only they themselves know. */
-bool oriel_targets_mark_holders(const oriel_targets_t *targets);
-
 /* Asks a target for the same, and waits for it until `deadline`. The subject may be -1. */
 void oriel_target_ask(const oriel_target_t *target, int subject, uint64_t topic);
 bool oriel_target_hear(const oriel_target_t *target, int subject, uint64_t topic, uint64_t deadline,

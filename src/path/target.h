@@ -91,6 +91,11 @@ static inline const oriel_kernels_t *oriel_targets_kernels(const oriel_targets_t
     return targets->kernels;
 }
 
+static inline bool oriel_targets_lock_by_nic(const oriel_targets_t *targets)
+{
+    return targets->nic_control;
+}
+
 static inline bool oriel_targets_have_only_nic_atomics(const oriel_targets_t *targets)
 {
     return targets->only_nic_atomics;

@@ -24,3 +24,5 @@ job 2 "${with_atomics[@]}" MOCK_NIC_ATOMICS=0 "$top_builddir/test/integration/wa
 job 2 "${with_atomics[@]}" MOCK_NIC_ATOMICS_REACH=0 "$top_builddir/test/integration/watch-ucx" stray
 job 3 "${with_atomics[@]}" "$top_builddir/test/integration/suite" \
     --hint=mpi_accumulate_granularity=8 'fetched_tickets_*' 'swaps_and_*' 'nobody_passes_*' 'an_early_*'
+job 3 "${with_atomics[@]}" ORIEL_SHARED_MEMORY=1 "$top_builddir/test/integration/suite" --far-from=2 \
+    --hint=mpi_accumulate_granularity=8 passive 'swaps_and_*'

@@ -219,7 +219,50 @@ static void flush_all_reaches_every_target(void)
     window_close(window);
 }
 
+typedef enum reading { BY_GET, QUERY_BEFORE, QUERY_WITHIN, READING_COUNT } reading_t;
+
+/* Returns NULL if loads do not reach it. */
+static const int64_t *query_word(window_t *window, int rank)
+{
+    const int64_t *word = NULL;
+    size_t size;
+    size_t unit;
+    CHECK_OK(oriel_window_shared_query(window->handle, rank, &size, &unit, (void *)&word));
+    return word;
+}
+
+static int64_t read_under_lock_all(window_t *window, reading_t reading)
+{
+    const int64_t *word = reading == QUERY_BEFORE ? query_word(window, 1) : NULL;
+    CHECK_OK(oriel_lock_all(window->handle, 0));
+    word = reading == QUERY_WITHIN ? query_word(window, 1) : word;
+    int64_t value = word != NULL ? *word : get_word(window, 1, 0);
+    CHECK_OK(oriel_unlock_all(window->handle));
+    return value;
+}
+
+static void a_lock_all_keeps_loads_from_a_writers_epoch(void)
+{
+    for (reading_t reading = 0; reading < READING_COUNT; reading++) {
+        window_t *window = window_open_zeroed(sizeof(int64_t));
+        if (job.rank == 1) {
+            CHECK_OK(oriel_lock(window->handle, ORIEL_LOCK_EXCLUSIVE, 1, 0));
+        }
+        barrier();
+        if (job.rank == 1) {
+            dawdle();
+            *(int64_t *)window->base = 1;
+            CHECK_OK(oriel_unlock(window->handle, 1));
+        } else if (job.rank == 0) {
+            check_note("reading %d", reading);
+            CHECK_EQ(read_under_lock_all(window, reading), 1);
+        }
+        window_close(window);
+    }
+}
+
 const test_case_t passive_cases[] = {
+    {CASE(a_lock_all_keeps_loads_from_a_writers_epoch), .flavors = ALLOCATE, .min_ranks = 2},
     {CASE(an_exclusive_lock_guards_a_plain_counter), .flavors = ALL_FLAVORS},
     {CASE(readers_never_see_half_a_write), .flavors = ALL_FLAVORS},
     {CASE(shared_locks_are_held_together), .flavors = ALL_FLAVORS},

@@ -36,9 +36,9 @@ extern const test_case_t attach_cost_cases[];
 extern const test_case_t cooperative_copy_cases[];
 extern const test_case_t direct_cost_cases[];
 extern const test_case_t dynamic_cost_cases[];
-extern const test_case_t fence_cost_cases[];
 extern const test_case_t message_cost_cases[];
 extern const test_case_t nic_cost_cases[];
+extern const test_case_t node_cost_cases[];
 extern const test_case_t rdma_cost_cases[];
 extern const test_case_t yield_cost_cases[];
 

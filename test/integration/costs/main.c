@@ -12,7 +12,7 @@ int main(int argc, char **argv)
                                      {"costs", "dynamic", dynamic_cost_cases},
                                      {"costs", "attach", attach_cost_cases},
                                      {"costs", "nic", nic_cost_cases},
-                                     {"costs", "fence", fence_cost_cases},
+                                     {"costs", "nodes", node_cost_cases},
                                      {"costs", "yields", yield_cost_cases}};
     if (SANITIZED) {
         puts("skipped all: a sanitizer has replaced malloc() already");

@@ -28,6 +28,16 @@ static void a_lock_and_its_unlock_are_two_atomics(void)
     window_close(window);
 }
 
+static void a_lock_all_leaves_the_node_to_its_accesses(void)
+{
+    window_t *window = window_open(sizeof(int64_t));
+    take_costs();
+    CHECK_OK(oriel_lock_all(window->handle, 0));
+    CHECK_OK(oriel_unlock_all(window->handle));
+    CHECK_EQ(take_costs().nic_atomics, 2);
+    window_close(window);
+}
+
 static void a_post_and_a_complete_are_an_atomic_each(void)
 {
     window_t *window = window_open_zeroed(sizeof(int64_t));
@@ -115,7 +125,8 @@ const test_case_t nic_cost_cases[] = {
     {0},
 };
 
-const test_case_t fence_cost_cases[] = {
+const test_case_t node_cost_cases[] = {
+    {CASE(a_lock_all_leaves_the_node_to_its_accesses), .flavors = ALLOCATE, .min_ranks = 3},
     {CASE(a_fence_crosses_the_network_once_for_each_node), .flavors = ALLOCATE, .min_ranks = 3},
     {0},
 };

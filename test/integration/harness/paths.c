@@ -13,8 +13,8 @@ static const char *planned_path(const path_plan_t *plan, int target, bool can_cr
     }
     if (target >= plan->first_far_rank || job.rank >= plan->first_far_rank ||
         job_is_on_another_host(target)) {
-        return plan->transport != NULL && strncmp(plan->transport, "rc_", 3) == 0 ? "rdma"
-                                                                                  : "message";
+        bool has_nic = plan->transport != NULL && strncmp(plan->transport, "rc_", 3) == 0;
+        return has_nic || job_setting_is("path", "rdma") ? "rdma" : "message";
     }
     bool mapped = (job.flavor & (ALLOCATE | SHARED)) != 0 ||
                   (job.flavor == CREATE && job_setting_is("share_pages", "true"));
