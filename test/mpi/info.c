@@ -15,6 +15,7 @@ static void default_hints(const fixture_t *f)
     CHECK(has_info(f->win, "no_locks", "false"));
     CHECK(has_info(f->win, "accumulate_ordering", "rar,raw,war,waw"));
     CHECK(has_info(f->win, "accumulate_ops", "same_op_no_op"));
+    CHECK(has_info(f->win, "mpi_accumulate_granularity", "0"));
     CHECK(has_info(f->win, "same_size", "false"));
     CHECK(has_info(f->win, "same_disp_unit", "false"));
 }
