@@ -131,9 +131,47 @@ static void refused_access_moves_nothing(void)
     CHECK_OK(job_leave_context(earlier));
 }
 
+static session_t enter_rdma_context_with(const char *name, const char *value)
+{
+    const oriel_setting_t settings[] = {{"path", "rdma"}, {name, value}};
+    return job_enter_context(&(oriel_context_params_t){.field_mask = ORIEL_CONTEXT_FIELD_SETTINGS,
+                                                       .settings = settings,
+                                                       .setting_count = COUNT_OF(settings)});
+}
+
+/* The request for several NIC atomics waits for the message too. A sanitizer sees an early free. */
+static void words_beyond_the_bound(void)
+{
+    enum { ROUNDS = 20 };
+    const int64_t ones[] = {1, 1};
+    session_t earlier = enter_rdma_context_with("staging_size", "0");
+    window_t *window = window_open_with(
+        (window_options_t){.size = KIB, .hint = {"mpi_accumulate_granularity", "8"}});
+    buffer_t source = buffer_new(MANAGED, ones, sizeof(ones));
+    buffer_t result = buffer_new(MANAGED, NULL, sizeof(ones));
+    memset(window->base, 0, window->size);
+    window_settle(window);
+    epoch_begin(window, job.next);
+    for (int round = 0; round < ROUNDS; round++) {
+        CHECK_OK(
+            oriel_accumulate(window->handle, ones, 1, ORIEL_INT8, ORIEL_OP_SUM, job.next, KIB / 2));
+        CHECK_OK(oriel_get_accumulate(window->handle, source.address, result.address, 2,
+                                      ORIEL_INT64, ORIEL_OP_SUM, job.next, 0));
+    }
+    epoch_end(window);
+    const int64_t before_last[] = {ROUNDS - 1, ROUNDS - 1};
+    CHECK_BYTES(seen(result.address, sizeof(ones)), before_last, sizeof(ones));
+    CHECK_EQ(own_word(window, 1), ROUNDS);
+    buffer_free(result);
+    buffer_free(source);
+    window_close(window);
+    CHECK_OK(job_leave_context(earlier));
+}
+
 const test_case_t staging_cases[] = {
     {CASE(calls_do_not_wait_for_the_target), .flavors = ALLOCATE | DYNAMIC, .min_ranks = 2},
     {CASE(staging_is_bounded), .flavors = ALLOCATE, .min_ranks = 2},
     {CASE(refused_access_moves_nothing), .flavors = DYNAMIC, .min_ranks = 2},
+    {CASE(words_beyond_the_bound), .flavors = CREATE, .min_ranks = 2},
     {0},
 };

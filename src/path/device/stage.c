@@ -146,9 +146,7 @@ static oriel_status_t await_link(oriel_target_t *target, oriel_status_t status)
 static oriel_status_t finish(oriel_target_t *target, chunk_t *chunk, oriel_status_t status)
 {
     if (chunk->request != NULL) {
-        if (!oriel_request_is_finished(chunk->request)) {
-            status = await_link(target, status);
-        }
+        oriel_request_await(chunk->request);
         oriel_keep_first(&status, oriel_request_conclude(chunk->request));
     }
     if (status == ORIEL_OK) {
