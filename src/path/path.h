@@ -114,10 +114,11 @@ typedef struct oriel_targets {
     oriel_channels_t channels;
 
     oriel_registry_t *registry;
-    atomic_int ipc_device;         /* 1 more than the GPU whose buffers go by cuda_ipc, or 0 */
-    atomic_size_t staged;          /* bytes of host memory that stand in for device buffers */
-    struct oriel_profile *profile; /* or NULL */
-    char *base;                    /* of this rank's memory */
+    atomic_int ipc_device; /* 1 more than the GPU whose buffers go by cuda_ipc, or 0 */
+    atomic_size_t staged;  /* bytes of host memory that stand in for device buffers */
+    struct oriel_chunk *_Atomic chunks_given_up; /* a chain */
+    struct oriel_profile *profile;               /* or NULL */
+    char *base;                                  /* of this rank's memory */
     oriel_kind_t kind;
     bool resident;      /* this rank's part has been registered whole, and not page by page */
     oriel_list_t views; /* of peers' segments that are not pooled */

@@ -1,6 +1,7 @@
 #include "window/lifecycle.h"
 
 #include "base/sparse.h"
+#include "path/device/stage.h"
 #include "path/diagnosis.h"
 #include "path/message/serve.h"
 #include "path/profile/profile.h"
@@ -203,6 +204,7 @@ void oriel_window_destroy(oriel_window_t *window)
     unregister(window);
     oriel_pages_reclaim(set);
     oriel_regions_destroy(oriel_window_self(window));
+    oriel_device_free_chunks(&window->targets);
     oriel_targets_destroy(&window->targets);
     oriel_heap_free(oriel_net_heap(set->net), window->memory_block);
     oriel_heap_free(oriel_net_heap(set->net), window->control_block);

@@ -1,6 +1,8 @@
 /* Device buffers that pass through host memory complete like any others. */
 #include "fixture.h"
 
+#include <malloc.h>
+
 enum { ORIGIN, TARGET };
 
 /* More than one chunk. */
@@ -168,10 +170,42 @@ static void words_beyond_the_bound(void)
     CHECK_OK(job_leave_context(earlier));
 }
 
+/* A hosted close waits for nobody, so the target answers only while the connections close. */
+static void close_with_a_chunk_on_its_way(void)
+{
+    mallopt(M_MMAP_THRESHOLD, LARGE / 2); /* so that a chunk faults once it has been freed */
+    job_kind_t kind = job.kind;
+    job.kind = JOB_HOSTED;
+    session_t earlier = enter_rdma_context_with("progress", "off");
+    job.kind = kind;
+    window_t *window = window_open(LARGE);
+    buffer_t result = buffer_new(UNREGISTERED, NULL, LARGE);
+    check_window_works(window);
+    CHECK_OK(oriel_fence(window->handle, 0));
+    board_barrier(job.context);
+    board_barrier(NULL);
+    if (job.rank == ORIGIN) {
+        CHECK_OK(oriel_get(window->handle, result.address, LARGE, TARGET, 0));
+    }
+    board_barrier(NULL);
+    if (job.rank != ORIGIN) {
+        dawdle();
+        board_barrier(job.context);
+    }
+    CHECK_REFUSED(job_leave_context(earlier), ORIEL_ERR_LEFT_OPEN);
+    if (job.rank == ORIGIN) {
+        board_barrier(NULL);
+    }
+    CHECK_BLANK(seen(result.address, LARGE), LARGE);
+    buffer_free(result);
+    window_forget(window);
+}
+
 const test_case_t staging_cases[] = {
     {CASE(calls_do_not_wait_for_the_target), .flavors = ALLOCATE | DYNAMIC, .min_ranks = 2},
     {CASE(staging_is_bounded), .flavors = ALLOCATE, .min_ranks = 2},
     {CASE(refused_access_moves_nothing), .flavors = DYNAMIC, .min_ranks = 2},
     {CASE(words_beyond_the_bound), .flavors = CREATE, .min_ranks = 2},
+    {CASE(close_with_a_chunk_on_its_way), .flavors = CREATE, .min_ranks = 2},
     {0},
 };

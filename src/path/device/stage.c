@@ -12,9 +12,10 @@
 #define CHUNK_SIZE ((size_t)ORIEL_CUDA_BOUNCE_SIZE)
 
 /* A part of the streams, and the host memory that stands in for the device's. */
-typedef struct chunk {
+typedef struct oriel_chunk {
     oriel_targets_t *targets;
-    size_t size; /* of this allocation */
+    struct oriel_chunk *next; /* among those that were given up */
+    size_t size;              /* of this allocation */
     size_t begin;
     size_t end;
     oriel_side_t result;
@@ -64,13 +65,27 @@ static oriel_status_t deliver(chunk_t *chunk)
     return copy(chunk, &chunk->result, chunk->end, chunk->host, true);
 }
 
-static void destroy(chunk_t *chunk)
+/* UCX may still use a chunk that was given up, for as long as it may use the window's memory. */
+static void destroy(chunk_t *chunk, oriel_status_t status)
 {
+    oriel_targets_t *targets = chunk->targets;
     if (chunk->result.buffer.type != NULL) {
         oriel_datatype_release(chunk->result.buffer.type);
     }
-    chunk->targets->staged -= chunk->size;
-    free(chunk);
+    targets->staged -= chunk->size;
+    if (status == ORIEL_ERR_PEER_FAILED) {
+        chunk->next = atomic_exchange(&targets->chunks_given_up, chunk);
+    } else {
+        free(chunk);
+    }
+}
+
+void oriel_device_free_chunks(oriel_targets_t *targets)
+{
+    for (chunk_t *chunk = targets->chunks_given_up, *next; chunk != NULL; chunk = next) {
+        next = chunk->next;
+        free(chunk);
+    }
 }
 
 static oriel_task_result_t end_chunk(oriel_task_t *task)
@@ -85,7 +100,7 @@ static oriel_task_result_t end_chunk(oriel_task_t *task)
     }
     oriel_operation_detach(&chunk->operation, status);
     oriel_link_unpin(chunk->link);
-    destroy(chunk);
+    destroy(chunk, status);
     return ORIEL_TASK_DONE;
 }
 
@@ -155,7 +170,7 @@ static oriel_status_t finish(oriel_target_t *target, chunk_t *chunk, oriel_statu
     if (status != ORIEL_OK) {
         status = await_link(target, status);
     }
-    destroy(chunk);
+    destroy(chunk, status);
     return status;
 }
 

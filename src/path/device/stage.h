@@ -12,4 +12,7 @@
 oriel_status_t oriel_device_stage(oriel_target_t *target, oriel_stack_t below,
                                   const oriel_sides_t *sides, oriel_access_t *access);
 
+/* Frees the chunks that a failure or a close has left to UCX, when the window's memory goes. */
+void oriel_device_free_chunks(oriel_targets_t *targets);
+
 #endif
