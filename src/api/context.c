@@ -79,6 +79,7 @@ static oriel_status_t start_layers(oriel_context_t *context, const oriel_context
     if (status != ORIEL_OK) {
         goto err_close_totals;
     }
+    oriel_transports_warn(oriel_heap_transports(&context->heap), &context->log);
     status = open_net(context, params);
     if (status != ORIEL_OK) {
         goto err_close_heap;

@@ -15,6 +15,16 @@ typedef struct resource {
     char device[64];
 } resource_t;
 
+/* Opening a NIC's memory domain is slow, so its transports, five on mlx5, share one opening. */
+typedef struct domain {
+    uct_md_h handle; /* or NULL */
+    unsigned index;
+    bool is_of_network;
+} domain_t;
+
+/* It is safe to take any transport for a network that has only messages and must be polled. */
+enum { UNKNOWN = ORIEL_CAN_NETWORK | ORIEL_CAN_UNKNOWN };
+
 static void print_context(void *ucp, FILE *stream)
 {
     ucp_context_print_info(ucp, stream);
@@ -84,16 +94,31 @@ static uct_md_h open_domain(const char *report, unsigned index)
     return status == UCS_OK ? domain : NULL;
 }
 
-static bool is_of_network(uct_md_h domain)
+static void leave_domain(domain_t *domain)
 {
+    if (domain->handle != NULL) {
+        uct_md_close(domain->handle);
+        domain->handle = NULL;
+    }
+}
+
+static bool enter_domain(domain_t *domain, const char *report, unsigned index)
+{
+    if (domain->handle != NULL && domain->index == index) {
+        return true;
+    }
+    leave_domain(domain);
+    *domain = (domain_t){.handle = open_domain(report, index), .index = index};
     uct_tl_resource_desc_t *resources;
     unsigned count;
-    if (uct_md_query_tl_resources(domain, &resources, &count) != UCS_OK) {
+    if (domain->handle == NULL ||
+        uct_md_query_tl_resources(domain->handle, &resources, &count) != UCS_OK) {
+        leave_domain(domain);
         return false;
     }
-    bool network = count > 0 && resources[0].dev_type == UCT_DEVICE_TYPE_NET;
+    domain->is_of_network = count > 0 && resources[0].dev_type == UCT_DEVICE_TYPE_NET;
     uct_release_tl_resource_list(resources);
-    return network;
+    return true;
 }
 
 static bool has_all(uint64_t flags, uint64_t wanted)
@@ -101,19 +126,20 @@ static bool has_all(uint64_t flags, uint64_t wanted)
     return (flags & wanted) == wanted;
 }
 
+/* This and the next three return UNKNOWN if UCT does not answer. */
 static unsigned query_interface(uct_iface_h interface)
 {
     /* The struct has no field mask, and grows in releases that are newer than the headers. */
     uct_iface_attr_t about[2];
     if (uct_iface_query(interface, about) != UCS_OK) {
-        return 0;
+        return UNKNOWN;
     }
     /* TCP offers puts too, which the target's CPU carries out, but no gets. */
     bool rdma = has_all(about->cap.flags, UCT_IFACE_FLAG_PUT_ZCOPY | UCT_IFACE_FLAG_GET_ZCOPY);
     bool wakes =
         has_all(about->cap.event_flags, UCT_IFACE_FLAG_EVENT_RECV | UCT_IFACE_FLAG_EVENT_FD);
     bool atomics = (about->cap.flags & UCT_IFACE_FLAG_ATOMIC_DEVICE) != 0;
-    return (rdma ? ORIEL_CAN_RDMA : 0U) | (atomics ? ORIEL_CAN_ATOMICS : 0U) |
+    return ORIEL_CAN_NETWORK | (rdma ? ORIEL_CAN_RDMA : 0U) | (atomics ? ORIEL_CAN_ATOMICS : 0U) |
            (wakes ? ORIEL_CAN_WAKE : 0U);
 }
 
@@ -121,7 +147,7 @@ static unsigned probe_interface(uct_md_h domain, uct_worker_h worker, const reso
 {
     uct_iface_config_t *config;
     if (uct_md_iface_config_read(domain, resource->transport, NULL, NULL, &config) != UCS_OK) {
-        return 0;
+        return UNKNOWN;
     }
     const uct_iface_params_t params = {
         .field_mask = UCT_IFACE_PARAM_FIELD_OPEN_MODE | UCT_IFACE_PARAM_FIELD_DEVICE |
@@ -131,7 +157,7 @@ static unsigned probe_interface(uct_md_h domain, uct_worker_h worker, const reso
         .mode.device = {.tl_name = resource->transport, .dev_name = resource->device},
     };
     uct_iface_h interface;
-    unsigned capabilities = 0;
+    unsigned capabilities = UNKNOWN;
     if (uct_iface_open(domain, worker, &params, config, &interface) == UCS_OK) {
         capabilities = query_interface(interface);
         uct_iface_close(interface);
@@ -140,30 +166,32 @@ static unsigned probe_interface(uct_md_h domain, uct_worker_h worker, const reso
     return capabilities;
 }
 
-/* An interface that UCT cannot open, and says why, is taken to have nothing but messages. */
-static unsigned probe(const char *report, const resource_t *resource)
+static unsigned probe_on_worker(uct_md_h domain, const resource_t *resource)
+{
+    unsigned capabilities = UNKNOWN;
+    ucs_async_context_t *async;
+    /* In this mode UCX starts no thread, and handles no event unless it is asked to. */
+    if (ucs_async_context_create(UCS_ASYNC_MODE_POLL, &async) == UCS_OK) {
+        uct_worker_h worker;
+        if (uct_worker_create(async, UCS_THREAD_MODE_SINGLE, &worker) == UCS_OK) {
+            capabilities = probe_interface(domain, worker, resource);
+            uct_worker_destroy(worker);
+        }
+        ucs_async_context_destroy(async);
+    }
+    return capabilities;
+}
+
+static unsigned probe(domain_t *domain, const char *report, const resource_t *resource)
 {
     /* By its capabilities it is cuda_copy's equal, which reaches no other process. */
     if (strcmp(resource->transport, "cuda_ipc") == 0) {
         return ORIEL_CAN_CUDA_IPC;
     }
-    uct_md_h domain = open_domain(report, resource->domain);
-    if (domain == NULL) {
-        return 0;
+    if (!enter_domain(domain, report, resource->domain)) {
+        return UNKNOWN;
     }
-    unsigned capabilities = is_of_network(domain) ? ORIEL_CAN_NETWORK : 0;
-    ucs_async_context_t *async;
-    /* In this mode UCX starts no thread, and handles no event unless it is asked to. */
-    if (capabilities != 0 && ucs_async_context_create(UCS_ASYNC_MODE_POLL, &async) == UCS_OK) {
-        uct_worker_h worker;
-        if (uct_worker_create(async, UCS_THREAD_MODE_SINGLE, &worker) == UCS_OK) {
-            capabilities |= probe_interface(domain, worker, resource);
-            uct_worker_destroy(worker);
-        }
-        ucs_async_context_destroy(async);
-    }
-    uct_md_close(domain);
-    return capabilities;
+    return domain->is_of_network ? probe_on_worker(domain->handle, resource) : 0;
 }
 
 /* Returns `count` if there is none. */
@@ -185,6 +213,7 @@ oriel_status_t oriel_transports_survey(oriel_transports_t *transports, ucp_conte
         return oriel_fail_no_memory("UCX's list of transports");
     }
     transports->count = 0;
+    domain_t domain = {0};
     resource_t resource;
     for (const char *rest = report; (rest = next_resource(rest, &resource)) != NULL;) {
         size_t index = index_of(transports, resource.transport);
@@ -194,13 +223,30 @@ oriel_status_t oriel_transports_survey(oriel_transports_t *transports, ucp_conte
         oriel_transport_t *transport = &transports->all[index];
         if (index == transports->count) {
             transports->count++;
-            *transport = (oriel_transport_t){.capabilities = probe(report, &resource)};
+            *transport = (oriel_transport_t){.capabilities = UNKNOWN};
             memcpy(transport->name, resource.transport, sizeof(transport->name));
+        }
+        if (transport->capabilities == UNKNOWN) {
+            transport->capabilities = probe(&domain, report, &resource);
         }
         transport->domains |= UCS_BIT(resource.domain);
     }
+    leave_domain(&domain);
     free(report);
     return ORIEL_OK;
+}
+
+void oriel_transports_warn(const oriel_transports_t *transports, const oriel_log_t *log)
+{
+    if (transports->count == 0) {
+        oriel_log(log, "cannot read this UCX's list of transports, so there will be no RDMA");
+    }
+    for (size_t i = 0; i < transports->count; i++) {
+        if (transports->all[i].capabilities == UNKNOWN) {
+            oriel_log(log, "cannot find out what UCX's transport %s can do, so it gets no RDMA",
+                      transports->all[i].name);
+        }
+    }
 }
 
 bool oriel_transports_include(const oriel_transports_t *transports, const char *name)

@@ -2,17 +2,19 @@
 #ifndef ORIEL_MEMORY_TRANSPORTS_H
 #define ORIEL_MEMORY_TRANSPORTS_H
 
+#include "base/log.h"
 #include "base/text.h"
 
 #include <stdbool.h>
 #include <ucp/api/ucp.h>
 
 typedef enum oriel_capability {
-    ORIEL_CAN_NETWORK = 1 << 0, /* it reaches other nodes; the next three need it */
-    ORIEL_CAN_RDMA = 1 << 1,    /* its NIC puts and gets without the target's CPU */
-    ORIEL_CAN_ATOMICS = 1 << 2, /* its NIC has atomics of its own */
-    ORIEL_CAN_WAKE = 1 << 3,    /* a message wakes a thread that sleeps on the worker */
-    ORIEL_CAN_CUDA_IPC = 1 << 4 /* it copies between the GPUs of two processes */
+    ORIEL_CAN_NETWORK = 1 << 0,  /* it reaches other nodes; the next three need it */
+    ORIEL_CAN_RDMA = 1 << 1,     /* its NIC puts and gets without the target's CPU */
+    ORIEL_CAN_ATOMICS = 1 << 2,  /* its NIC has atomics of its own */
+    ORIEL_CAN_WAKE = 1 << 3,     /* a message wakes a thread that sleeps on the worker */
+    ORIEL_CAN_CUDA_IPC = 1 << 4, /* it copies between the GPUs of two processes */
+    ORIEL_CAN_UNKNOWN = 1 << 5   /* UCT has answered for none of its devices */
 } oriel_capability_t;
 
 typedef struct oriel_transport {
@@ -29,6 +31,9 @@ typedef struct oriel_transports {
 
 /* Fills `all`. One device stands for each transport, since opening an interface is slow. */
 oriel_status_t oriel_transports_survey(oriel_transports_t *transports, ucp_context_h ucp);
+
+/* Says what the survey could not find out. */
+void oriel_transports_warn(const oriel_transports_t *transports, const oriel_log_t *log);
 
 bool oriel_transports_include(const oriel_transports_t *transports, const char *name);
 

@@ -14,6 +14,11 @@ posing next rdma,atomics MOCK_UCX=19 MOCK_NIC_ATOMICS=1 'capabilities_*'
 posing dc_mlx5 rdma,atomics MOCK_UCX=18 MOCK_NIC_ATOMICS=1 'capabilities_*'
 posing rc_fake nothing MOCK_NIC_RDMA=0 'capabilities_*'
 
+# Another device stands in for one that cannot be asked. If none can, Oriel says so, and polls.
+posing next rdma MOCK_UCX=19 MOCK_NIC_BROKEN=nic0 'capabilities_*'
+posing srd no-events MOCK_NIC_EVENTS=0 MOCK_NIC_BROKEN=nic0,nic1 capabilities 2>"$scratch/errors"
+grep -q "cannot find out what UCX's transport srd can do" "$scratch/errors" || fail "no warning"
+
 # A NIC without RDMA gets all data in messages, and reads their attachments itself.
 posing datagram nothing MOCK_NIC_RDMA=0 ORIEL_PROGRESS=off attachments
 

@@ -7,6 +7,7 @@
  *   MOCK_NIC   Every endpoint poses as RDMA hardware. Of the two NICs, this many reach the device.
  *              MOCK_NIC_NAME names their transport. MOCK_NIC_RDMA=0 takes RDMA away,
  *              MOCK_NIC_EVENTS=0 the wake-up events, and MOCK_NIC_ATOMICS=1 adds atomics.
+ *              MOCK_NIC_BROKEN lists those of nic0 and nic1 that UCT cannot open.
  *   MOCK_IPC   UCX has the transport cuda_ipc.
  *   MOCK_UCX   UCX poses as release 1.MOCK_UCX, and keeps to what that does with device memory.
  *   MOCK_OLD   It has been set to use its old protocols.

@@ -81,6 +81,10 @@ ucs_status_t uct_iface_open(uct_md_h md, uct_worker_h worker, const uct_iface_pa
     if (!has_nic() || md == NULL || strcmp(params->mode.device.tl_name, nic_name()) != 0) {
         return REAL(uct_iface_open)(md, worker, params, config, iface_p);
     }
+    const char *broken = getenv("MOCK_NIC_BROKEN");
+    if (broken != NULL && strstr(broken, params->mode.device.dev_name) != NULL) {
+        return UCS_ERR_IO_ERROR;
+    }
     uct_iface_params_t real = *params;
     real.mode.device.tl_name = "tcp";
     real.mode.device.dev_name = "lo";
