@@ -15,7 +15,7 @@ enum { TORN_READS_MAX = 8 };
 typedef struct oriel_cached_node {
     oriel_list_t reading; /* first, for oriel_lane_adopt() */
     void *ucx_request;
-    uint64_t round; /* of its last read */
+    uint64_t round; /* of its last read that has ended */
     bool loaded;
     unsigned torn_reads;
     uint64_t latest_version;
@@ -108,8 +108,8 @@ static void end_read(const oriel_region_cache_t *cache, cached_t *node, ucs_stat
         node->ucx_request = NULL;
     }
     oriel_list_remove(&node->reading);
+    node->round = status == UCS_OK ? cache->round : 0;
     if (status != UCS_OK) {
-        node->round = 0;
         oriel_peer_fail(oriel_link_peer(cache->link), ucs_status_string(status));
     } else if (!node->loaded) {
         const oriel_region_node_t *image = image_of(node);
@@ -145,7 +145,6 @@ static void start_read(oriel_region_cache_t *cache, const place_t *place)
     size_t size = node->loaded ? sizeof(uint64_t) : oriel_region_node_size(cache->key_size);
     ucs_status_ptr_t request =
         ucp_get_nbx(place->ep, buffer, size, place->address, place->key, &(ucp_request_param_t){0});
-    node->round = cache->round;
     node->ucx_request = UCS_PTR_IS_PTR(request) ? request : NULL;
     oriel_list_append(&cache->reading, &node->reading);
     if (UCS_PTR_IS_ERR(request)) {
@@ -153,11 +152,17 @@ static void start_read(oriel_region_cache_t *cache, const place_t *place)
     }
 }
 
+static bool is_current(const cached_t *node, uint64_t since)
+{
+    return node->loaded && (copy_of(node)->level > 0 || node->round > since);
+}
+
+/* An access does not wait for a read that a later one has started, or a stream would starve it. */
 static oriel_lookup_t fetch(oriel_region_cache_t *cache, const place_t *place, uint64_t since)
 {
     cached_t *node = *place->node_p;
     if (node != NULL && oriel_list_is_linked(&node->reading)) {
-        return ORIEL_LOOKUP_PENDING;
+        return is_current(node, since) ? ORIEL_LOOKUP_FOUND : ORIEL_LOOKUP_PENDING;
     }
     if (node != NULL && node->loaded && node->latest_version != image_of(node)->version) {
         retire(cache, place->node_p);
@@ -171,7 +176,7 @@ static oriel_lookup_t fetch(oriel_region_cache_t *cache, const place_t *place, u
         oriel_list_init(&node->reading);
         *place->node_p = node;
     }
-    if (node->loaded && (copy_of(node)->level > 0 || node->round > since)) {
+    if (is_current(node, since)) {
         return ORIEL_LOOKUP_FOUND;
     }
     if (!node->loaded && node->torn_reads == TORN_READS_MAX) {

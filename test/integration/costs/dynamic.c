@@ -322,6 +322,31 @@ static void accesses_to_silent_targets_share_one_read_each(void)
     end();
 }
 
+/* Each of the origin's polls finds a new get, whose leaf has to be read once more. */
+static void an_access_does_not_wait_for_later_ones(void)
+{
+    int64_t words[32] = {0};
+    begin(sizeof(int64_t));
+    attach(0, sizeof(int64_t));
+    origins_turn();
+    for (size_t i = 0; i < COUNT_OF(words); i++) {
+        board_barrier(NULL);
+        if (job.rank == ORIGIN) {
+            get(&words[i], sizeof(int64_t), 0);
+            oriel_progress(job.context);
+        }
+        board_barrier(NULL);
+        while (job.rank == TARGET && oriel_progress(job.context) > 0) {
+        }
+    }
+    if (job.rank == ORIGIN) {
+        CHECK_BLANK(&words[0], sizeof(int64_t));
+        flush();
+        CHECK_BLANK(words, sizeof(words));
+    }
+    end();
+}
+
 static void attaching_registers_nothing_without_rdma(void)
 {
     char spare[8];
@@ -340,6 +365,7 @@ const test_case_t dynamic_cost_cases[] = {
     {CASE(a_key_is_read_only_after_the_grant), .flavors = DYNAMIC, .min_ranks = 2},
     {CASE(a_region_without_a_key_is_reached_by_messages), .flavors = DYNAMIC, .min_ranks = 2},
     {CASE(accesses_to_silent_targets_share_one_read_each), .flavors = DYNAMIC, .min_ranks = 3},
+    {CASE(an_access_does_not_wait_for_later_ones), .flavors = DYNAMIC, .min_ranks = 2},
     {0},
 };
 
