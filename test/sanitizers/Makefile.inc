@@ -7,8 +7,11 @@ test_sanitizers_planted_LDADD = test/integration/libharness.la liboriel.la $(PMI
 test_sanitizers_planted_LDFLAGS = -no-install
 
 if WITH_THREAD_SANITIZER
+WRAP_FENCES = -Wl,--wrap=__tsan_atomic_thread_fence,--wrap=ucp_worker_progress
 liboriel_la_SOURCES += test/sanitizers/fences.c
-liboriel_la_LDFLAGS += -Wl,--wrap=__tsan_atomic_thread_fence,--wrap=ucp_worker_progress
+liboriel_la_LDFLAGS += $(WRAP_FENCES)
+test_integration_many_ranks_SOURCES += test/sanitizers/fences.c
+test_integration_many_ranks_LDFLAGS += $(WRAP_FENCES)
 endif
 
 dist_check_SCRIPTS += test/sanitizers/planted.sh
@@ -26,7 +29,7 @@ $(SAMPLE_JOBS):
 
 # What both forms run besides their jobs, and the programs of all that.
 SANITIZED_TESTS = test/sanitizers/planted.sh test/integration/profile.sh test/device/node.sh
-sanitized_binaries = test/sanitizers/planted test/integration/suite \
+sanitized_binaries = test/sanitizers/planted test/integration/suite test/integration/many-ranks \
 	test/integration/watch-lanes test/integration/watch-ucx test/device/suite test/device/mock.la
 if WITH_ADDRESS_SANITIZER
 SANITIZED_TESTS += $(UNIT_TESTS)
