@@ -33,6 +33,7 @@ static const variety_t varieties[] = {
     {"no_locks", {"true"}},
     {"accumulate_ordering", {"none"}},
     {"accumulate_ops", {"same_op"}},
+    {"mpi_accumulate_granularity", {"8"}},
     {"same_size", {"true"}},
     {"same_disp_unit", {"true"}},
     {"alloc_shared_noncontig", {"true"}},
