@@ -72,8 +72,26 @@ oriel_status_t oriel_rdma_aim_atomic(oriel_transfer_t *atomic, const oriel_targe
     return status;
 }
 
+/* Updates that have the same number here, other than 0, give the same result in any order. */
+static uint16_t class_of(const oriel_access_t *access)
+{
+    return oriel_access_fetches(access) || access->op == ORIEL_OP_REPLACE
+               ? 0
+               : (uint16_t)(1 + access->element * ORIEL_OP_COUNT + access->op);
+}
+
+/* It follows the last wait, in which other threads may have started atomics of another class. */
+static void record(oriel_target_t *target, oriel_link_t *link, const oriel_access_t *access)
+{
+    const oriel_range_t everything = {0, SIZE_MAX};
+    bool alike = class_of(access) == target->atomics_class ||
+                 !oriel_link_has_outstanding(link, ORIEL_WAY_UCX_ATOMIC, everything);
+    target->atomics_class = alike ? class_of(access) : 0;
+    oriel_link_add_access(link, ORIEL_WAY_UCX_ATOMIC, oriel_access_range(access));
+}
+
 /* From here on, an access is one aligned word. */
-static oriel_status_t start(const oriel_target_t *target, oriel_link_t *link,
+static oriel_status_t start(oriel_target_t *target, oriel_link_t *link,
                             const oriel_access_t *access, const atomic_t *atomic,
                             oriel_request_t *request)
 {
@@ -92,7 +110,7 @@ static oriel_status_t start(const oriel_target_t *target, oriel_link_t *link,
     if (status == ORIEL_OK) {
         status = oriel_transfer_start(link, &transfer, request);
     }
-    oriel_link_add_access(link, ORIEL_WAY_UCX_ATOMIC, oriel_access_range(access));
+    record(target, link, access);
     return status;
 }
 
@@ -129,29 +147,17 @@ static oriel_status_t update_by_swapping(oriel_target_t *target, oriel_link_t *l
     return status;
 }
 
-/* Updates that have the same number here, other than 0, give the same result in any order. */
-static uint16_t class_of(const oriel_access_t *access)
-{
-    return oriel_access_fetches(access) || access->op == ORIEL_OP_REPLACE
-               ? 0
-               : (uint16_t)(1 + access->element * ORIEL_OP_COUNT + access->op);
-}
-
 /* UCX orders nothing, so earlier atomics on that word have to finish first, if order would show. */
 static oriel_status_t keep_order(oriel_target_t *target, const oriel_link_t *link,
                                  const oriel_access_t *access)
 {
-    const oriel_range_t everything = {0, SIZE_MAX};
     uint16_t own = class_of(access);
-    oriel_status_t status = ORIEL_OK;
-    if (oriel_peek(&target->all->ordered_atomics) && (own == 0 || own != target->atomics_class) &&
-        oriel_link_has_outstanding(link, ORIEL_WAY_UCX_ATOMIC, oriel_access_range(access))) {
-        status = oriel_target_await(target, ORIEL_FLUSH_LOCAL);
-    }
-    bool alike = own == target->atomics_class ||
-                 !oriel_link_has_outstanding(link, ORIEL_WAY_UCX_ATOMIC, everything);
-    target->atomics_class = alike ? own : 0;
-    return status;
+    return oriel_peek(&target->all->ordered_atomics) &&
+                   (own == 0 || own != target->atomics_class) &&
+                   oriel_link_has_outstanding(link, ORIEL_WAY_UCX_ATOMIC,
+                                              oriel_access_range(access))
+               ? oriel_target_await(target, ORIEL_FLUSH_LOCAL)
+               : ORIEL_OK;
 }
 
 static oriel_status_t update(oriel_target_t *target, oriel_link_t *link,
