@@ -27,6 +27,9 @@ with_atomics=("${mock[@]}" "${apart[@]}" MOCK_NIC=2 MOCK_UCX=19 MOCK_NIC_ATOMICS
 job 2 "${with_atomics[@]}" NIC_HAS=atomics "$top_builddir/test/integration/watch-ucx" 'nic_*'
 job 2 "${with_atomics[@]}" MOCK_NIC_ATOMICS=0 "$top_builddir/test/integration/watch-ucx" 'nic_*'
 job 2 "${with_atomics[@]}" MOCK_NIC_ATOMICS_REACH=0 "$top_builddir/test/integration/watch-ucx" stray
+# Near ranks then lock by the NIC too, while their data goes by loads, stores and the kernel.
+job 3 "${with_atomics[@]}" ORIEL_SHARED_MEMORY=1 "$top_builddir/test/integration/suite" \
+    --far-from=2 'an_exclusive_lock_*' 'readers_never_*' 'lock_alls_and_*' 'nobody_passes_*'
 job 3 "${with_atomics[@]}" "$top_builddir/test/integration/suite" \
     --hint=mpi_accumulate_granularity=8 'fetched_tickets_*' 'swaps_and_*' 'nobody_passes_*' 'an_early_*'
 job 3 "${with_atomics[@]}" ORIEL_SHARED_MEMORY=1 "$top_builddir/test/integration/suite" --far-from=2 \
