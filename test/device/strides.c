@@ -166,7 +166,34 @@ static void rows_in_many_allocations(void)
     free(packed);
 }
 
+/* Without a 2-D copy, these rows take two of 64 KiB. */
+static void close_rows_are_read_together(void)
+{
+    enum { STRIDE = 500 };
+    const shape_t shape = {"close", ROWS_MAX, 3, STRIDE, 0, 2};
+    oriel_datatype_t *type = type_of(&shape);
+    window_t *window = window_open((size_t)ROWS_MAX * ROW);
+    char *spread = pattern_buffer(SIZE, 0);
+    buffer_t rows = buffer_new(UNREGISTERED, spread, SIZE);
+
+    long before = MOCK(mock_count)(MOCK_COPIES);
+    epoch_begin(window, job.next);
+    CHECK_OK(oriel_put_typed(window->handle, rows.address, 1, type, job.next, 0, window->size,
+                             oriel_datatype_of(ORIEL_BYTE)));
+    epoch_end(window);
+    CHECK_AT_MOST(MOCK(mock_count)(MOCK_COPIES) - before, shape.copies_max);
+    for (size_t row = 0; row < shape.rows; row++) {
+        CHECK_BYTES(bytes_of(window) + row * ROW, spread + offset_of(&shape, row), ROW);
+    }
+
+    buffer_free(rows);
+    free(spread);
+    window_close(window);
+    CHECK_OK(oriel_datatype_free(type));
+}
+
 const test_case_t stride_cases[] = {
+    {CASE(close_rows_are_read_together), .flavors = CREATE},
     {CASE(rows_at_the_target), .flavors = DEVICE_FLAVORS, .min_ranks = 2},
     {CASE(rows_at_the_origin), .flavors = CREATE, .min_ranks = 2},
     {CASE(rows_in_many_allocations), .flavors = CREATE},
