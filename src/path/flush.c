@@ -197,12 +197,18 @@ typedef struct flush_request {
     oriel_task_t task;
     oriel_flush_t flush;
     oriel_request_t *request;
+    uint64_t operations; /* it waits for no more than these, however late it begins */
 } flush_request_t;
 
 static oriel_task_result_t finish_request(oriel_task_t *task)
 {
     flush_request_t *pending = ORIEL_CONTAINER_OF(task, flush_request_t, task);
     oriel_link_t *link = pending->flush.link;
+    /* A staged chunk that has joined the link meanwhile may be waiting for this very request. */
+    if (begin_late(&pending->flush)) {
+        oriel_goal_t *goal = &pending->flush.goal;
+        goal->operations = oriel_min(goal->operations, pending->operations);
+    }
     if (!test(&pending->flush)) {
         return ORIEL_TASK_BLOCKED;
     }
@@ -231,6 +237,8 @@ oriel_status_t oriel_target_request_flush(oriel_target_t *target, oriel_request_
                                                  target->rank, 0, &pending->request);
     if (status == ORIEL_OK) {
         *request_p = pending->request;
+        pending->operations =
+            oriel_link_deferred(link) > 0 ? UINT64_MAX : oriel_operations_begun(link);
         start(&pending->flush, target, link, ORIEL_FLUSH_REMOTE);
         oriel_task_init(&pending->task, finish_request);
         oriel_lane_schedule(oriel_link_lane(link), &pending->task);

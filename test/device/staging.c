@@ -141,12 +141,11 @@ static session_t enter_rdma_context_with(const char *name, const char *value)
                                                        .setting_count = COUNT_OF(settings)});
 }
 
-/* The request for several NIC atomics waits for the message too. A sanitizer sees an early free. */
-static void words_beyond_the_bound(void)
+static void add_words_by_nic(const char *staging_size)
 {
     enum { ROUNDS = 20 };
     const int64_t ones[] = {1, 1};
-    session_t earlier = enter_rdma_context_with("staging_size", "0");
+    session_t earlier = enter_rdma_context_with("staging_size", staging_size);
     window_t *window = window_open_with(
         (window_options_t){.size = KIB, .hint = {"mpi_accumulate_granularity", "8"}});
     buffer_t source = buffer_new(MANAGED, ones, sizeof(ones));
@@ -168,6 +167,18 @@ static void words_beyond_the_bound(void)
     buffer_free(source);
     window_close(window);
     CHECK_OK(job_leave_context(earlier));
+}
+
+/* The request for several NIC atomics waits for the message too. A sanitizer sees an early free. */
+static void words_beyond_the_bound(void)
+{
+    add_words_by_nic("0");
+}
+
+/* That request begins only at the grant, by when the chunk that waits for it is on the link. */
+static void words_behind_a_lock(void)
+{
+    add_words_by_nic("1MiB");
 }
 
 /* A hosted close waits for nobody, so the target answers only while the connections close. */
@@ -206,6 +217,7 @@ const test_case_t staging_cases[] = {
     {CASE(staging_is_bounded), .flavors = ALLOCATE, .min_ranks = 2},
     {CASE(refused_access_moves_nothing), .flavors = DYNAMIC, .min_ranks = 2},
     {CASE(words_beyond_the_bound), .flavors = CREATE, .min_ranks = 2},
+    {CASE(words_behind_a_lock), .flavors = CREATE, .syncs = LOCK, .min_ranks = 2},
     {CASE(close_with_a_chunk_on_its_way), .flavors = CREATE, .min_ranks = 2},
     {0},
 };
