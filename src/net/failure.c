@@ -60,14 +60,26 @@ static bool tell(oriel_peer_t *peer, const oriel_peer_t *failed)
     return peer->health.told_of == failed;
 }
 
+/* Returns false if that member has failed. One that there is no memory to meet is told later. */
+static bool tell_member(const oriel_port_t *port, int rank, const oriel_peer_t *failed)
+{
+    oriel_peer_t *member = oriel_port_peer(port, rank);
+    if (member == port->net->stand_in) {
+        port->net->unsettled = true;
+    } else if (oriel_peer_has_failed(member)) {
+        return false;
+    } else {
+        tell(member, failed);
+    }
+    return true;
+}
+
 /* Tells the first member that has not failed, from `rank` on in steps of `direction`. */
 static void tell_nearest(const oriel_port_t *port, int rank, int direction,
                          const oriel_peer_t *failed)
 {
     for (int steps = 0; steps < port->size; steps++, rank += direction) {
-        oriel_peer_t *member = oriel_port_peer(port, (rank + port->size) % port->size);
-        if (!oriel_peer_has_failed(member)) {
-            tell(member, failed);
+        if (tell_member(port, (rank + port->size) % port->size, failed)) {
             return;
         }
     }
@@ -77,10 +89,7 @@ static void tell_each(const oriel_port_t *port, const int *ranks, int count,
                       const oriel_peer_t *failed)
 {
     for (int i = 0; i < count; i++) {
-        oriel_peer_t *member = oriel_port_peer(port, ranks[i]);
-        if (!oriel_peer_has_failed(member)) {
-            tell(member, failed);
-        }
+        tell_member(port, ranks[i], failed);
     }
 }
 

@@ -170,6 +170,24 @@ static void a_rank_without_memory_to_meet_a_member_fails(void)
     CHECK_OK(job_leave_context(earlier));
 }
 
+static void a_rank_that_has_met_nobody_reports_once_it_has_memory(void)
+{
+    session_t earlier = enter_machines(apart, "0");
+    oriel_group_t *group = subset_of_all(false);
+    if (job.rank == 5) {
+        out_of_memory = true;
+        CHECK_REFUSED(oriel_group_barrier(group), ORIEL_ERR_PEER_FAILED);
+        out_of_memory = false;
+    }
+    barrier();
+    if (job.rank != 5) {
+        CHECK_REFUSED(oriel_group_barrier(group), ORIEL_ERR_PEER_FAILED);
+        CHECK_SAYS("rank 5 has failed");
+    }
+    await_reports();
+    CHECK_OK(job_leave_context(earlier));
+}
+
 /* In the tree, 5 hangs on 4, 4 and 2 on 0, and 3 on 2. Only the rank that waits has a timeout. */
 static void a_timeout_finds_a_silent_rank_over_few_connections(void)
 {
@@ -284,6 +302,7 @@ const test_case_t node_cases[] = {
 
 const test_case_t failure_cases[] = {
     {CASE(a_rank_without_memory_to_meet_a_member_fails), .min_ranks = RANKS},
+    {CASE(a_rank_that_has_met_nobody_reports_once_it_has_memory), .min_ranks = RANKS},
     {CASE(a_timeout_finds_a_silent_rank_over_few_connections), .flavors = ALLOCATE,
      .min_ranks = RANKS, .needs_progress_thread = true},
     {CASE(a_timeout_finds_a_silent_rank_behind_ranks_that_lack_the_subset), .min_ranks = RANKS,
