@@ -168,6 +168,8 @@ liboriel_core_la_SOURCES += \
 	src/net/control_message.h \
 	src/net/directory.c \
 	src/net/directory.h \
+	src/net/disconnect.c \
+	src/net/disconnect.h \
 	src/net/endpoint.c \
 	src/net/endpoint.h \
 	src/net/failure.c \

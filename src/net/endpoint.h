@@ -70,14 +70,11 @@ oriel_status_t oriel_endpoint_open_to(oriel_lane_t *lane, oriel_peer_t *peer, un
 /* Gives UCX's endpoint for puts and gets, or the one for atomics. */
 oriel_status_t oriel_endpoint_handle(oriel_endpoint_t *endpoint, bool for_atomics, ucp_ep_h *ep_p);
 
-/* Ends the connection to a severed peer. Where UCX can, it cancels what is on its way. */
-void oriel_endpoint_sever(oriel_endpoint_t *endpoint);
-
-/* Waits, for a limited time, for the peers that are connecting back. No other thread runs. */
-void oriel_endpoints_await_welcomes(oriel_net_t *net);
-
-/* Lets what was sent leave, for a limited time, and closes every endpoint. No other thread runs. */
-void oriel_endpoints_close(oriel_net_t *net);
+/* Error handling rules out UCX's shared-memory transports, which near peers want. */
+static inline bool oriel_peer_has_error_handling(const oriel_peer_t *peer)
+{
+    return !peer->near && !oriel_peer_is_self(peer);
+}
 
 static inline oriel_endpoint_t *oriel_endpoint_at(oriel_list_t *node)
 {

@@ -1,6 +1,7 @@
 #include "net/failure.h"
 
 #include "base/clock.h"
+#include "net/disconnect.h"
 
 /* How long a peer that may still be alive has to hear of its failure, and to end its transfers. */
 #define GRACE ORIEL_SECOND

@@ -3,6 +3,7 @@
 #include "base/hash.h"
 #include "memory/domain.h"
 #include "memory/ucx_segments.h"
+#include "net/disconnect.h"
 #include "net/mailbox.h"
 #include "net/progress_thread.h"
 #include "net/query.h"
