@@ -39,6 +39,8 @@ static inline size_t oriel_align_up(size_t value, size_t alignment)
     return oriel_align_down(value + alignment - 1, alignment);
 }
 
+size_t oriel_page_size(void);
+
 static inline void *oriel_pointer(uintptr_t address)
 {
     return (void *)address; /* NOLINT(performance-no-int-to-ptr) */

@@ -6,7 +6,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <unistd.h>
 
 /* Less than this is not worth the system calls and the page faults. */
 #define MAPPED_MIN (16 * ORIEL_KIB)
@@ -29,7 +28,7 @@ void *oriel_sparse_allocate(size_t size)
 
 void oriel_sparse_shrink(void *memory, size_t size, size_t kept)
 {
-    kept = oriel_align_up(kept, (size_t)sysconf(_SC_PAGESIZE));
+    kept = oriel_align_up(kept, oriel_page_size());
     if (size >= MAPPED_MIN && kept < size) {
         madvise((char *)memory + kept, size - kept, MADV_DONTNEED);
     }

@@ -122,6 +122,13 @@ static inline bool oriel_channels_are_ordered(const oriel_channels_t *channels)
     return !oriel_peek(&channels->any_unordered);
 }
 
+static inline void oriel_channels_note_unordered(oriel_channels_t *channels)
+{
+    if (oriel_channels_are_ordered(channels)) {
+        oriel_poke(&channels->any_unordered, true);
+    }
+}
+
 static inline oriel_port_t *oriel_link_port(const oriel_link_t *link)
 {
     return &link->channels->port;
@@ -226,6 +233,20 @@ static ORIEL_INLINE oriel_wait_t oriel_link_wait(const oriel_link_t *link, oriel
                                  link->rank, link->endpoint);
 }
 
+/* Waits for room, while `condition` holds. It fails if the window is revoked, even with room. */
+static ORIEL_INLINE oriel_status_t
+oriel_link_wait_while(oriel_link_t *link, bool (*condition)(const oriel_link_t *link))
+{
+    oriel_status_t status = oriel_port_check(oriel_link_port(link));
+    if (status == ORIEL_OK && condition(link)) {
+        oriel_wait_t wait = oriel_link_wait(link, ORIEL_CAUSE_ROOM);
+        do {
+            status = oriel_wait_step_locked(&wait);
+        } while (status == ORIEL_OK && condition(link));
+    }
+    return status;
+}
+
 /* Sends the open batch, if any and unless barred, with `size` bytes of `attachment` or none. */
 void oriel_link_send(oriel_link_t *link, bool wants_ack, const void *attachment, size_t size);
 
@@ -263,9 +284,7 @@ static inline void oriel_link_set_deferrer(oriel_link_t *link, oriel_deferrer_t 
 static inline void oriel_link_begin_deferral(oriel_link_t *link)
 {
     link->deferrals_begun++;
-    if (oriel_channels_are_ordered(link->channels)) {
-        oriel_poke(&link->channels->any_unordered, true);
-    }
+    oriel_channels_note_unordered(link->channels);
     oriel_link_mark_busy(link);
 }
 

@@ -45,8 +45,8 @@ oriel_operation_t *oriel_operation_begin(oriel_link_t *link, oriel_request_t *re
     operation->size = size;
     operation->unordered = unordered;
     link->unordered_operations += unordered;
-    if (unordered && oriel_channels_are_ordered(link->channels)) {
-        oriel_poke(&link->channels->any_unordered, true);
+    if (unordered) {
+        oriel_channels_note_unordered(link->channels);
     }
     link->bytes_in_flight += size;
     issue_ticket(operation, request);

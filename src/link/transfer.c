@@ -2,19 +2,6 @@
 
 #include "memory/domain.h"
 
-/* Waits while `condition` holds for the link. */
-static oriel_status_t wait_while(oriel_link_t *link, bool (*condition)(const oriel_link_t *link))
-{
-    oriel_status_t status = oriel_port_check(oriel_link_port(link));
-    if (status == ORIEL_OK && condition(link)) {
-        oriel_wait_t wait = oriel_link_wait(link, ORIEL_CAUSE_ROOM);
-        do {
-            status = oriel_wait_step_locked(&wait);
-        } while (status == ORIEL_OK && condition(link));
-    }
-    return status;
-}
-
 static bool is_being_introduced(const oriel_link_t *link)
 {
     return oriel_endpoint_is_being_introduced(link->endpoint);
@@ -24,7 +11,7 @@ oriel_status_t oriel_transfer_aim(oriel_transfer_t *transfer, oriel_link_t *link
                                   oriel_key_use_t use, const void *packed_key)
 {
     bool for_atomics = use != ORIEL_KEY_DATA;
-    oriel_status_t status = for_atomics ? wait_while(link, is_being_introduced)
+    oriel_status_t status = for_atomics ? oriel_link_wait_while(link, is_being_introduced)
                                         : oriel_port_check(oriel_link_port(link));
     if (status == ORIEL_OK) {
         status = oriel_endpoint_handle(link->endpoint, for_atomics, &transfer->ep);
@@ -98,7 +85,7 @@ static bool lacks_slot(const oriel_link_t *link)
 oriel_status_t oriel_transfer_start(oriel_link_t *link, const oriel_transfer_t *transfer,
                                     oriel_request_t *request)
 {
-    oriel_status_t status = wait_while(link, lacks_slot);
+    oriel_status_t status = oriel_link_wait_while(link, lacks_slot);
     if (status != ORIEL_OK) {
         return status;
     }
@@ -155,7 +142,7 @@ bool oriel_transfer_try_in_background(oriel_link_t *link, const oriel_transfer_t
 oriel_status_t oriel_transfer_start_in_background(oriel_link_t *link,
                                                   const oriel_transfer_t *transfer)
 {
-    oriel_status_t status = wait_while(link, lacks_any_slot);
+    oriel_status_t status = oriel_link_wait_while(link, lacks_any_slot);
     if (status == ORIEL_OK) {
         oriel_transfer_try_in_background(link, transfer, NULL);
         status = oriel_port_check(oriel_link_port(link));

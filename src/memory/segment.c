@@ -7,15 +7,9 @@
 
 #include <errno.h>
 #include <sys/mman.h>
-#include <unistd.h>
 
 /* Other ranks fill their windows at the same time, so each step checks the free memory again. */
 #define FILL_STEP (64 * ORIEL_MIB)
-
-size_t oriel_page_size(void)
-{
-    return (size_t)sysconf(_SC_PAGESIZE);
-}
 
 oriel_status_t oriel_topology_load(hwloc_topology_t *topology_p)
 {

@@ -34,7 +34,6 @@ typedef struct oriel_segment {
     oriel_region_t region;
 } oriel_segment_t;
 
-size_t oriel_page_size(void);
 oriel_status_t oriel_topology_load(hwloc_topology_t *topology_p);
 
 /* Makes one of `size` bytes for blocks like `spec`. The caller serialises calls on one supply. */

@@ -76,19 +76,10 @@ static oriel_status_t expose_callers(oriel_window_t *window, void *base, oriel_e
 }
 
 /* Registering makes an attach far slower, so it is done only if some member can use the keys. */
-static bool may_be_reached_by_rdma(const oriel_window_t *window)
-{
-    int forced = oriel_net_settings(window->set->net)->path;
-    return forced == ORIEL_FORCE_RDMA
-               ? oriel_window_size(window) > 1
-               : forced == ORIEL_FORCE_NOTHING && oriel_net_has_rdma(window->set->net) &&
-                     oriel_group_nodes(window->group)->leaders.count > 1;
-}
-
 static oriel_status_t expose_table(oriel_window_t *window, oriel_exposure_t *exposure)
 {
     bool devices = window->detects || oriel_kind_is_device(window->mapping.kind);
-    size_t key_max = may_be_reached_by_rdma(window)
+    size_t key_max = oriel_window_wants_nic(window, oriel_net_has_rdma(window->set->net))
                          ? oriel_net_key_size(window->set->net) + (devices ? DEVICE_KEY_EXTRA : 0)
                          : 0;
     oriel_regions_place_t place;

@@ -13,22 +13,13 @@ typedef struct summary {
     size_t key_room; /* that the rank with the longest keys needs */
 } summary_t;
 
-/* On one node, a CPU's atomics are a hundred times as fast. */
-static bool wants_nic_control(const oriel_window_t *window)
-{
-    int path = oriel_net_settings(window->set->net)->path;
-    return path == ORIEL_FORCE_RDMA
-               ? oriel_window_size(window) > 1
-               : path == ORIEL_FORCE_NOTHING && oriel_net_has_nic_atomics(window->set->net) &&
-                     oriel_group_nodes(window->group)->leaders.count > 1;
-}
-
 static uint8_t flags_of(const oriel_window_t *window)
 {
     const oriel_settings_t *hints = &window->hints;
     bool nic_reaches = !window->own.on_device && window->flavor != ORIEL_FLAVOR_DYNAMIC;
     bool nic_atomics = nic_reaches && hints->nic_atomics;
-    bool nic_control = wants_nic_control(window);
+    /* On one node, a CPU's atomics are a hundred times as fast. */
+    bool nic_control = oriel_window_wants_nic(window, oriel_net_has_nic_atomics(window->set->net));
     bool nic_words = nic_reaches && nic_control && hints->accumulate_granularity > 0 &&
                      hints->accumulate_granularity <= sizeof(uint64_t);
     return (uint8_t)((hints->same_size ? ORIEL_DESCRIBES_SAME_SIZE : 0) |

@@ -164,6 +164,15 @@ static inline bool oriel_window_may_load(oriel_window_t *window, int rank)
            oriel_port_is_near(oriel_window_port(window), rank);
 }
 
+/* Whether the NIC is to get some work: if it `can` do it between nodes, or if RDMA is forced. */
+static inline bool oriel_window_wants_nic(const oriel_window_t *window, bool can)
+{
+    int forced = oriel_net_settings(window->set->net)->path;
+    return forced == ORIEL_FORCE_RDMA ? oriel_window_size(window) > 1
+                                      : forced == ORIEL_FORCE_NOTHING && can &&
+                                            oriel_group_nodes(window->group)->leaders.count > 1;
+}
+
 /* The window after `window`, or the first if that is NULL. It is for a context that is closing. */
 static inline oriel_window_t *oriel_windows_next(oriel_window_set_t *set, oriel_window_t *window)
 {

@@ -255,8 +255,13 @@ static ORIEL_INLINE oriel_status_t send_rest(sender_t *sender)
 static oriel_status_t send_records(oriel_target_t *target, oriel_link_t *link,
                                    const oriel_access_t *access, oriel_request_t *request)
 {
-    sender_t sender = {target,         link,          access, request, access->begin, 0,
-                       way_of(access), access->begin, false,  NULL,    NULL};
+    sender_t sender = {.target = target,
+                       .link = link,
+                       .access = access,
+                       .request = request,
+                       .position = access->begin,
+                       .way = way_of(access),
+                       .probed = access->begin};
     oriel_status_t status = send_rest(&sender);
     oriel_link_add_access(link, sender.way, oriel_access_range(access));
     return status;

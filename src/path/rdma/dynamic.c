@@ -214,23 +214,16 @@ static queue_t *queue_of(oriel_target_t *target, oriel_link_t *link)
     return queue;
 }
 
-static oriel_status_t await_room(const queue_t *queue)
+static bool is_full(const oriel_link_t *link)
 {
-    oriel_status_t status = oriel_port_check(oriel_link_port(queue->link));
-    if (oriel_link_deferred(queue->link) == DEFERRED_MAX) {
-        oriel_wait_t wait = oriel_link_wait(queue->link, ORIEL_CAUSE_ROOM);
-        while (status == ORIEL_OK && oriel_link_deferred(queue->link) == DEFERRED_MAX) {
-            status = oriel_wait_step_locked(&wait);
-        }
-    }
-    return status;
+    return oriel_link_deferred(link) == DEFERRED_MAX;
 }
 
 static oriel_status_t defer(oriel_target_t *target, oriel_link_t *link,
                             const oriel_access_t *access, oriel_request_t *request)
 {
     queue_t *queue = queue_of(target, link);
-    oriel_status_t status = queue != NULL ? await_room(queue) : ORIEL_OK;
+    oriel_status_t status = queue != NULL ? oriel_link_wait_while(link, is_full) : ORIEL_OK;
     if (status != ORIEL_OK) {
         return status;
     }
@@ -270,11 +263,6 @@ static oriel_status_t access_when_checked(oriel_target_t *target, oriel_stack_t 
     return oriel_target_send(target, access, oriel_rdma_way(access), defer);
 }
 
-static bool try_short_row(oriel_target_t *target, oriel_stack_t below, const oriel_short_row_t *row)
-{
-    return oriel_stack_try_short_row(target, below, row);
-}
-
 /* The access may yet have to go in a message, which the CPU fills. */
 static bool takes_device_buffer(const oriel_target_t *target, const oriel_access_t *access,
                                 oriel_kind_t kind)
@@ -288,6 +276,6 @@ static bool takes_device_buffer(const oriel_target_t *target, const oriel_access
 const oriel_path_ops_t oriel_dynamic_rdma_path = {
     .open = open_dynamic,
     .access = access_when_checked,
-    .try_short_row = try_short_row,
+    .try_short_row = oriel_stack_try_short_row,
     .takes_device_buffer = takes_device_buffer,
 };

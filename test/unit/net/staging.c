@@ -2,6 +2,7 @@
 #include "base/clock.h"
 #include "net/packet.h"
 #include "net/poll.h"
+#include "support/random_type.h"
 #include "unit/loopback.h"
 #include "unit/unit.h"
 
@@ -57,13 +58,12 @@ static void batches_keep_their_bytes_as_others_come_grow_and_go(void **state)
 {
     (void)state;
     size_t grown = 0;
-    uint64_t random = 1;
+    uint64_t seed = 1;
     for (int step = 0; step < 20000; step++) {
-        random = random * 6364136223846793005U + 1442695040888963407U;
-        size_t index = (random >> 33) % (step < 10000 ? 64 : PACKETS_MAX);
+        size_t index = random_below(&seed, step < 10000 ? 64 : PACKETS_MAX);
         if (packets[index] == NULL) {
             packets[index] = oriel_packet_take(&endpoint, ORIEL_PACKET_BATCH, false);
-        } else if (random >> 62 != 0 && oriel_packet_grow(&packets[index], false)) {
+        } else if (random_below(&seed, 4) != 0 && oriel_packet_grow(&packets[index], false)) {
             grown++;
         } else {
             check_filled(index);
