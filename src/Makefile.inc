@@ -204,12 +204,16 @@ liboriel_core_la_SOURCES += \
 	src/net/request.h \
 	src/net/staging.c \
 	src/net/staging.h \
+	src/net/standby.c \
+	src/net/standby.h \
 	src/net/wait.c \
 	src/net/wait.h \
 	src/path/access.h \
 	src/path/control.h \
 	src/path/cross/cooperative_copy.c \
 	src/path/cross/cooperative_copy.h \
+	src/path/cross/copy.c \
+	src/path/cross/copy.h \
 	src/path/cross/cross.c \
 	src/path/cross/cross.h \
 	src/path/descriptor.h \

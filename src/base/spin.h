@@ -17,6 +17,16 @@ static inline void oriel_cpu_relax(void)
 #endif
 }
 
+/* Fetches a cache line to be written, which a load and then a store would do in two steps. */
+static inline void oriel_prefetch_to_write(const void *address)
+{
+#if defined(__x86_64__)
+    __asm__("prefetchw (%0)" : : "r"(address)); /* no instruction where the CPU lacks it */
+#else
+    __builtin_prefetch(address, 1);
+#endif
+}
+
 /* One turn of a spin. Whoever is awaited may need this core, so a long spin gives it up. */
 static inline void oriel_backoff(unsigned turn)
 {

@@ -10,4 +10,7 @@ int oriel_thread_start(pthread_t *thread, const char *name, void *(*run)(void *a
 /* Numbers the threads of the process from 0, in the order in which they first call this. */
 unsigned oriel_thread_number(void);
 
+/* Asks the kernel to let the calling thread, which works in short turns, preempt others. */
+void oriel_thread_ask_to_run_promptly(void);
+
 #endif

@@ -33,6 +33,15 @@ static inline oriel_span_t oriel_span_union(oriel_span_t a, oriel_span_t b)
 bool oriel_runs_measure(const oriel_run_t *runs, size_t count, oriel_span_t *span_p,
                         size_t *size_p);
 
+static inline size_t oriel_runs_rows(const oriel_run_t *runs, size_t count)
+{
+    size_t rows = 0;
+    for (size_t i = 0; i < count; i++) {
+        rows += runs[i].rows;
+    }
+    return rows;
+}
+
 /* In these, `base` may be NULL if the offsets are addresses. */
 void oriel_runs_gather(const oriel_run_t *runs, size_t count, const void *base, void *packed);
 void oriel_runs_scatter(const oriel_run_t *runs, size_t count, void *base, const void *packed);

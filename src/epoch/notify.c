@@ -44,7 +44,7 @@ static bool take_notice(const oriel_window_t *window, oriel_notice_t *notice)
 {
     /* Senders on this node may keep the queue from running dry, so that no wait ever polls. */
     oriel_pace_work(oriel_window_net(window));
-    bool found = oriel_notices_pop(oriel_window_control(window), oriel_window_size(window), notice);
+    bool found = oriel_notices_pop(oriel_window_control(window), notice);
     atomic_thread_fence(memory_order_acquire);
     return found;
 }

@@ -18,12 +18,13 @@ typedef struct tally {
 enum {
     TALLY_INTS_PER_RANK = 5,
     /*
-     * A signal in memory costs as much as a round does. On a network, a round's latency is that of
-     * sending ten or twenty messages.
+     * The most ranks that meet in a round. On a network, a round's latency is that of sending ten
+     * or twenty messages. On a node it is that of two signals, but where ranks share cores each
+     * round needs them all to be scheduled again.
      */
-    NEAR_RADIX = 2,
+    NEAR_RADIX = 8,
     FAR_RADIX = 16,
-    PARTNERS_MAX = 2 * (31 * (NEAR_RADIX - 1) + 8 * (FAR_RADIX - 1))
+    PARTNERS_MAX = 2 * (11 * (NEAR_RADIX - 1) + 8 * (FAR_RADIX - 1))
 };
 
 static void count_ranks(tally_t *tally, int size, oriel_node_of_t node_of, const void *arg)
@@ -61,12 +62,12 @@ static void list_teams(oriel_nodes_t *nodes, const tally_t *tally, int own, int 
     }
 }
 
-/* The least radix that needs no more rounds than FAR_RADIX does, and so the fewest connections. */
-static size_t choose_radix(size_t size)
+/* The least radix that needs no more rounds than `most` does, and so the fewest connections. */
+static size_t choose_radix(size_t size, size_t most)
 {
     for (size_t radix = 2;; radix++) {
         size_t reach = 1;
-        for (size_t widest = 1; widest < size; widest *= FAR_RADIX) {
+        for (size_t widest = 1; widest < size; widest *= most) {
             reach *= radix;
         }
         if (reach >= size) {
@@ -111,9 +112,10 @@ static oriel_status_t describe(oriel_nodes_t *nodes, tally_t *tally, int rank, i
     if (ints == NULL) {
         return oriel_fail_no_memory("a group's nodes");
     }
-    *nodes = (oriel_nodes_t){.near = {.ranks = ints, .radix = NEAR_RADIX},
-                             .leaders = {.ranks = ints + near, .radix = (int)choose_radix(count)},
-                             .partners = ints + near + count};
+    *nodes = (oriel_nodes_t){
+        .near = {.ranks = ints, .radix = (int)choose_radix(near, NEAR_RADIX)},
+        .leaders = {.ranks = ints + near, .radix = (int)choose_radix(count, FAR_RADIX)},
+        .partners = ints + near + count};
     list_teams(nodes, tally, rank, size);
     add_partners(nodes, &nodes->near);
     if (leads) {

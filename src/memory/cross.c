@@ -57,3 +57,58 @@ oriel_status_t oriel_cross_write(pid_t pid, uintptr_t to, const void *from, size
 {
     return move(process_vm_writev, pid, from, to, size);
 }
+
+static oriel_status_t move_rows(mover_t mover, pid_t pid, const oriel_run_t *runs, size_t count,
+                                uintptr_t base, const void *packed)
+{
+    struct iovec there[ORIEL_CROSS_ROWS_MAX];
+    struct iovec here = {oriel_at(packed, 0), 0};
+    size_t rows = 0;
+    for (const oriel_run_t *run = runs; run < runs + count; run++) {
+        for (size_t row = 0; row < run->rows; row++) {
+            uintptr_t address = base + (uintptr_t)run->offset + row * (uintptr_t)run->stride;
+            there[rows++] = (struct iovec){oriel_pointer(address), run->length};
+            here.iov_len += run->length;
+        }
+    }
+    errno = EFAULT; /* which is why a call would stop short */
+    return mover(pid, &here, 1, there, rows, 0) == (ssize_t)here.iov_len
+               ? ORIEL_OK
+               : explain(pid, base + (uintptr_t)runs->offset, here.iov_len);
+}
+
+/* It fails if a gap is not mapped, say. */
+static bool try_gather_with_gaps(pid_t pid, const oriel_run_t *runs, size_t count, uintptr_t base,
+                                 void *packed)
+{
+    oriel_span_t span;
+    size_t size;
+    oriel_runs_measure(runs, count, &span, &size);
+    size_t width = (size_t)span.high - (size_t)span.low;
+    size_t rows = oriel_runs_rows(runs, count);
+    if (width > ORIEL_CROSS_SPAN_MAX || width >= size + (rows - 1) * ORIEL_CROSS_ROW_COST) {
+        return false;
+    }
+    char copy[ORIEL_CROSS_SPAN_MAX];
+    const struct iovec here = {copy, width};
+    const struct iovec there = {oriel_pointer(base + (uintptr_t)span.low), width};
+    bool copied = process_vm_readv(pid, &here, 1, &there, 1, 0) == (ssize_t)width;
+    if (copied) {
+        oriel_runs_gather(runs, count, oriel_at(copy, -span.low), packed);
+    }
+    return copied;
+}
+
+oriel_status_t oriel_cross_gather(pid_t pid, const oriel_run_t *runs, size_t count, uintptr_t base,
+                                  void *packed)
+{
+    return try_gather_with_gaps(pid, runs, count, base, packed)
+               ? ORIEL_OK
+               : move_rows(process_vm_readv, pid, runs, count, base, packed);
+}
+
+oriel_status_t oriel_cross_scatter(pid_t pid, const oriel_run_t *runs, size_t count, uintptr_t base,
+                                   const void *packed)
+{
+    return move_rows(process_vm_writev, pid, runs, count, base, packed);
+}

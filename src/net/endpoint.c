@@ -99,6 +99,9 @@ static void find_capabilities(oriel_endpoint_t *endpoint)
     endpoint->has_cuda_ipc = (choice.transfers & ORIEL_CAN_CUDA_IPC) != 0;
     endpoint->has_nic_atomics = (choice.atomics & ORIEL_CAN_ATOMICS) != 0;
     endpoint->lane->misses_events |= on_network && (choice.messages & ORIEL_CAN_WAKE) == 0;
+    if (endpoint->lane->index == 0 && oriel_peer_has_error_handling(endpoint->peer)) {
+        oriel_poke(&endpoint->lane->standby.wanted, true);
+    }
     endpoint->limits =
         choose_limits(&choice, oriel_net_settings(endpoint->lane->net)->fragment_size);
 }

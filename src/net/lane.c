@@ -6,15 +6,17 @@ bool oriel_lane_lock_contended(oriel_lane_t *lane)
     pthread_mutex_lock(&lane->mutex);
     atomic_fetch_sub(&lane->contenders, 1);
     atomic_fetch_add(&lane->admissions, 1);
-    bool collided = !lane->thread_had_lock;
-    lane->thread_had_lock = false;
-    return collided;
+    return !lane->thread_was_last;
 }
 
-void oriel_lane_recall_thread(oriel_lane_t *lane)
+void oriel_lane_relieve_thread(oriel_lane_t *lane)
 {
-    lane->thread_armed = false;
-    ucp_worker_signal(lane->ucp);
+    lane->thread_was_last = false;
+    if (lane->thread_needs_recall) {
+        lane->thread_needs_recall = false;
+        ucp_worker_signal(lane->ucp);
+    }
+    oriel_standby_note_return(&lane->standby);
 }
 
 bool oriel_lane_try_enter(oriel_lane_t *lane)
@@ -22,8 +24,8 @@ bool oriel_lane_try_enter(oriel_lane_t *lane)
     if (oriel_peek(&lane->contenders) > 0 || pthread_mutex_trylock(&lane->mutex) != 0) {
         return false;
     }
-    if (ORIEL_UNLIKELY(lane->thread_armed)) {
-        oriel_lane_recall_thread(lane);
+    if (ORIEL_UNLIKELY(lane->thread_was_last)) {
+        oriel_lane_relieve_thread(lane);
     }
     return true;
 }

@@ -8,6 +8,7 @@
 #include "net/net.h"
 #include "net/polling.h"
 #include "net/staging.h"
+#include "net/standby.h"
 
 typedef enum oriel_task_result {
     ORIEL_TASK_DONE,
@@ -29,15 +30,16 @@ typedef struct oriel_receiver {
 
 struct oriel_lane {
     pthread_mutex_t mutex;
-    atomic_uint contenders; /* threads that wait for the mutex */
-    atomic_uint admissions; /* how often one of them got it */
-    atomic_bool in_use;     /* a wait has polled it since a thread of another lane looked */
-    bool thread_had_lock;   /* the progress thread, since the last wait for it */
-    bool thread_armed;      /* that thread sleeps until UCX has an event */
-    bool misses_events;     /* an endpoint has a transport that would not wake it */
+    atomic_uint contenders;   /* threads that wait for the mutex */
+    atomic_uint admissions;   /* how often one of them got it */
+    atomic_bool in_use;       /* a wait has polled it since a thread of another lane looked */
+    bool thread_was_last;     /* the progress thread has had the lock since the application did */
+    bool thread_needs_recall; /* that thread sleeps, and would not soon wake by itself */
+    bool misses_events;       /* an endpoint has a transport that would not wake it */
     bool in_handler;
     atomic_bool callbacks_due;
     unsigned failure_events_seen;
+    oriel_standby_t standby;
 
     oriel_net_t *net;
     unsigned index;
@@ -66,30 +68,32 @@ struct oriel_lane {
     pthread_t thread;
     bool thread_running;
     atomic_bool thread_stopping;
-    int event_fd;
     oriel_polling_t private_polling; /* of any lane but the first */
 };
 
 /* These two are the slow halves of oriel_lane_enter(). */
 bool oriel_lane_lock_contended(oriel_lane_t *lane);
-void oriel_lane_recall_thread(oriel_lane_t *lane);
+void oriel_lane_relieve_thread(oriel_lane_t *lane);
 
 /*
- * Takes the lock for the application, and returns whether another of its threads was in the way. An
- * armed progress thread is woken, or it would sleep through a batch that the caller leaves open.
+ * Takes the lock for the application, and returns whether another of its threads was in the way. A
+ * progress thread in a long sleep is woken, or it would miss a batch that the caller leaves open.
  */
 static inline bool oriel_lane_enter(oriel_lane_t *lane)
 {
     bool collided =
         ORIEL_UNLIKELY(pthread_mutex_trylock(&lane->mutex) != 0) && oriel_lane_lock_contended(lane);
-    if (ORIEL_UNLIKELY(lane->thread_armed)) {
-        oriel_lane_recall_thread(lane);
+    if (ORIEL_UNLIKELY(lane->thread_was_last)) {
+        oriel_lane_relieve_thread(lane);
     }
     return collided;
 }
 
 static inline void oriel_lane_leave(oriel_lane_t *lane)
 {
+    if (ORIEL_UNLIKELY(lane->standby.muted) && lane->standby.waits == 0) {
+        oriel_standby_unmute(&lane->standby);
+    }
     pthread_mutex_unlock(&lane->mutex);
 }
 

@@ -157,7 +157,8 @@ static oriel_lane_t *new_lane(oriel_net_t *net, unsigned index)
     }
     *lane = (oriel_lane_t){.net = net, .index = index};
     lane->polling = index == 0 ? oriel_block_address(net->polling_block) : &lane->private_polling;
-    *lane->polling = (oriel_polling_t){.id = net->id, .stopped = true};
+    *lane->polling =
+        (oriel_polling_t){.id = net->id, .has_thread = net->has_thread, .stopped = true};
     pthread_mutex_init(&lane->mutex, NULL);
     oriel_list_init(&lane->sends);
     oriel_list_init(&lane->retries);

@@ -24,7 +24,7 @@ typedef struct oriel_peer oriel_peer_t;
 typedef struct oriel_port oriel_port_t;
 
 /* Changes whenever a message does, or the layout of the shared memory that peers read. */
-enum { ORIEL_WIRE_VERSION = 5 };
+enum { ORIEL_WIRE_VERSION = 6 };
 
 /* The ids of UCX's active messages. */
 enum {
@@ -72,6 +72,7 @@ typedef struct oriel_pace {
     atomic_uint skips; /* calls between two looks at the clock; one less than a power of two */
     _Atomic uint64_t looked_at;
     _Atomic uint64_t period_began;
+    _Atomic uint64_t round_began; /* of the syncs */
 } oriel_pace_t;
 
 enum { ORIEL_PACE_BITS = 8 };

@@ -7,6 +7,9 @@
 /* Without a progress thread, other ranks are served this often. */
 #define PERIOD (50 * ORIEL_MICROSECOND)
 
+/* The longest that 256 flushes take in a loop that does little else. */
+#define SPINNING_ROUND_MAX ORIEL_MILLISECOND
+
 /* When calls slow down, so many may pass before that is noticed. */
 enum { SKIPS_MAX = 15 };
 
@@ -30,13 +33,29 @@ static bool period_has_ended(oriel_pace_t *pace)
     return ended;
 }
 
+/* A program that computes between its flushes is not waiting, and would lose a whole time slice. */
+static bool is_spinning(oriel_pace_t *pace)
+{
+    uint64_t now = oriel_now();
+    bool quick = now - oriel_peek(&pace->round_began) < SPINNING_ROUND_MAX;
+    oriel_poke(&pace->round_began, now);
+    return quick;
+}
+
 /* With a progress thread and no host, there is nothing to do but to offer the core. */
 oriel_status_t oriel_pace_give_way(oriel_net_t *net, oriel_pace_t *pace)
 {
-    if (net->has_thread && net->config.host_progress == NULL) {
+    if (oriel_peek(&pace->syncs) != 0) {
+        if (!net->has_thread && period_has_ended(pace)) {
+            oriel_lane_look(net->lanes[0]);
+        }
+        return ORIEL_OK;
+    }
+    bool polls = !net->has_thread || net->config.host_progress != NULL;
+    bool idle = !polls || oriel_lane_look(net->lanes[0]) == 0;
+    if (is_spinning(pace) && idle) {
         oriel_net_share_core(net, 0);
-    } else if (oriel_peek(&pace->syncs) == 0 || (!net->has_thread && period_has_ended(pace))) {
-        oriel_lane_glance(net->lanes[0]);
+        oriel_poke(&pace->round_began, oriel_now());
     }
     return ORIEL_OK;
 }

@@ -36,6 +36,12 @@ static ORIEL_INLINE oriel_status_t oriel_pace_sync(oriel_net_t *net)
     return ORIEL_LIKELY(syncs != 0 && net->has_thread) ? ORIEL_OK : oriel_pace_give_way(net, pace);
 }
 
+/* Changes, as a rule, whenever this thread has called the above. */
+static ORIEL_INLINE unsigned char oriel_pace_syncs(oriel_net_t *net)
+{
+    return oriel_peek(&oriel_pace_of_thread(net)->syncs);
+}
+
 /* For a call that does work. It keeps the core, and serves others only if no thread does. */
 static ORIEL_INLINE oriel_status_t oriel_pace_work(oriel_net_t *net)
 {

@@ -31,7 +31,7 @@ struct oriel_peer {
     bool same_node;
     bool near;                        /* on this node, and both sides share memory */
     atomic_bool allows_copies;        /* the kernel lets us copy to and from it */
-    atomic_bool was_polling;          /* when it was last observed */
+    atomic_uint presence;             /* see oriel_peer_note_present() */
     oriel_polling_t *_Atomic polling; /* NULL unless its memory has been mapped */
 
     /* The first lane's lock guards these. */
@@ -124,22 +124,39 @@ static inline bool oriel_peer_has_polled(const oriel_peer_t *peer)
     return polling != NULL && !oriel_peek(&polling->stopped);
 }
 
-/* Whether it was also polling at the very moment when it was last observed. */
+/* A message to a rank that has left the library wastes about this many nanoseconds. */
+enum { ORIEL_ABSENCE_COST = 25000 };
+
+/* Whether it has also been seen to go on polling for that long, and has not been missed since. */
 static inline bool oriel_peer_is_polling(const oriel_peer_t *peer)
 {
-    return oriel_peek(&peer->was_polling) && oriel_peer_has_polled(peer);
+    return oriel_peek(&peer->presence) >= ORIEL_ABSENCE_COST && oriel_peer_has_polled(peer);
 }
 
-/* These two observe a peer whose memory is mapped. */
+/* The next four are for a peer whose memory is mapped. */
+static inline bool oriel_peer_has_thread(const oriel_peer_t *peer)
+{
+    return peer->polling->has_thread;
+}
+
 static inline unsigned oriel_peer_polls(const oriel_peer_t *peer)
 {
     return oriel_peek(&peer->polling->polls);
 }
 
-static inline void oriel_peer_set_polling(oriel_peer_t *peer, bool polling)
+/* It has polled during work of about `time` nanoseconds. */
+static inline void oriel_peer_note_present(oriel_peer_t *peer, size_t time)
 {
-    if (oriel_peek(&peer->was_polling) != polling) {
-        oriel_poke(&peer->was_polling, polling);
+    unsigned presence = oriel_peek(&peer->presence);
+    if (presence < ORIEL_ABSENCE_COST) {
+        oriel_poke(&peer->presence, presence + (unsigned)oriel_min(time, ORIEL_ABSENCE_COST));
+    }
+}
+
+static inline void oriel_peer_note_absent(oriel_peer_t *peer)
+{
+    if (oriel_peek(&peer->presence) != 0) {
+        oriel_poke(&peer->presence, 0);
     }
 }
 

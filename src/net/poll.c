@@ -35,12 +35,16 @@ unsigned oriel_lane_serve(oriel_lane_t *lane)
     return oriel_lane_answer(lane);
 }
 
-unsigned oriel_lane_answer(oriel_lane_t *lane)
+static ORIEL_INLINE unsigned answer(oriel_lane_t *lane, bool favours_mailboxes)
 {
     /* Whoever waits for what a mailbox brought should not wait for UCX too, yet UCX gets turns. */
     unsigned events = lane->mailboxes != NULL ? oriel_mailboxes_poll(lane) : 0;
-    if (events == 0 || ++lane->busy_polls % BUSY_POLLS_PER_UCX_POLL == 0) {
-        events += ucp_worker_progress(lane->ucp);
+    if ((events == 0 && !favours_mailboxes) || ++lane->busy_polls % BUSY_POLLS_PER_UCX_POLL == 0) {
+        unsigned ucx_events = ucp_worker_progress(lane->ucp);
+        if (ucx_events > 0 && !lane->thread_was_last) {
+            oriel_standby_note_event(&lane->standby);
+        }
+        events += ucx_events;
     }
     if (ORIEL_UNLIKELY(!oriel_list_is_empty(&lane->retries))) {
         events += oriel_lane_run_tasks(lane);
@@ -52,18 +56,48 @@ unsigned oriel_lane_answer(oriel_lane_t *lane)
     return events;
 }
 
-unsigned oriel_lane_poll(oriel_lane_t *lane)
+unsigned oriel_lane_answer(oriel_lane_t *lane)
+{
+    return answer(lane, false);
+}
+
+/* Returns whether it is time to look at the clock. */
+static ORIEL_INLINE bool count_poll(oriel_lane_t *lane)
 {
     oriel_polling_t *polling = lane->polling;
     unsigned polls = oriel_peek(&polling->polls) + 1;
     oriel_poke(&polling->polls, polls);
-    if (ORIEL_UNLIKELY(polls % POLLS_PER_LOOK_AT_CLOCK == 0)) {
-        oriel_liveness_check(lane);
-    }
     if (ORIEL_UNLIKELY(oriel_peek(&polling->stopped)) && lane->thread_running) {
         oriel_poke(&polling->stopped, false);
     }
+    return polls % POLLS_PER_LOOK_AT_CLOCK == 0;
+}
+
+unsigned oriel_lane_poll(oriel_lane_t *lane)
+{
+    if (ORIEL_UNLIKELY(count_poll(lane))) {
+        oriel_liveness_check(lane);
+    }
     return oriel_lane_serve(lane);
+}
+
+/* As this keeps the progress thread away, it has to do all that a poll does from time to time. */
+void oriel_lane_attend(oriel_lane_t *lane)
+{
+    if (ORIEL_UNLIKELY(count_poll(lane))) {
+        oriel_liveness_check(lane);
+        oriel_lane_serve(lane);
+    } else {
+        answer(lane, true);
+    }
+}
+
+void oriel_lane_try_attend(oriel_lane_t *lane)
+{
+    if (!oriel_peek(&lane->polling->stopped) && oriel_lane_try_enter(lane)) {
+        oriel_lane_attend(lane);
+        oriel_lane_leave(lane);
+    }
 }
 
 unsigned oriel_lane_try_poll(oriel_lane_t *lane)

@@ -19,7 +19,16 @@ bool oriel_lane_is_gathering(oriel_lane_t *lane, uint64_t now, uint64_t unseen);
 /* The same from the application, which keeps the progress thread out of the way. */
 unsigned oriel_lane_poll(oriel_lane_t *lane);
 
+/*
+ * A quick poll for a rank that is busy issuing operations, while near ranks may be sending it
+ * theirs. It mostly looks only at the mailboxes, and leaves the open batches alone.
+ */
+void oriel_lane_attend(oriel_lane_t *lane);
+
 /* The calls below must not have the lock of a lane that they poll. */
+
+/* The same, unless another thread has the lane or the progress thread has taken over. */
+void oriel_lane_try_attend(oriel_lane_t *lane);
 
 /* Polls unless another thread has the lane. It runs no callback. */
 unsigned oriel_lane_try_poll(oriel_lane_t *lane);

@@ -9,20 +9,24 @@
 
 #include <stdalign.h>
 #include <stdatomic.h>
+#include <stdbool.h>
 #include <stdint.h>
 
 typedef struct oriel_polling {
-    uint64_t id;         /* the context's, so that a peer can tell that it reached the right one */
-    uint64_t scratch;    /* peers write here to learn whether the kernel lets them */
+    uint64_t id;      /* the context's, so that a peer can tell that it reached the right one */
+    uint64_t scratch; /* peers write here to learn whether the kernel lets them */
+    bool has_thread;
     atomic_bool stopped; /* the application has not polled lately, or has no progress thread */
-    atomic_uint wakeups; /* a futex on which the progress thread naps */
-    alignas(ORIEL_CACHE_LINE) atomic_uint polls; /* by the application; wraps around */
+    /* Apart, since origins read the above for each message. */
+    alignas(ORIEL_CACHE_LINE) atomic_uint wakeups; /* a futex on which the progress thread naps */
+    atomic_bool listens;                           /* that thread sleeps on UCX instead */
+    alignas(ORIEL_CACHE_LINE) atomic_uint polls;   /* by the application; wraps around */
 } oriel_polling_t;
 
-/* Makes the progress thread take over now, and not at the end of its nap. */
-void oriel_polling_wake(oriel_polling_t *polling);
+/* Asks for the progress thread. Returns false if only a message through UCX would wake it. */
+bool oriel_polling_wake(oriel_polling_t *polling);
 
-/* Sleeps for `time` nanoseconds, unless the count of wake-ups differs from `wakeups`. */
-void oriel_polling_nap(oriel_polling_t *polling, unsigned wakeups, uint64_t time);
+/* Sleeps for `time` nanoseconds, and returns false, unless the wake-ups differ from `wakeups`. */
+bool oriel_polling_nap(oriel_polling_t *polling, unsigned wakeups, uint64_t time);
 
 #endif

@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/error.h"
 #include "base/yield.h"
+#include "net/failure.h"
 #include "net/liveness.h"
 #include "net/poll.h"
 
@@ -12,8 +13,12 @@ enum {
     PATIENT_TURNS = 512 /* a spin that lasts longer may be waiting for a rank that has failed */
 };
 
-/* A near rank that has not polled for this long has gone back to computing. */
+/*
+ * A near rank that has not polled for this long has gone back to computing. One that was not
+ * thought to be polling in the first place gets only the time to prove otherwise.
+ */
 #define SERVER_PATIENCE (15 * ORIEL_MICROSECOND)
+#define SERVER_GLANCE (1 * ORIEL_MICROSECOND)
 
 static void run_host(const oriel_net_t *net)
 {
@@ -25,6 +30,16 @@ static void run_host(const oriel_net_t *net)
     }
 }
 
+static void ask_for_thread(oriel_peer_t *server)
+{
+    if (!oriel_polling_wake(server->polling) && oriel_peer_has_polled(server)) {
+        oriel_lane_t *lane = server->net->lanes[0];
+        oriel_lane_enter(lane);
+        oriel_control_message_send(server, ORIEL_AM_REPORT, ORIEL_REPORT_ALIVE, (oriel_body_t){0});
+        oriel_lane_leave(lane);
+    }
+}
+
 /* The server's progress thread would notice by itself, but only after a millisecond. */
 static void wake_server(oriel_wait_t *wait)
 {
@@ -33,13 +48,14 @@ static void wake_server(oriel_wait_t *wait)
         return;
     }
     uint64_t now = oriel_now();
-    if (wait->server_seen_at != 0 && now - wait->server_seen_at < SERVER_PATIENCE) {
+    uint64_t patience = oriel_peer_is_polling(server) ? SERVER_PATIENCE : SERVER_GLANCE;
+    if (wait->server_seen_at != 0 && now - wait->server_seen_at < patience) {
         return;
     }
     unsigned polls = oriel_peer_polls(server);
     if (wait->server_seen_at != 0 && polls == wait->server_polls) {
-        oriel_peer_set_polling(server, false);
-        oriel_polling_wake(server->polling);
+        oriel_peer_note_absent(server);
+        ask_for_thread(server);
         wait->server_woken = true;
     }
     wait->server_seen_at = now;
@@ -134,7 +150,11 @@ static bool count_turn(oriel_wait_t *wait, unsigned events)
 {
     const oriel_lane_t *lane = wait->lane;
     wait->idle_turns = events > 0 ? 0 : wait->idle_turns + 1;
-    wait->idle_since = events > 0 ? 0 : wait->idle_since;
+    if (events > 0) {
+        wait->idle_since = 0;
+        wait->server_seen_at = 0;
+        wait->server_woken = false; /* its thread answers only what has come so far */
+    }
     return (++wait->turns % CHORE_TURNS == 0 && wait->turns >= QUICK_TURNS) ||
            (events == 0 && oriel_net_is_crowded(lane->net)) || oriel_peek(&lane->callbacks_due) ||
            oriel_peek(&lane->contenders) > 0;
@@ -189,7 +209,12 @@ oriel_status_t oriel_wait_step_locked(oriel_wait_t *wait)
 {
     oriel_lane_t *lane = wait->lane;
     count_time(wait);
+    if (ORIEL_UNLIKELY(oriel_standby_is_on(&lane->standby)) && !lane->standby.muted &&
+        wait->server != NULL && !wait->server->near) {
+        oriel_standby_mute(&lane->standby);
+    }
     if (count_turn(wait, poll_lanes(lane))) {
+        lane->standby.waits++;
         oriel_lane_leave(lane);
         do_chores(wait);
         /* The mutex is not fair: taken straight back, it would starve those who sleep on it. */
@@ -197,6 +222,7 @@ oriel_status_t oriel_wait_step_locked(oriel_wait_t *wait)
             oriel_lane_let_contender_in(lane);
         }
         oriel_lane_enter(lane);
+        lane->standby.waits--;
     }
     return end_step(wait);
 }
@@ -255,14 +281,19 @@ void oriel_request_await(oriel_request_t *request)
     }
 }
 
-void oriel_lane_glance(oriel_lane_t *lane)
+unsigned oriel_lane_look(oriel_lane_t *lane)
 {
     oriel_net_t *net = lane->net;
     unsigned events = oriel_lanes_progress(lane);
     oriel_liveness_catch_up(net);
     run_host(net);
-    if (events == 0) {
-        oriel_net_share_core(net, 0);
+    return events;
+}
+
+void oriel_lane_glance(oriel_lane_t *lane)
+{
+    if (oriel_lane_look(lane) == 0) {
+        oriel_net_share_core(lane->net, 0);
     }
 }
 

@@ -48,7 +48,7 @@ static inline oriel_wait_t oriel_wait_for_server(oriel_port_t *port, oriel_cause
 /* Keeps it from waking the server's progress thread, for a server that is known to be at work. */
 static inline void oriel_wait_let_server_sleep(oriel_wait_t *wait)
 {
-    wait->server_woken = true;
+    wait->server = NULL;
 }
 
 /* Makes it outlast the revocation of its port. It then fails only if `rank` does. */
@@ -88,7 +88,10 @@ oriel_status_t oriel_wait_until_sent(oriel_wait_t *wait, const oriel_endpoint_t 
 /* Waits until the request has finished. */
 void oriel_request_await(oriel_request_t *request);
 
-/* One step for a call that does not wait, but on which the user's own loop may spin. */
+/* Polls the lanes and the host, for a call that does not wait. Returns the lanes' events. */
+unsigned oriel_lane_look(oriel_lane_t *lane);
+
+/* The same where the user's own loop may spin on the call, so it may yield too. */
 void oriel_lane_glance(oriel_lane_t *lane);
 
 /* The same for a call that tests something on a port. It fails if the port has been revoked. */

@@ -28,9 +28,15 @@ static pthread_mutex_t open_lock = PTHREAD_MUTEX_INITIALIZER;
 static oriel_context_t *context;
 static int group_keyval = MPI_KEYVAL_INVALID;
 
+static _Thread_local bool called_by_oriel;
+
+/*
+ * Open MPI yields the core when nothing has happened, if ranks outnumber cores. Oriel decides that
+ * for its own waits, and so reports an event in them.
+ */
 static int progress_oriel(void)
 {
-    return (int)oriel_progress(context);
+    return (int)oriel_progress(context) + called_by_oriel;
 }
 
 /* Closing the context may wait, and by then Open MPI has taken its own transports apart. */
@@ -38,7 +44,9 @@ static void progress_host(void *arg)
 {
     (void)arg;
     if (!host_is_finalizing()) {
+        called_by_oriel = true;
         opal_progress();
+        called_by_oriel = false;
     }
 }
 

@@ -155,6 +155,18 @@ static inline ptrdiff_t oriel_stream_row(const oriel_datatype_t *type, size_t po
     return runs[0].offset;
 }
 
+/* Counts the rows in a stream's first `size` bytes, but stops once there are more than `limit`. */
+static inline size_t oriel_stream_rows(const oriel_datatype_t *type, size_t size, size_t limit)
+{
+    oriel_run_t runs[ORIEL_RUNS_MAX];
+    size_t rows = type == NULL;
+    for (size_t at = 0, step; type != NULL && at < size && rows <= limit; at += step) {
+        size_t count = oriel_datatype_runs(type, at, size - at, 1, runs, ORIEL_RUNS_MAX, &step);
+        rows += oriel_runs_rows(runs, count);
+    }
+    return rows;
+}
+
 static inline void oriel_buffer_read(const oriel_buffer_t *buffer, size_t position, size_t size,
                                      void *packed)
 {

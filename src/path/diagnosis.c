@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "link/entry.h"
 #include "net/query.h"
+#include "path/stripes.h"
 
 oriel_path_t oriel_target_path(const oriel_target_t *target, oriel_work_t work)
 {
@@ -112,7 +113,7 @@ static oriel_port_status_t read_status(const oriel_target_t *target)
     status.waiters = oriel_lock_word_inspect(&control->lock, &exclusive);
     status.exclusive = exclusive;
     for (int rank = 0; rank < target->all->size; rank++) {
-        if (oriel_peek(&control->marks[rank].holds_lock)) {
+        if (oriel_peek(&control->holders[rank])) {
             oriel_rank_sample_add(&status.holders, rank);
         }
     }
@@ -171,7 +172,7 @@ int oriel_target_stripe_holder(const oriel_target_t *target)
             return holder;
         }
     }
-    return -1;
+    return oriel_stripes_seated(target->control, ~0U);
 }
 
 typedef struct visitor {

@@ -14,14 +14,14 @@ static ORIEL_INLINE bool oriel_control_try_lock(oriel_control_t *control, int ra
         return false;
     }
     atomic_thread_fence(memory_order_acquire);
-    oriel_poke(&control->marks[rank].holds_lock, true);
+    oriel_poke(&control->holders[rank], true);
     return true;
 }
 
 static ORIEL_INLINE void oriel_control_unlock(oriel_control_t *control, int rank,
                                               oriel_lock_mode_t mode)
 {
-    oriel_poke(&control->marks[rank].holds_lock, false);
+    oriel_poke(&control->holders[rank], false);
     atomic_thread_fence(memory_order_release);
     oriel_lock_word_release(&control->lock, mode);
 }

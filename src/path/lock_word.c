@@ -11,6 +11,7 @@ static uint64_t count_up(uint64_t word, int shift)
 static bool enter_or_queue(_Atomic uint64_t *word, oriel_lock_mode_t mode,
                            oriel_lock_ticket_t *ticket)
 {
+    oriel_prefetch_to_write(word);
     uint64_t seen = atomic_load_explicit(word, memory_order_relaxed);
     bool enters;
     do {

@@ -61,6 +61,7 @@ static inline bool oriel_lock_is_open(uint64_t word, oriel_lock_mode_t mode)
 /* Takes the lock if nobody is in the way or in the queue, and otherwise changes nothing. */
 static inline bool oriel_lock_word_try_once(_Atomic uint64_t *word, oriel_lock_mode_t mode)
 {
+    oriel_prefetch_to_write(word);
     uint64_t seen = atomic_load_explicit(word, memory_order_relaxed);
     return oriel_lock_is_open(seen, mode) &&
            atomic_compare_exchange_strong(word, &seen, seen + oriel_lock_weight(mode));

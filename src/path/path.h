@@ -154,6 +154,9 @@ struct oriel_target {
     bool has_nic;   /* its RDMA is not emulated */
 
     atomic_bool holds_nic_lock;
+    /* The nanoseconds that the kernel has taken to copy since a flush, and which flush that was. */
+    _Atomic uint16_t copying_time;
+    atomic_uchar copying_since;
     /* The link's lock guards these. */
     uint16_t atomics_class; /* of all the NIC atomics that are outstanding */
     bool lock_requested;

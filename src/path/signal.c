@@ -6,10 +6,10 @@
  */
 #include "path/signal.h"
 
-static oriel_notice_cell_t *cell_at(oriel_control_t *control, int ranks, uint64_t position)
+static oriel_notice_cell_t *cell_at(oriel_control_t *control, uint64_t position)
 {
     uint64_t mask = (UINT64_C(1) << control->notice_shift) - 1;
-    return &oriel_notice_cells(control, ranks)[position & mask];
+    return &oriel_notice_cells(control)[position & mask];
 }
 
 static uint64_t turn_to_write(const oriel_control_t *control, uint64_t position)
@@ -18,13 +18,12 @@ static uint64_t turn_to_write(const oriel_control_t *control, uint64_t position)
 }
 
 /* A ticket is the sender's position plus one. */
-static bool push(oriel_control_t *control, int ranks, const oriel_notice_t *notice,
-                 uint64_t *ticket)
+static bool push(oriel_control_t *control, const oriel_notice_t *notice, uint64_t *ticket)
 {
     if (*ticket == 0) {
         *ticket = atomic_fetch_add(&control->notices_pushed, 1) + 1;
     }
-    oriel_notice_cell_t *cell = cell_at(control, ranks, *ticket - 1);
+    oriel_notice_cell_t *cell = cell_at(control, *ticket - 1);
     uint64_t turn = turn_to_write(control, *ticket - 1);
     if (atomic_load_explicit(&cell->turn, memory_order_acquire) != turn) {
         return false;
@@ -35,13 +34,12 @@ static bool push(oriel_control_t *control, int ranks, const oriel_notice_t *noti
     return true;
 }
 
-bool oriel_signal_deliver(oriel_control_t *control, int ranks, const oriel_signal_t *signal,
-                          uint64_t *ticket)
+bool oriel_signal_deliver(oriel_control_t *control, const oriel_signal_t *signal, uint64_t *ticket)
 {
     atomic_thread_fence(memory_order_release);
     switch (signal->kind) {
     case ORIEL_SIGNAL_NOTICE:
-        return push(control, ranks, &signal->notice, ticket) || control->closing;
+        return push(control, &signal->notice, ticket) || control->closing;
     case ORIEL_SIGNAL_COUNTER:
         atomic_fetch_add(&control->arrivals[signal->notice.tag], 1);
         return true;
@@ -49,24 +47,24 @@ bool oriel_signal_deliver(oriel_control_t *control, int ranks, const oriel_signa
         atomic_fetch_add(&control->barrier_counters[signal->index], 1);
         break;
     case ORIEL_SIGNAL_POST:
-        atomic_fetch_add(&control->marks[signal->notice.source].posts, 1);
+        atomic_fetch_add(&oriel_control_marks(control, signal->notice.source)->posts, 1);
         break;
     case ORIEL_SIGNAL_COMPLETE:
-        atomic_fetch_add(&control->marks[signal->notice.source].completes, 1);
+        atomic_fetch_add(&oriel_control_marks(control, signal->notice.source)->completes, 1);
         break;
     case ORIEL_SIGNAL_DEPARTURE:
-        control->marks[signal->notice.source].departed = true;
+        oriel_control_marks(control, signal->notice.source)->departed = true;
         break;
     }
     oriel_fence_after_update(); /* it may end an epoch, whose gets must precede what follows */
     return true;
 }
 
-bool oriel_notices_pop(oriel_control_t *control, int ranks, oriel_notice_t *notice)
+bool oriel_notices_pop(oriel_control_t *control, oriel_notice_t *notice)
 {
     for (;;) {
         uint64_t position = atomic_load_explicit(&control->notices_popped, memory_order_relaxed);
-        oriel_notice_cell_t *cell = cell_at(control, ranks, position);
+        oriel_notice_cell_t *cell = cell_at(control, position);
         uint64_t wanted = turn_to_write(control, position) + 1;
         uint64_t turn = atomic_load_explicit(&cell->turn, memory_order_acquire);
         if (turn < wanted) {

@@ -27,14 +27,13 @@ static inline bool oriel_signal_is_notification(const oriel_signal_t *signal)
 }
 
 /*
- * Applies a signal to the control block of a window of `ranks`. Returns false if the queue is full.
+ * Applies a signal to the control block. Returns false if the queue is full.
  * The sender then has a place in line, and must call again with the same ticket until it succeeds.
  * The ticket is 0 before and after.
  */
-bool oriel_signal_deliver(oriel_control_t *control, int ranks, const oriel_signal_t *signal,
-                          uint64_t *ticket);
+bool oriel_signal_deliver(oriel_control_t *control, const oriel_signal_t *signal, uint64_t *ticket);
 
 /* Returns false if the next notice has not been written. Any number of threads may take notices. */
-bool oriel_notices_pop(oriel_control_t *control, int ranks, oriel_notice_t *notice);
+bool oriel_notices_pop(oriel_control_t *control, oriel_notice_t *notice);
 
 #endif

@@ -14,12 +14,16 @@ static bool try_again(oriel_stripe_t *stripe, int rank)
     return oriel_peek(&stripe->holder) == 0 && oriel_stripe_try(stripe, rank);
 }
 
-static ORIEL_NOINLINE oriel_status_t await(const oriel_target_t *target, oriel_stripe_t *stripe)
+/* Waits for the stripe, or without one until no seat names a stripe of the set. */
+static ORIEL_NOINLINE oriel_status_t await(const oriel_target_t *target, oriel_stripe_t *stripe,
+                                           oriel_stripe_set_t set)
 {
     oriel_wait_t wait =
         oriel_wait_on(oriel_target_port(target), ORIEL_CAUSE_ATOMICITY, target->rank);
     oriel_status_t status = ORIEL_OK;
-    while (status == ORIEL_OK && !try_again(stripe, target->all->rank)) {
+    while (status == ORIEL_OK &&
+           (stripe != NULL ? !try_again(stripe, target->all->rank)
+                           : oriel_stripes_seated(target->control, set) >= 0)) {
         status = oriel_wait_spin(&wait);
     }
     return status;
@@ -28,30 +32,36 @@ static ORIEL_NOINLINE oriel_status_t await(const oriel_target_t *target, oriel_s
 oriel_status_t oriel_stripes_take(const oriel_target_t *target, oriel_stripe_set_t set)
 {
     oriel_control_t *control = target->control;
-    for (oriel_stripe_set_t left = set; left != 0; left &= left - 1) {
+    oriel_stripe_set_t left = set;
+    oriel_status_t status = ORIEL_OK;
+    while (status == ORIEL_OK && left != 0) {
         oriel_stripe_t *stripe = lowest(control, left);
-        oriel_status_t status =
-            oriel_stripe_try(stripe, target->all->rank) ? ORIEL_OK : await(target, stripe);
-        if (status != ORIEL_OK) {
-            oriel_stripes_release(control, set & ~left);
-            return status;
-        }
+        status = oriel_stripe_try(stripe, target->all->rank) ? ORIEL_OK : await(target, stripe, 0);
+        left &= status == ORIEL_OK ? left - 1 : left;
     }
-    return ORIEL_OK;
+    if (status == ORIEL_OK && oriel_stripes_seated(control, set) >= 0) {
+        status = await(target, NULL, set);
+    }
+    if (status != ORIEL_OK) {
+        oriel_stripes_release(control, set & ~left);
+    }
+    return status;
 }
 
 bool oriel_stripes_try(oriel_control_t *control, oriel_stripe_set_t set, int rank)
 {
-    for (oriel_stripe_set_t left = set; left != 0; left &= left - 1) {
-        for (int turn = 0; !try_again(lowest(control, left), rank); turn++) {
-            if (turn == HANDLER_PATIENCE) {
-                oriel_stripes_release(control, set & ~left);
-                return false;
-            }
-            oriel_cpu_relax();
+    oriel_stripe_set_t left = set;
+    for (int turn = 0; turn < HANDLER_PATIENCE; turn++) {
+        while (left != 0 && try_again(lowest(control, left), rank)) {
+            left &= left - 1;
         }
+        if (left == 0 && oriel_stripes_seated(control, set) < 0) {
+            return true;
+        }
+        oriel_cpu_relax();
     }
-    return true;
+    oriel_stripes_release(control, set & ~left);
+    return false;
 }
 
 void oriel_stripes_release(oriel_control_t *control, oriel_stripe_set_t set)

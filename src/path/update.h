@@ -1,8 +1,9 @@
-/* The one read-modify-write: what an accumulate does to memory once its stripes are held. */
+/* What an accumulate does to memory once it has stripes or a seat. */
 #ifndef ORIEL_PATH_UPDATE_H
 #define ORIEL_PATH_UPDATE_H
 
 #include "base/bytes.h"
+#include "base/spin.h"
 #include "datatype/run.h"
 
 /* All buffers hold packed elements. */
@@ -31,5 +32,40 @@ static ORIEL_INLINE bool oriel_update_row(const oriel_update_t *update, void *ro
     update->kernel(row, update->source, size, 1, 0);
     return true;
 }
+
+/* NOLINTBEGIN(bugprone-macro-parentheses): the argument is a type */
+#define ORIEL_DEFINE_UPDATE_WORD(name, type)                                                       \
+    static ORIEL_INLINE void name(const oriel_update_t *update, _Atomic type *word)                \
+    {                                                                                              \
+        type old;                                                                                  \
+        type new;                                                                                  \
+        if (update->source == NULL) {                                                              \
+            old = *word;                                                                           \
+        } else if (update->expected != NULL) {                                                     \
+            memcpy(&old, update->expected, sizeof(old));                                           \
+            memcpy(&new, update->source, sizeof(new));                                             \
+            atomic_compare_exchange_strong(word, &old, new);                                       \
+        } else if (update->kernel == NULL) {                                                       \
+            memcpy(&new, update->source, sizeof(new));                                             \
+            old = atomic_fetch_add(word, new);                                                     \
+        } else {                                                                                   \
+            old = oriel_peek(word);                                                                \
+            do {                                                                                   \
+                new = old;                                                                         \
+                update->kernel(&new, update->source, sizeof(new), 1, 0);                           \
+            } while (!atomic_compare_exchange_weak(word, &old, new));                              \
+        }                                                                                          \
+        if (update->result != NULL) {                                                              \
+            memcpy(update->result, &old, sizeof(old));                                             \
+        }                                                                                          \
+    }
+/* NOLINTEND(bugprone-macro-parentheses) */
+
+/*
+ * The same for one aligned element of 4 or 8 bytes, by an atomic instruction. Here a kernel of
+ * NULL stands for the sum of integers. The result may be an operand's buffer.
+ */
+ORIEL_DEFINE_UPDATE_WORD(oriel_update_word32, uint32_t)
+ORIEL_DEFINE_UPDATE_WORD(oriel_update_word64, uint64_t)
 
 #endif

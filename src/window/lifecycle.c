@@ -86,8 +86,8 @@ static oriel_status_t create_control(oriel_window_t *window)
     oriel_status_t status =
         oriel_heap_allocate(oriel_net_heap(window->set->net), &spec, &window->control_block);
     if (status == ORIEL_OK) {
-        window->own.control =
-            oriel_control_init(oriel_block_address(window->control_block), spec.size, shift);
+        window->own.control = oriel_control_init(oriel_block_address(window->control_block),
+                                                 spec.size, oriel_window_size(window), shift);
     }
     return status;
 }

@@ -97,7 +97,7 @@ static void use_staging(player_t *player, size_t size)
 static bool take_notice(player_t *player)
 {
     oriel_notice_t notice;
-    if (!oriel_notices_pop(player->control, 1, &notice)) {
+    if (!oriel_notices_pop(player->control, &notice)) {
         return false;
     }
     REQUIRE(notice.source == 0 && (notice.is_get == 0 || notice.is_get == 1));

@@ -1,20 +1,21 @@
+/*
+ * This path chooses between the kernel and a message. A message is the cheaper while the target is
+ * there to read it. Otherwise it costs a wake-up of the target's progress thread.
+ */
 #include "path/cross/cross.h"
 
 #include "base/error.h"
 #include "memory/cross.h"
 #include "net/pace.h"
-#include "path/cross/cooperative_copy.h"
+#include "net/poll.h"
+#include "path/cross/copy.h"
 #include "path/network.h"
-#include "path/stripes.h"
-#include "path/update.h"
 
 /* Up to this size, a target that polls applies a message sooner than the kernel would copy. */
 #define MESSAGE_MAX (8 * ORIEL_KIB)
 
-enum {
-    BOUNCE_SIZE = 16384,
-    POLLS_OF_A_WAIT = 2 /* a target that polls this often during one system call is in a wait */
-};
+/* Nanoseconds, as measured on a virtual machine. Only their ratios matter. */
+enum { CALL_TIME = 1300, ROW_TIME = 400, WAKE_TIME = 8000 };
 
 static oriel_status_t open_cross(oriel_target_t *target, bool *reaches_p)
 {
@@ -35,104 +36,6 @@ static int identify(const oriel_target_t *target, oriel_work_t work)
                : -1;
 }
 
-/* Where the access's stream starts in the target's process. */
-typedef struct place {
-    pid_t pid;
-    uintptr_t address;
-} place_t;
-
-/* Reads, combines and writes back. The stripes are held. */
-static oriel_status_t update_piece(const oriel_target_t *target, const oriel_access_t *access,
-                                   place_t place, size_t size)
-{
-    alignas(ORIEL_CACHE_LINE) char old[BOUNCE_SIZE];
-    alignas(ORIEL_CACHE_LINE) char new[BOUNCE_SIZE];
-    const char *source = oriel_at(access->source.base, (ptrdiff_t)access->begin);
-    uintptr_t address = place.address + access->begin;
-    bool fetches = oriel_access_fetches(access);
-    if (!fetches && access->op == ORIEL_OP_REPLACE) {
-        return oriel_cross_write(place.pid, address, source, size);
-    }
-    oriel_status_t status = oriel_cross_read(place.pid, new, address, size);
-    const oriel_update_t update = {.element = access->element,
-                                   .kernel = target->all->kernels->of[access->element][access->op],
-                                   .source = oriel_access_writes_at(access, access->begin) ? source
-                                                                                           : NULL,
-                                   .expected = access->expected,
-                                   .result = fetches ? old : NULL};
-    if (status == ORIEL_OK && oriel_update_apply(&update, &(oriel_run_t){0, size, 1, 0}, 1, new)) {
-        status = oriel_cross_write(place.pid, address, new, size);
-    }
-    if (status == ORIEL_OK && fetches) {
-        oriel_buffer_write(&access->result, access->begin, size, old);
-    }
-    return status;
-}
-
-/* This and the next two move access->begin past what they have done. */
-static oriel_status_t accumulate(const oriel_target_t *target, oriel_access_t *access,
-                                 place_t place)
-{
-    oriel_status_t status = ORIEL_OK;
-    while (status == ORIEL_OK && access->begin < access->end) {
-        oriel_piece_t piece;
-        oriel_access_cut(access, access->begin, BOUNCE_SIZE, ORIEL_RUNS_MAX, &piece);
-        const oriel_span_t span = {(ptrdiff_t)access->begin,
-                                   (ptrdiff_t)(access->begin + piece.size)};
-        oriel_stripe_set_t stripes = oriel_stripes_over(access->offset, span);
-        status = oriel_stripes_take(target, stripes);
-        if (status == ORIEL_OK) {
-            status = update_piece(target, access, place, piece.size);
-            oriel_stripes_release(target->control, stripes);
-        }
-        access->begin += status == ORIEL_OK ? piece.size : 0;
-    }
-    return status;
-}
-
-static oriel_status_t copy(oriel_access_t *access, place_t place, size_t size)
-{
-    ptrdiff_t skipped = (ptrdiff_t)access->begin;
-    uintptr_t address = place.address + access->begin;
-    oriel_status_t status =
-        access->kind == ORIEL_ACCESS_PUT
-            ? oriel_cross_write(place.pid, address, oriel_at(access->source.base, skipped), size)
-            : oriel_cross_read(place.pid, oriel_at(access->result.base, skipped), address, size);
-    access->begin += status == ORIEL_OK ? size : 0;
-    return status;
-}
-
-/* Shares rounds with the target for as long as it is willing. */
-static oriel_status_t copy_together(oriel_target_t *target, oriel_access_t *access, place_t place)
-{
-    oriel_status_t status = ORIEL_OK;
-    for (bool done = true; status == ORIEL_OK && done;) {
-        size_t half = oriel_min((access->end - access->begin) / 2, ORIEL_COOPERATIVE_MAX);
-        size_t own = oriel_min(access->end - access->begin - half, ORIEL_COOPERATIVE_MAX);
-        oriel_cooperation_t cooperation;
-        if (!oriel_cooperation_ask(&cooperation, target, access, access->begin + own, half)) {
-            break;
-        }
-        status = copy(access, place, own);
-        oriel_keep_first(&status, oriel_cooperation_await(&cooperation, target, &done));
-        access->begin += status == ORIEL_OK && done ? half : 0;
-    }
-    return status;
-}
-
-/* The target's polls during the system calls tell whether a message would have been answered. */
-static oriel_status_t finish_alone(const oriel_target_t *target, oriel_access_t *access,
-                                   place_t place)
-{
-    oriel_peer_t *peer = oriel_target_peer(target);
-    unsigned polls = oriel_peer_polls(peer);
-    oriel_status_t status = oriel_access_is_atomic(access)
-                                ? accumulate(target, access, place)
-                                : copy(access, place, access->end - access->begin);
-    oriel_peer_set_polling(peer, oriel_peer_polls(peer) - polls >= POLLS_OF_A_WAIT);
-    return status;
-}
-
 static oriel_status_t await_earlier(oriel_target_t *target, const oriel_access_t *access)
 {
     if (!oriel_target_is_busy(target)) {
@@ -147,16 +50,38 @@ static oriel_status_t await_earlier(oriel_target_t *target, const oriel_access_t
     return status;
 }
 
+/* About how long the kernel takes, if the rows are few or long. */
+static size_t time_of(const oriel_access_t *access)
+{
+    size_t once = CALL_TIME + ROW_TIME * (1 + access->end / ORIEL_CROSS_ROW_COST);
+    return oriel_access_is_atomic(access) ? 2 * once : once;
+}
+
+/* The target's polls during the system calls tell whether a message would have been answered. */
+static oriel_status_t copy_and_observe(const oriel_target_t *target, oriel_access_t *access)
+{
+    oriel_peer_t *peer = oriel_target_peer(target);
+    unsigned polls = oriel_peer_polls(peer);
+    oriel_status_t status = oriel_cross_copy_alone(target, access);
+    if (oriel_peer_polls(peer) != polls) {
+        oriel_peer_note_present(peer, time_of(access));
+    } else {
+        oriel_peer_note_absent(peer);
+    }
+    return status;
+}
+
+/* Ranks that all make system calls attend to each other, so that they can change to messages. */
 static oriel_status_t perform(oriel_target_t *target, oriel_access_t *access)
 {
-    const place_t place = {oriel_peer_pid(oriel_target_peer(target)),
-                           oriel_target_descriptor(target)->base + (uintptr_t)access->offset};
     oriel_pace_work(target->all->net);
+    oriel_lane_try_attend(oriel_net_lane(target->all->net));
     oriel_status_t status = await_earlier(target, access);
-    if (status == ORIEL_OK && !oriel_access_is_atomic(access)) {
-        status = copy_together(target, access, place);
+    if (status == ORIEL_OK && !oriel_access_is_atomic(access) &&
+        oriel_access_is_contiguous(access)) {
+        status = oriel_cross_copy_together(target, access);
     }
-    return status == ORIEL_OK && access->begin < access->end ? finish_alone(target, access, place)
+    return status == ORIEL_OK && access->begin < access->end ? copy_and_observe(target, access)
                                                              : status;
 }
 
@@ -186,29 +111,63 @@ static ORIEL_NOINLINE oriel_status_t access_by_kernel(oriel_target_t *target, or
 }
 
 /*
- * A message is cheaper than a system call, but only while the target is there to read it. An
- * accumulate must not overtake those that went as messages.
+ * Small accesses join those that have gone as messages, since the flush has to wait for the target
+ * anyway. An accumulate must not overtake them.
  */
-static ORIEL_INLINE bool takes(const oriel_target_t *target, oriel_access_kind_t kind, size_t size)
+static ORIEL_INLINE bool may_take(const oriel_target_t *target, bool is_small, bool atomic)
 {
     const oriel_peer_t *peer = oriel_target_peer(target);
-    bool atomic = kind != ORIEL_ACCESS_PUT && kind != ORIEL_ACCESS_GET;
-    bool pays = !oriel_peer_is_polling(peer) || (!atomic && size > MESSAGE_MAX) ||
-                oriel_target_forced_path(target) == ORIEL_FORCE_CROSS_MEMORY;
-    return pays && oriel_peer_allows_copies(peer) && !(atomic && oriel_target_is_busy(target));
+    bool forced = oriel_target_forced_path(target) == ORIEL_FORCE_CROSS_MEMORY;
+    bool suits_message = is_small && !forced;
+    return !(suits_message && oriel_peer_is_polling(peer)) && oriel_peer_allows_copies(peer) &&
+           !((suits_message || atomic) && oriel_target_is_busy(target));
+}
+
+/* Whether finding the rows costs the kernel less than a wake-up and a second copy would. */
+static bool has_few_rows(const oriel_access_t *access)
+{
+    size_t width = (size_t)access->span.high - (size_t)access->span.low;
+    size_t rows_max = WAKE_TIME / ROW_TIME + access->end / ORIEL_CROSS_ROW_COST;
+    if (access->source_end == 0 && width <= ORIEL_CROSS_SPAN_MAX) {
+        rows_max = ORIEL_CROSS_ROWS_MAX; /* they are read in one piece */
+    }
+    return oriel_stream_rows(access->layout, access->end, rows_max) <= rows_max;
+}
+
+/*
+ * Counts a small access, and tells whether those since the last flush have cost more than a wake-up
+ * would have. More are then likely to follow, and one wake-up serves them all.
+ */
+static bool is_one_of_many(oriel_target_t *target, const oriel_access_t *access)
+{
+    if (access->end > ORIEL_SHORT_ROW_MAX || !oriel_peer_has_thread(oriel_target_peer(target)) ||
+        oriel_target_forced_path(target) == ORIEL_FORCE_CROSS_MEMORY) {
+        return false;
+    }
+    unsigned char syncs = oriel_pace_syncs(target->all->net);
+    size_t time =
+        syncs == oriel_peek(&target->copying_since) ? oriel_peek(&target->copying_time) : 0;
+    bool many = time >= ORIEL_ABSENCE_COST;
+    oriel_poke(&target->copying_since, syncs);
+    oriel_poke(&target->copying_time, (uint16_t)(many ? 0 : time + time_of(access)));
+    return many;
 }
 
 static oriel_status_t access_across(oriel_target_t *target, oriel_stack_t below,
                                     oriel_access_t *access)
 {
-    return oriel_access_is_contiguous(access) && takes(target, access->kind, access->end)
+    bool atomic = oriel_access_is_atomic(access);
+    bool is_small = atomic || access->end <= MESSAGE_MAX || !oriel_access_is_contiguous(access);
+    return may_take(target, is_small, atomic) && has_few_rows(access) &&
+                   !is_one_of_many(target, access)
                ? access_by_kernel(target, below, access)
                : oriel_stack_access(target, below, access);
 }
 
 static bool try_short_row(oriel_target_t *target, oriel_stack_t below, const oriel_short_row_t *row)
 {
-    return !takes(target, row->kind, row->size) && oriel_stack_try_short_row(target, below, row);
+    bool atomic = row->kind != ORIEL_ACCESS_PUT && row->kind != ORIEL_ACCESS_GET;
+    return !may_take(target, true, atomic) && oriel_stack_try_short_row(target, below, row);
 }
 
 const oriel_path_ops_t oriel_cross_path = {

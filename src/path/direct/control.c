@@ -47,8 +47,7 @@ static ORIEL_NOINLINE oriel_status_t await_room(const oriel_target_t *target,
     oriel_status_t status;
     do {
         status = oriel_wait_step(&wait);
-    } while (status == ORIEL_OK &&
-             !oriel_signal_deliver(target->control, target->all->size, signal, &ticket));
+    } while (status == ORIEL_OK && !oriel_signal_deliver(target->control, signal, &ticket));
     return status;
 }
 
@@ -60,7 +59,7 @@ static oriel_status_t send_signal(oriel_target_t *target, oriel_stack_t below,
         return oriel_stack_signal(target, below, signal);
     }
     uint64_t ticket = 0;
-    return oriel_signal_deliver(target->control, target->all->size, signal, &ticket)
+    return oriel_signal_deliver(target->control, signal, &ticket)
                ? ORIEL_OK
                : await_room(target, signal, ticket);
 }

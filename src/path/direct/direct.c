@@ -63,10 +63,7 @@ static oriel_status_t update_piece(const oriel_target_t *target, const oriel_acc
                                    char *base, const oriel_piece_t *piece,
                                    const oriel_update_t *update)
 {
-    oriel_span_t span;
-    size_t size;
-    oriel_runs_measure(piece->runs, piece->count, &span, &size);
-    oriel_stripe_set_t stripes = oriel_stripes_over(access->offset, span);
+    oriel_stripe_set_t stripes = oriel_stripes_over_piece(access->offset, piece);
     oriel_status_t status = oriel_stripes_take(target, stripes);
     if (status == ORIEL_OK) {
         oriel_update_apply(update, piece->runs, piece->count, base);

@@ -32,27 +32,58 @@ static ORIEL_INLINE char *oriel_direct_address(const oriel_target_t *target, ptr
 }
 
 /*
- * The same short cut for an accumulate whose bytes lie in one stripe that is free. If it returns
+ * The same short cut for an accumulate on one aligned word of `size` bytes, 4 or 8. If it returns
  * false, it has changed nothing.
  */
-static ORIEL_INLINE bool oriel_direct_try_update(const oriel_targets_t *targets, int rank,
-                                                 ptrdiff_t disp, size_t size,
-                                                 const oriel_update_t *update)
+static ORIEL_INLINE bool oriel_direct_try_update_word(const oriel_targets_t *targets, int rank,
+                                                      ptrdiff_t disp, size_t size,
+                                                      const oriel_update_t *update)
+{
+    const oriel_target_t *target = &targets->of[rank];
+    size_t offset;
+    void *word = oriel_direct_address(target, disp, size, &offset);
+    if (ORIEL_UNLIKELY(word == NULL || targets->nic_atomics ||
+                       (((uintptr_t)word | offset) & (size - 1)) != 0)) {
+        return false;
+    }
+    if (update->source != NULL) {
+        oriel_prefetch_to_write(word);
+    }
+    oriel_seat_t *seat = oriel_seat_try(target->control, oriel_stripe_at(offset), targets->rank);
+    if (ORIEL_UNLIKELY(seat == NULL)) {
+        return false;
+    }
+    if (size == sizeof(uint64_t)) {
+        oriel_update_word64(update, word);
+    } else {
+        oriel_update_word32(update, word);
+    }
+    oriel_seat_release(seat);
+    return true;
+}
+
+/* Likewise for a row that lies in one stripe that is free. */
+static ORIEL_INLINE bool oriel_direct_try_update_row(const oriel_targets_t *targets, int rank,
+                                                     ptrdiff_t disp, size_t size,
+                                                     const oriel_update_t *update)
 {
     const oriel_target_t *target = &targets->of[rank];
     size_t offset;
     char *address = oriel_direct_address(target, disp, size, &offset);
-    if (ORIEL_UNLIKELY(address == NULL || targets->nic_atomics ||
-                       offset % ORIEL_STRIPE_WIDTH + size > ORIEL_STRIPE_WIDTH)) {
+    if (address == NULL || targets->nic_atomics ||
+        offset % ORIEL_STRIPE_WIDTH + size > ORIEL_STRIPE_WIDTH) {
         return false;
     }
     oriel_stripe_t *stripe = &target->control->stripes[oriel_stripe_at(offset)];
     if (ORIEL_UNLIKELY(!oriel_stripe_try(stripe, targets->rank))) {
         return false;
     }
-    oriel_update_row(update, address, size);
+    bool alone = oriel_stripes_seated(target->control, 1U << oriel_stripe_at(offset)) < 0;
+    if (ORIEL_LIKELY(alone)) {
+        oriel_update_row(update, address, size);
+    }
     oriel_stripe_release(stripe);
-    return true;
+    return alone;
 }
 
 /* Whether a target can take the short cuts at all. */

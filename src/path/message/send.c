@@ -1,5 +1,6 @@
 #include "path/message/send.h"
 
+#include "net/poll.h"
 #include "path/message/record.h"
 #include "path/network.h"
 #include "path/range.h"
@@ -327,6 +328,7 @@ bool oriel_message_try_short_row(oriel_target_t *target, oriel_stack_t below,
         if (oriel_packet_size(oriel_link_batch(link)) >= NEAR_BATCH_SIZE &&
             oriel_peer_has_polled(oriel_target_peer(target))) {
             oriel_link_send(link, false, NULL, 0);
+            oriel_lane_attend(oriel_link_lane(link));
         }
     }
     oriel_link_leave(link);

@@ -13,6 +13,33 @@
 
 typedef enum verdict { SERVED, STALLED, MALFORMED } verdict_t;
 
+/* The target while it serves one batch. */
+typedef struct server {
+    const oriel_target_t *self;
+    oriel_inbox_t *inbox;
+    /* Kept from one accumulate to the next, so that their cache misses can overlap. */
+    oriel_stripe_set_t stripes;
+} server_t;
+
+static ORIEL_INLINE void release_stripes(server_t *server)
+{
+    if (server->stripes != 0) {
+        oriel_stripes_release(server->self->control, server->stripes);
+        server->stripes = 0;
+    }
+}
+
+/* It only tries, so it may take them out of order. */
+static ORIEL_INLINE bool hold_stripes(server_t *server, oriel_stripe_set_t set)
+{
+    oriel_stripe_set_t lacking = set & ~server->stripes;
+    if (lacking != 0 && !oriel_stripes_try(server->self->control, lacking, server->self->rank)) {
+        return false;
+    }
+    server->stripes |= lacking;
+    return true;
+}
+
 static verdict_t served_if(bool done)
 {
     return done ? SERVED : STALLED;
@@ -65,8 +92,7 @@ static verdict_t serve_signal(const oriel_target_t *self, oriel_inbox_t *inbox,
         return self->all->flavor == ORIEL_FLAVOR_DYNAMIC ? SERVED : MALFORMED;
     }
     signal.notice.source = oriel_inbox_rank(inbox);
-    return served_if(
-        oriel_signal_deliver(self->control, self->all->size, &signal, &origin->notice_ticket));
+    return served_if(oriel_signal_deliver(self->control, &signal, &origin->notice_ticket));
 }
 
 static verdict_t refuse(oriel_inbox_t *inbox, const oriel_parsed_record_t *parsed,
@@ -109,34 +135,32 @@ static void apply(oriel_inbox_t *inbox, const oriel_parsed_record_t *parsed, cha
     }
 }
 
-static verdict_t move_data(const oriel_target_t *self, oriel_inbox_t *inbox,
-                           const oriel_parsed_record_t *parsed, char *base)
+static verdict_t move_data(server_t *server, const oriel_parsed_record_t *parsed, char *base)
 {
     const oriel_record_t *record = &parsed->record;
+    oriel_inbox_t *inbox = server->inbox;
     if (parsed->fetches && record->size > oriel_inbox_result_max(inbox)) {
         return MALFORMED;
     }
-    oriel_stripe_set_t stripes =
-        parsed->kernel != NULL ? oriel_stripes_over(record->offset, parsed->span) : 0;
     if ((parsed->fetches && !oriel_inbox_reserve(inbox, record->size)) ||
-        (stripes != 0 && !oriel_stripes_try(self->control, stripes, self->rank))) {
+        (parsed->kernel != NULL &&
+         !hold_stripes(server, oriel_stripes_over(record->offset, parsed->span)))) {
         return STALLED;
     }
-    oriel_device_outcome_t outcome = ORIEL_UNLIKELY(self->on_device)
-                                         ? oriel_device_serve(self->all, inbox, parsed, base)
-                                         : ORIEL_DEVICE_NOT_INVOLVED;
+    oriel_device_outcome_t outcome =
+        ORIEL_UNLIKELY(server->self->on_device)
+            ? oriel_device_serve(server->self->all, inbox, parsed, base)
+            : ORIEL_DEVICE_NOT_INVOLVED;
     if (outcome == ORIEL_DEVICE_NOT_INVOLVED) {
         apply(inbox, parsed, base);
-    }
-    if (stripes != 0) {
-        oriel_stripes_release(self->control, stripes);
     }
     return served_if(outcome != ORIEL_DEVICE_NOT_DONE);
 }
 
-static verdict_t serve_access(const oriel_target_t *self, oriel_inbox_t *inbox,
-                              const oriel_parsed_record_t *parsed)
+static verdict_t serve_access(server_t *server, const oriel_parsed_record_t *parsed)
 {
+    const oriel_target_t *self = server->self;
+    oriel_inbox_t *inbox = server->inbox;
     const oriel_record_t *record = &parsed->record;
     oriel_origin_t *origin = oriel_message_origin(inbox);
     if (record->guard != 0 && record->guard == origin->refused_guard) {
@@ -151,7 +175,7 @@ static verdict_t serve_access(const oriel_target_t *self, oriel_inbox_t *inbox,
     }
     char *base = oriel_at(self->all->base, record->offset);
     if (ORIEL_LIKELY(record->kind <= ORIEL_RECORD_SWAP)) {
-        return move_data(self, inbox, parsed, base);
+        return move_data(server, parsed, base);
     }
     if (record->kind == ORIEL_RECORD_PROBE) {
         return SERVED;
@@ -166,22 +190,24 @@ static verdict_t serve_access(const oriel_target_t *self, oriel_inbox_t *inbox,
                          : oriel_cooperation_serve(self->control, inbox, parsed, base));
 }
 
-static verdict_t serve_record(const oriel_target_t *self, oriel_inbox_t *inbox,
-                              oriel_reader_t *reader)
+static verdict_t serve_record(server_t *server, oriel_reader_t *reader)
 {
     oriel_parsed_record_t parsed;
     const oriel_record_t *record = &parsed.record;
     if (!oriel_reader_copy(reader, &parsed.record, sizeof(*record))) {
         return MALFORMED;
     }
+    if (record->kind < ORIEL_RECORD_ACCUMULATE || record->kind > ORIEL_RECORD_SWAP) {
+        release_stripes(server);
+    }
     if (record->kind == ORIEL_RECORD_LOCK || record->kind == ORIEL_RECORD_UNLOCK) {
-        return serve_lock(self, inbox, record);
+        return serve_lock(server->self, server->inbox, record);
     }
     if (record->kind == ORIEL_RECORD_SIGNAL) {
-        return serve_signal(self, inbox, record, reader);
+        return serve_signal(server->self, server->inbox, record, reader);
     }
-    return oriel_record_parse(&parsed, reader, self->all->kernels)
-               ? serve_access(self, inbox, &parsed)
+    return oriel_record_parse(&parsed, reader, server->self->all->kernels)
+               ? serve_access(server, &parsed)
                : MALFORMED;
 }
 
@@ -189,14 +215,15 @@ static verdict_t serve_record(const oriel_target_t *self, oriel_inbox_t *inbox,
 bool oriel_message_serve(oriel_channels_t *channels, oriel_inbox_t *inbox, oriel_reader_t *reader)
 {
     const oriel_targets_t *targets = ORIEL_CONTAINER_OF(channels, oriel_targets_t, channels);
-    const oriel_target_t *self = &targets->of[targets->rank];
+    server_t server = {&targets->of[targets->rank], inbox, 0};
     verdict_t verdict = SERVED;
     atomic_thread_fence(memory_order_acquire);
     oriel_reader_t rest = *reader;
     size_t unserved = reader->left;
-    while (unserved > 0 && (verdict = serve_record(self, inbox, &rest)) == SERVED) {
+    while (unserved > 0 && (verdict = serve_record(&server, &rest)) == SERVED) {
         unserved = rest.left;
     }
+    release_stripes(&server);
     oriel_reader_take(reader, reader->left - unserved);
     atomic_thread_fence(memory_order_release);
     if (verdict == MALFORMED) {

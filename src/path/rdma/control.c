@@ -178,8 +178,7 @@ static oriel_status_t count(const oriel_target_t *target, oriel_link_t *link,
                             const oriel_signal_t *signal)
 {
     const uint32_t one = 1;
-    size_t offset = offsetof(oriel_control_t, marks) +
-                    (size_t)signal->notice.source * sizeof(oriel_marks_t) +
+    size_t offset = oriel_marks_offset(target->all->size, signal->notice.source) +
                     (signal->kind == ORIEL_SIGNAL_POST ? offsetof(oriel_marks_t, posts)
                                                        : offsetof(oriel_marks_t, completes));
     oriel_transfer_t atomic;

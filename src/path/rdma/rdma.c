@@ -82,16 +82,8 @@ static oriel_status_t put_or_get(oriel_target_t *target, oriel_link_t *link,
 /* Whether the rows of a stream are long enough on average, but for a last one that is cut short. */
 static bool has_long_rows(const oriel_datatype_t *type, size_t size)
 {
-    oriel_run_t runs[ORIEL_RUNS_MAX];
     size_t rows_max = (size + ROW_MIN - 1) / ROW_MIN;
-    size_t rows = 0;
-    for (size_t at = 0, step; type != NULL && at < size && rows <= rows_max; at += step) {
-        size_t count = oriel_datatype_runs(type, at, size - at, 1, runs, ORIEL_RUNS_MAX, &step);
-        for (size_t i = 0; i < count; i++) {
-            rows += runs[i].rows;
-        }
-    }
-    return rows <= rows_max;
+    return oriel_stream_rows(type, size, rows_max) <= rows_max;
 }
 
 bool oriel_rdma_takes(const oriel_access_t *access)

@@ -12,13 +12,13 @@ static oriel_control_t *make_control(unsigned shift)
     size_t size = oriel_align_up(oriel_control_size(RANKS, (size_t)1 << shift), ORIEL_CACHE_LINE);
     oriel_control_t *control = aligned_alloc(ORIEL_CACHE_LINE, size);
     assert_non_null(control);
-    return oriel_control_init(control, size, shift);
+    return oriel_control_init(control, size, RANKS, shift);
 }
 
 static bool push(oriel_control_t *control, oriel_notice_t notice, uint64_t *ticket)
 {
     const oriel_signal_t signal = {.kind = ORIEL_SIGNAL_NOTICE, .notice = notice};
-    return oriel_signal_deliver(control, RANKS, &signal, ticket);
+    return oriel_signal_deliver(control, &signal, ticket);
 }
 
 static void it_holds_its_capacity_in_order_lap_after_lap(void **state)
@@ -37,11 +37,11 @@ static void it_holds_its_capacity_in_order_lap_after_lap(void **state)
             oriel_notice_t notice;
             /* Odd laps take only one, so that the next does not start at the first cell. */
             do {
-                assert_true(oriel_notices_pop(control, RANKS, &notice));
+                assert_true(oriel_notices_pop(control, &notice));
                 assert_int_equal(notice.tag, popped++);
             } while (lap % 2 == 0 && popped < pushed);
         }
-        assert_false(oriel_notices_pop(control, RANKS, &(oriel_notice_t){0}));
+        assert_false(oriel_notices_pop(control, &(oriel_notice_t){0}));
         free(control);
     }
 }
@@ -55,7 +55,7 @@ static void a_sender_that_waits_is_not_passed(void **state)
     uint64_t late = 0;
     assert_true(push(control, notice, &late));
     assert_false(push(control, notice, &early));
-    assert_true(oriel_notices_pop(control, RANKS, &notice));
+    assert_true(oriel_notices_pop(control, &notice));
     assert_false(push(control, notice, &late));
     assert_true(push(control, notice, &early));
     free(control);
@@ -77,7 +77,7 @@ static void *push_and_pop(void *argument)
         while (!push(party->control, notice, &ticket)) {
             sched_yield();
         }
-        while (!oriel_notices_pop(party->control, RANKS, &notice)) {
+        while (!oriel_notices_pop(party->control, &notice)) {
             sched_yield();
         }
         party->taken[notice.source * EACH + (int)notice.tag]++;

@@ -214,7 +214,7 @@ static void what_follows_a_lock_request_waits_for_the_grant(void **state)
     add((oriel_record_t){.kind = ORIEL_RECORD_SIGNAL, .op = ORIEL_SIGNAL_POST});
     assert_int_equal(exchange().count, 0);
     assert_true(oriel_lock_word_try(&control->lock, ORIEL_LOCK_MODE_SHARED, &ticket));
-    assert_int_equal(control->marks[0].posts, 1);
+    assert_int_equal(oriel_control_marks(control, 0)->posts, 1);
 }
 
 static void an_accumulate_waits_for_its_stripe_and_is_applied_once(void **state)
