@@ -141,11 +141,15 @@ liboriel_core_la_SOURCES += \
 	src/memory/heap.h \
 	src/memory/kind.c \
 	src/memory/kind.h \
+	src/memory/maps.c \
+	src/memory/maps.h \
 	src/memory/peer_arena.c \
 	src/memory/peer_arena.h \
 	src/memory/pin.c \
 	src/memory/pin.h \
 	src/memory/pool.h \
+	src/memory/range_tree.c \
+	src/memory/range_tree.h \
 	src/memory/region.c \
 	src/memory/region.h \
 	src/memory/registry.c \

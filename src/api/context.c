@@ -142,8 +142,7 @@ static void destroy(oriel_context_t *context)
     }
     oriel_group_set_clear(&context->groups);
     oriel_registry_clear(&context->registry);
-    oriel_pages_reclaim(&context->windows);
-    oriel_pages_abandon(&context->windows);
+    oriel_pages_close(&context->windows);
     oriel_totals_close(&context->totals);
     oriel_net_close(&context->net);
     oriel_registry_destroy(&context->registry);

@@ -132,7 +132,8 @@ oriel_status_t oriel_memory_free(oriel_memory_t *memory)
     }
     oriel_context_t *context =
         ORIEL_CONTAINER_OF(oriel_memory_registry(memory), oriel_context_t, registry);
+    const oriel_range_t range = oriel_memory_range(memory);
     oriel_registry_free(memory);
-    oriel_pages_reclaim(&context->windows);
+    oriel_pages_reclaim(&context->windows, range);
     return ORIEL_OK;
 }

@@ -22,7 +22,6 @@ oriel_status_t oriel_arena_open(oriel_arena_t *arena)
     char name[32];
     snprintf(name, sizeof(name), "oriel-%d", (int)getpid());
     *arena = (oriel_arena_t){.fd = memfd_create(name, MFD_CLOEXEC)};
-    oriel_list_init(&arena->extents);
     if (arena->fd < 0) {
         return oriel_fail(ORIEL_ERR_SHARED_MEMORY, "cannot make a file for shared memory: %s",
                           strerror(errno));
@@ -39,20 +38,6 @@ void oriel_arena_close(oriel_arena_t *arena)
 {
     oriel_fd_server_stop(&arena->server);
     close(arena->fd);
-}
-
-/* Puts the extent in the first gap that fits, and returns the node that follows the gap. */
-static oriel_list_t *find_gap(oriel_arena_t *arena, oriel_extent_t *extent)
-{
-    extent->offset = 0;
-    ORIEL_LIST_FOR_EACH (node, &arena->extents) {
-        const oriel_extent_t *taken = ORIEL_CONTAINER_OF(node, oriel_extent_t, node);
-        if (taken->offset - extent->offset >= extent->size) {
-            return node;
-        }
-        extent->offset = taken->offset + taken->size;
-    }
-    return &arena->extents;
 }
 
 static oriel_status_t cover(oriel_arena_t *arena, const oriel_extent_t *extent)
@@ -89,10 +74,11 @@ static oriel_status_t map(int fd, size_t offset, size_t size, char **address_p)
 oriel_status_t oriel_arena_claim(oriel_arena_t *arena, size_t size, oriel_extent_t *extent)
 {
     extent->size = size;
-    oriel_list_t *successor = find_gap(arena, extent);
+    extent->offset = oriel_range_tree_first_fit(&arena->extents, size);
     oriel_status_t status = cover(arena, extent);
     if (status == ORIEL_OK) {
-        oriel_list_append(successor, &extent->node);
+        oriel_range_tree_insert(&arena->extents, &extent->node,
+                                (oriel_range_t){extent->offset, extent->offset + size});
     }
     return status;
 }
@@ -106,7 +92,7 @@ oriel_status_t oriel_arena_map(oriel_arena_t *arena, size_t size, oriel_extent_t
     }
     status = map(arena->fd, extent->offset, size, address_p);
     if (status != ORIEL_OK) {
-        oriel_list_remove(&extent->node);
+        oriel_arena_forget(arena, extent);
     }
     return status;
 }
@@ -125,7 +111,12 @@ void oriel_arena_release(oriel_arena_t *arena, oriel_extent_t *extent)
 {
     fallocate(arena->fd, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, (off_t)extent->offset,
               (off_t)extent->size);
-    oriel_list_remove(&extent->node);
+    oriel_arena_forget(arena, extent);
+}
+
+void oriel_arena_forget(oriel_arena_t *arena, oriel_extent_t *extent)
+{
+    oriel_range_tree_remove(&arena->extents, &extent->node);
 }
 
 /* Pages past the end of a file can be mapped, but touching one raises SIGBUS. */

@@ -6,8 +6,8 @@
 #ifndef ORIEL_MEMORY_ARENA_H
 #define ORIEL_MEMORY_ARENA_H
 
-#include "base/list.h"
 #include "memory/fd_server.h"
+#include "memory/range_tree.h"
 
 #include <oriel/status.h>
 #include <stddef.h>
@@ -18,12 +18,12 @@ typedef struct oriel_arena {
     int fd;
     oriel_fd_server_t server;
     size_t file_size;
-    oriel_list_t extents; /* by offset */
+    oriel_range_tree_t extents;
 } oriel_arena_t;
 
 /* A range of the file, in whole pages. */
 typedef struct oriel_extent {
-    oriel_list_t node;
+    oriel_range_node_t node;
     size_t offset;
     size_t size;
 } oriel_extent_t;
@@ -43,6 +43,9 @@ oriel_status_t oriel_arena_fill(oriel_arena_t *arena, size_t offset, size_t size
 
 /* Gives the extent's pages back to the system. The caller has unmapped it. */
 void oriel_arena_release(oriel_arena_t *arena, oriel_extent_t *extent);
+
+/* Drops the record of an extent, and leaves its pages as they are. */
+void oriel_arena_forget(oriel_arena_t *arena, oriel_extent_t *extent);
 
 /* Maps a range that a peer has named in the file of its own arena. */
 oriel_status_t oriel_arena_map_file(int fd, size_t offset, size_t size, char **address_p);

@@ -5,6 +5,7 @@
 #ifndef ORIEL_MEMORY_HEAP_H
 #define ORIEL_MEMORY_HEAP_H
 
+#include "base/list.h"
 #include "base/settings.h"
 #include "memory/copier.h"
 #include "memory/domain.h"

@@ -101,4 +101,9 @@ static inline void *oriel_memory_start(const oriel_memory_t *memory)
     return memory->address;
 }
 
+static inline oriel_range_t oriel_memory_range(const oriel_memory_t *memory)
+{
+    return (oriel_range_t){(uintptr_t)memory->address, (uintptr_t)memory->address + memory->size};
+}
+
 #endif

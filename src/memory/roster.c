@@ -286,7 +286,7 @@ void oriel_rosters_disown(oriel_heap_t *heap)
 {
     ORIEL_LIST_FOR_EACH (node, &heap->rosters) {
         oriel_roster_t *roster = ORIEL_CONTAINER_OF(node, oriel_roster_t, node);
-        oriel_list_remove(&roster->extent.node);
+        oriel_arena_forget(&heap->supply.arena, &roster->extent);
         munmap(roster->header, roster->size);
         free(roster);
     }

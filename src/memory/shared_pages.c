@@ -6,73 +6,24 @@
 
 #include "base/bytes.h"
 #include "memory/capacity.h"
+#include "memory/maps.h"
 
-#include <stdio.h>
-#include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* A thread's stack shows only by the small, closed mapping just below it. */
-#define GUARD_MAX (64 * ORIEL_KIB)
-
-/* A line of /proc/self/maps. */
-typedef struct mapping {
-    uintptr_t start;
-    uintptr_t end;
-    char access[4];
-    size_t offset;
-    size_t inode;
-    bool is_stack;
-} mapping_t;
-
-/* Keeps the start of the next line. Nothing is allocated, as pages must come back in a shortage. */
-static bool next_line(FILE *maps, char *line, int size)
-{
-    if (fgets(line, size, maps) == NULL) {
-        return false;
-    }
-    for (int last = (unsigned char)line[strlen(line) - 1]; last != '\n' && last != EOF;) {
-        last = getc(maps);
-    }
-    return true;
-}
-
-/* Replaces `mapping` by the one that follows it; the first call takes zeroes. */
-static bool next_mapping(FILE *maps, mapping_t *mapping)
-{
-    char line[256];
-    if (!next_line(maps, line, sizeof(line))) {
-        return false;
-    }
-    const mapping_t below = *mapping;
-    char *rest;
-    mapping->start = strtoull(line, &rest, 16);
-    mapping->end = strtoull(rest + 1, &rest, 16);
-    memcpy(mapping->access, rest + 1, sizeof(mapping->access));
-    mapping->offset = strtoull(rest + 1 + sizeof(mapping->access), &rest, 16);
-    rest += 1 + strcspn(rest + 1, " ");
-    mapping->inode = strtoull(rest, &rest, 10);
-    mapping->is_stack = strstr(rest, "[stack") != NULL ||
-                        (below.end == mapping->start && below.access[0] == '-' &&
-                         below.inode == 0 && below.end - below.start <= GUARD_MAX);
-    return true;
-}
-
 static bool is_private_and_anonymous(uintptr_t start, uintptr_t end)
 {
-    FILE *maps = fopen("/proc/self/maps", "re");
-    if (maps == NULL) {
+    oriel_maps_t maps;
+    if (!oriel_maps_open(&maps)) {
         return false;
     }
-    mapping_t mapping = {0};
-    while (start < end && next_mapping(maps, &mapping) && mapping.start <= start) {
-        if (mapping.end > start && mapping.inode == 0 && !mapping.is_stack &&
-            memcmp(mapping.access, "rw-p", sizeof(mapping.access)) == 0) {
-            start = mapping.end;
-        }
+    oriel_vma_t vma;
+    while (start < end && oriel_maps_find(&maps, start, &vma) && vma.start <= start &&
+           vma.inode == 0 && !vma.is_stack && memcmp(vma.access, "rw-p", sizeof(vma.access)) == 0) {
+        start = vma.end;
     }
-    fclose(maps);
+    oriel_maps_close(&maps);
     return start >= end;
 }
 
@@ -137,28 +88,30 @@ static bool move_out(int fd, uintptr_t start, uintptr_t end, size_t offset)
     return swapped;
 }
 
+/* The program may have unmapped some of the pages, and mapped others in their place. */
 static bool move_out_what_is_left(const oriel_shared_pages_t *pages, int fd)
 {
     struct stat arena;
-    FILE *maps = fstat(fd, &arena) == 0 ? fopen("/proc/self/maps", "re") : NULL;
-    if (maps == NULL) {
+    oriel_maps_t maps;
+    if (fstat(fd, &arena) != 0 || !oriel_maps_open(&maps)) {
         return false;
     }
-    uintptr_t first = (uintptr_t)pages->address;
-    bool moved = true;
-    for (mapping_t mapping = {0}; moved && next_mapping(maps, &mapping);) {
-        uintptr_t start = oriel_max(mapping.start, first);
-        uintptr_t end = oriel_min(mapping.end, first + pages->extent.size);
-        size_t offset = pages->extent.offset + (start - first);
-        if (start < end && mapping.inode == arena.st_ino && mapping.access[3] == 's' &&
-            mapping.offset + (start - mapping.start) == offset) {
-            moved = move_out(fd, start, end, offset);
+    const oriel_range_t range = oriel_shared_pages_range(pages);
+    uintptr_t done = range.low;
+    oriel_vma_t vma;
+    while (done < range.high && oriel_maps_find(&maps, done, &vma)) {
+        uintptr_t start = oriel_max(vma.start, done);
+        uintptr_t end = oriel_min(vma.end, range.high);
+        size_t offset = pages->extent.offset + (start - range.low);
+        bool is_left = start < end && vma.inode == arena.st_ino && vma.access[3] == 's' &&
+                       vma.offset + (start - vma.start) == offset;
+        if (is_left && !move_out(fd, start, end, offset)) {
+            break;
         }
+        done = end;
     }
-    /* A list that broke off may have hidden pages, which would be lost with the extent. */
-    moved = moved && feof(maps);
-    fclose(maps);
-    return moved;
+    oriel_maps_close(&maps);
+    return done == range.high;
 }
 
 bool oriel_shared_pages_end(oriel_shared_pages_t *pages, oriel_heap_t *heap, bool reusable)

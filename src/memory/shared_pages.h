@@ -34,9 +34,9 @@ static inline oriel_range_t oriel_shared_pages_range(const oriel_shared_pages_t 
 }
 
 /* Leaves them shared for good, so that the heap can be closed. */
-static inline void oriel_shared_pages_forget(oriel_shared_pages_t *pages)
+static inline void oriel_shared_pages_forget(oriel_shared_pages_t *pages, oriel_heap_t *heap)
 {
-    oriel_list_remove(&pages->extent.node);
+    oriel_arena_forget(&heap->supply.arena, &pages->extent);
 }
 
 #endif

@@ -58,7 +58,7 @@ oriel_status_t oriel_window_remove_region(oriel_window_t *window, const void *ba
         pthread_mutex_lock(&window->set->mutex);
         status = oriel_regions_remove(oriel_window_self(window), (uintptr_t)base);
         pthread_mutex_unlock(&window->set->mutex);
-        oriel_pages_reclaim(window->set);
+        oriel_pages_reclaim(window->set, (oriel_range_t){(uintptr_t)base, SIZE_MAX});
     }
     return status;
 }

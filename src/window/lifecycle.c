@@ -39,7 +39,6 @@ void oriel_window_set_init(oriel_window_set_t *set, oriel_net_t *net, oriel_regi
                                 .kernels = oriel_kernels_best(),
                                 .mutex = PTHREAD_MUTEX_INITIALIZER};
     oriel_list_init(&set->windows);
-    oriel_list_init(&set->shared_pages);
 }
 
 static oriel_status_t new_window(oriel_window_set_t *set, oriel_group_t *group,
@@ -117,6 +116,7 @@ static oriel_status_t expose_and_serve(oriel_window_t *window, void *base,
         window->serving = true;
         window->number = ++window->set->windows_made;
         oriel_list_append(&window->set->windows, &window->node);
+        oriel_pages_start_use(window);
     }
     return status;
 }
@@ -171,6 +171,7 @@ void oriel_window_stop(oriel_window_t *window)
     oriel_targets_stop(&window->targets);
     pthread_mutex_lock(&window->set->mutex);
     window->serving = false;
+    oriel_pages_stop_use(window);
     pthread_mutex_unlock(&window->set->mutex);
 }
 
@@ -190,7 +191,7 @@ void oriel_window_abandon(oriel_window_t *window)
     if (oriel_kind_is_device(window->own.kind)) {
         unregister(window);
     }
-    oriel_pages_reclaim_from_failed(window->set);
+    oriel_pages_release(window, false);
 }
 
 void oriel_window_destroy(oriel_window_t *window)
@@ -199,10 +200,11 @@ void oriel_window_destroy(oriel_window_t *window)
     oriel_targets_stop(&window->targets);
     pthread_mutex_lock(&set->mutex);
     oriel_list_remove(&window->node);
+    oriel_pages_stop_use(window);
     pthread_mutex_unlock(&set->mutex);
 
     unregister(window);
-    oriel_pages_reclaim(set);
+    oriel_pages_release(window, true);
     oriel_regions_destroy(oriel_window_self(window));
     oriel_device_free_chunks(&window->targets);
     oriel_targets_destroy(&window->targets);

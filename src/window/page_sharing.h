@@ -10,16 +10,24 @@
  */
 void oriel_pages_share(oriel_window_t *window, oriel_exposure_t *exposure);
 
+/* A window counts as using its memory between these two. The caller holds the set's mutex. */
+void oriel_pages_start_use(oriel_window_t *window);
+void oriel_pages_stop_use(oriel_window_t *window);
+
 /*
- * Makes private again the pages that no window or registration covers any more. Swapping them under
- * one would lose updates and leave its key stale.
+ * Makes private again the shared pages at `range` that no window or registration covers any more.
+ * Swapping them under one would lose updates and leave its key stale.
  */
-void oriel_pages_reclaim(oriel_window_set_t *set);
+void oriel_pages_reclaim(oriel_window_set_t *set, oriel_range_t range);
 
-/* The same where a failed rank may still write to the old pages, which are never used again. */
-void oriel_pages_reclaim_from_failed(oriel_window_set_t *set);
+/*
+ * The same for the memory of a window that has stopped using it. The old pages are not `reusable`
+ * if a failed rank may still write to them.
+ */
+void oriel_pages_release(oriel_window_t *window, bool reusable);
 
-/* Forgets what is left. Pages that could not be made private stay valid, but shared. */
-void oriel_pages_abandon(oriel_window_set_t *set);
+/* Every window and registration has gone. Pages that cannot be made private stay valid, but shared.
+ */
+void oriel_pages_close(oriel_window_set_t *set);
 
 #endif

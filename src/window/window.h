@@ -3,6 +3,7 @@
 #define ORIEL_WINDOW_WINDOW_H
 
 #include "base/error.h"
+#include "memory/range_tree.h"
 #include "path/target.h"
 
 #include <oriel/window.h>
@@ -18,7 +19,10 @@ typedef struct oriel_window_set {
     oriel_list_t windows;
     unsigned windows_made;
     bool has_devices; /* some registered memory is, or was, a device's */
-    oriel_list_t shared_pages;
+    oriel_range_tree_t
+        exposed; /* the serving windows, by the program's memory that they may have */
+    oriel_range_tree_t lingering_pages; /* that are still shared after their window has gone */
+    oriel_range_tree_t retired_pages;   /* that only keep their room in the arena taken */
 } oriel_window_set_t;
 
 struct oriel_window {
@@ -43,6 +47,8 @@ struct oriel_window {
     oriel_group_t *group;
     oriel_list_t node;
     bool serving;
+    oriel_range_node_t exposed_node;
+    struct oriel_pages *shared_pages; /* or NULL */
     unsigned number;
     atomic_char name[ORIEL_WINDOW_NAME_MAX]; /* one thread may rename while another reports */
     oriel_mapping_t mapping;                 /* as the hints ask */

@@ -83,6 +83,7 @@ test_integration_count_costs_SOURCES = \
 	test/integration/costs/keys.c \
 	test/integration/costs/main.c \
 	test/integration/costs/network.c \
+	test/integration/costs/pages.c \
 	test/integration/costs/synchronisation.c \
 	test/integration/costs/yields.c
 

@@ -177,6 +177,44 @@ static void overlapping_windows_are_freed_in_either_order(void)
     overlap_and_free("false", 0);
 }
 
+static void pages_stay_shared_until_their_last_use(void)
+{
+    unsigned char *memory = map_private_pages();
+    window_t window = expose(memory, pages(PAGES), "true");
+    oriel_window_t *dynamic = NULL;
+    oriel_memory_t *registration = NULL;
+    CHECK_OK(oriel_window_create_dynamic(job.world, NULL, &dynamic));
+    CHECK_OK(oriel_window_attach(dynamic, memory + pages(1), MARGIN));
+    CHECK_OK(oriel_memory_register(job.context, memory + pages(2), MARGIN, NULL, &registration));
+    CHECK_OK(oriel_window_free(window.handle));
+    CHECK_OK(oriel_memory_free(registration));
+    CHECK(is_shared(memory));
+    CHECK_OK(oriel_window_detach(dynamic, memory + pages(1)));
+    CHECK(!is_shared(memory));
+
+    window = expose(memory, pages(PAGES), "true");
+    CHECK_OK(oriel_window_attach(dynamic, memory + pages(1), MARGIN));
+    CHECK_OK(oriel_window_free(window.handle));
+    CHECK(is_shared(memory));
+    CHECK_OK(oriel_window_free(dynamic));
+    CHECK(!is_shared(memory));
+    CHECK_PATTERN(memory, pages(PAGES), job.rank);
+    unmap_pages(memory);
+}
+
+static void pages_that_the_program_has_replaced_are_left_alone(void)
+{
+    unsigned char *memory = map_private_pages();
+    window_t window = expose(memory, pages(PAGES), "true");
+    CHECK(mmap(memory + pages(1), pages(1), PROT_READ | PROT_WRITE,
+               MAP_SHARED | MAP_ANONYMOUS | MAP_FIXED, -1, 0) != MAP_FAILED);
+    pattern_fill(memory, pages(PAGES), 9);
+    CHECK_OK(oriel_window_free(window.handle));
+    CHECK_PATTERN(memory, pages(PAGES), 9);
+    CHECK(!is_shared(memory) && is_shared(memory + pages(1)) && !is_shared(memory + pages(2)));
+    unmap_pages(memory);
+}
+
 static void accumulate(window_t *window, const int64_t *words, size_t count, oriel_op_t op,
                        int target, size_t index)
 {
@@ -225,6 +263,8 @@ const test_case_t page_sharing_cases[] = {
     {CASE(partial_pages_stay_private), .min_ranks = 2},
     {CASE(stacks_and_files_are_not_shared), .min_ranks = 2},
     {CASE(overlapping_windows_are_freed_in_either_order), .min_ranks = 2},
+    {CASE(pages_stay_shared_until_their_last_use), .min_ranks = 2},
+    {CASE(pages_that_the_program_has_replaced_are_left_alone), .min_ranks = 2},
     {CASE(accumulates_keep_order_and_atomicity_across_the_edge), .min_ranks = 2},
     {CASE(closing_gives_shared_pages_back), .min_ranks = 2},
     {0},

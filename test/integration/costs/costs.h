@@ -17,6 +17,9 @@ typedef struct costs {
     size_t kernel_copies; /* cross-memory calls */
     size_t kernel_bytes;
     size_t yields;
+    size_t read_locks;
+    size_t lines_read;
+    size_t refused_queries; /* about the mappings of this process */
 } costs_t;
 
 /* What this thread has spent since its last call. */
@@ -27,6 +30,9 @@ void refuse_kernel_copies(bool refuse);
 
 /* Likewise for registering memory. */
 void refuse_registrations(bool refuse);
+
+/* Likewise for PROCMAP_QUERY, which Linux lacks before 6.11. */
+void refuse_map_queries(bool refuse);
 
 /* This rank numbers the keys that it packs from 1. An unpacked key has its owner's number. */
 uint64_t latest_key_serial(void);
@@ -39,6 +45,7 @@ extern const test_case_t dynamic_cost_cases[];
 extern const test_case_t message_cost_cases[];
 extern const test_case_t nic_cost_cases[];
 extern const test_case_t node_cost_cases[];
+extern const test_case_t page_cost_cases[];
 extern const test_case_t rdma_cost_cases[];
 extern const test_case_t yield_cost_cases[];
 

@@ -5,12 +5,16 @@
 #include <errno.h>
 #include <pthread.h>
 #include <sched.h>
+#include <stdarg.h>
 #include <stdatomic.h>
+#include <stdio.h>
+#include <sys/ioctl.h>
 #include <sys/uio.h>
 #include <ucp/api/ucp.h>
 
 static _Thread_local costs_t spent;
 static atomic_bool refusing;
+static atomic_bool refusing_queries;
 
 costs_t take_costs(void)
 {
@@ -22,6 +26,11 @@ costs_t take_costs(void)
 void refuse_kernel_copies(bool refuse)
 {
     refusing = refuse;
+}
+
+void refuse_map_queries(bool refuse)
+{
+    refusing_queries = refuse;
 }
 
 #if !SANITIZED
@@ -81,6 +90,34 @@ int pthread_spin_lock(pthread_spinlock_t *lock)
     FIND_REAL(pthread_spin_lock);
     spent.locks++;
     return real(lock);
+}
+
+int pthread_rwlock_rdlock(pthread_rwlock_t *lock)
+{
+    FIND_REAL(pthread_rwlock_rdlock);
+    spent.read_locks++;
+    return real(lock);
+}
+
+char *fgets(char *line, int size, FILE *stream)
+{
+    FIND_REAL(fgets);
+    spent.lines_read++;
+    return real(line, size, stream);
+}
+
+int ioctl(int fd, unsigned long request, ...)
+{
+    FIND_REAL(ioctl);
+    va_list rest;
+    va_start(rest, request);
+    void *argument = va_arg(rest, void *);
+    va_end(rest);
+    bool is_query = _IOC_TYPE(request) == 'f' && _IOC_NR(request) == 17;
+    /* No file has the descriptor -1, so the kernel refuses. */
+    int result = real(is_query && refusing_queries ? -1 : fd, request, argument);
+    spent.refused_queries += is_query && result != 0 && errno != ENOENT;
+    return result;
 }
 
 int sched_yield(void)

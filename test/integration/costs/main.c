@@ -13,6 +13,7 @@ int main(int argc, char **argv)
                                      {"costs", "attach", attach_cost_cases},
                                      {"costs", "nic", nic_cost_cases},
                                      {"costs", "nodes", node_cost_cases},
+                                     {"costs", "pages", page_cost_cases},
                                      {"costs", "yields", yield_cost_cases}};
     if (SANITIZED) {
         puts("skipped all: a sanitizer has replaced malloc() already");

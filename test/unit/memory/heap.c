@@ -138,10 +138,10 @@ static void a_missing_numa_node_is_named_and_costs_no_room(void **state)
     (void)state;
     oriel_block_spec_t spec = spec_of(1, 1, true);
     spec.numa = 99999;
-    const oriel_list_t *last = heap->supply.arena.extents.previous;
+    size_t room = oriel_range_tree_first_fit(&heap->supply.arena.extents, ORIEL_MIB);
     oriel_block_t *block;
     assert_refused(oriel_heap_allocate(heap, &spec, &block), ORIEL_ERR_SETTING, "node 99999");
-    assert_ptr_equal(heap->supply.arena.extents.previous, last);
+    assert_int_equal(oriel_range_tree_first_fit(&heap->supply.arena.extents, ORIEL_MIB), room);
 }
 
 static void the_file_size_limit_binds_only_shared_blocks(void **state)
