@@ -6,8 +6,9 @@ source "${top_srcdir:?}/test/mpi/common.sh"
 # The medians are 10 and 40, then 20 and 20. Neither a peer that failed once nor busy_* counts.
 printf '%s\n' 'oriel a '{90,10,9} 'peer a '{40,30,50} 'broken a '{1,crash,1} \
     {oriel,peer,broken}' b 20' {peer,broken}' busy_c 1' 'oriel busy_c 100' >"$scratch/samples"
-expect 0 'of 2 cases, without busy_*: 2.00' \
+expect 0 'of 2 cases, without busy_*: 2.00; worst: b, 1.00' \
     awk -f "$top_srcdir/contrib/compare/table.awk" "$scratch/samples"
+expect 0 ' 2.50 ' awk -v round_trip=4 -f "$top_srcdir/contrib/compare/table.awk" "$scratch/samples"
 
 [[ ${SANITIZER:-no} == no ]] || skip "the comparison builds its program without a sanitizer"
 [[ $OMPI_SERIES == 4.1 && $OMPI_LAUNCHER -ef $(type -P mpirun.openmpi) ]] ||
@@ -17,8 +18,20 @@ expect 0 'of 2 cases, without busy_*: 2.00' \
 compare=("$top_srcdir/contrib/compare/compare" --runs 1
     --component "$top_builddir/src/ompi/.libs/mca_osc_oriel.so")
 expect 2 'matches none of the peers' "${compare[@]}" --only nobody
+expect 2 "kernels has no case 'put_8B'" "${compare[@]}" put_8B
+expect 2 'runs on two ranks' "${compare[@]}" --program calls --ranks 3
 
 echo 'int MPI_Put(void) { return 0; }' | $CC -shared -fPIC -x c -o "$scratch/lossy.so" -
+status=0
+table=$(LD_PRELOAD=$scratch/lossy.so "${compare[@]}" --only none --ranks 3 task_20us halo_pscw \
+    locked_update) || status=$?
+echo "$table"
+((status == 1)) || fail "the kernels' lost puts gave status $status"
+grep -Eq '^task_20us +[0-9]+ +-$' <<<"$table" || fail "a kernel without puts should have a time"
+same "the kernels that lost puts" "halo_pscw locked_update" \
+    "$(grep -w wrong <<<"$table" | cut -d' ' -f1 | xargs)"
+
+compare+=(--program calls)
 status=0
 table=$(LD_PRELOAD=$scratch/lossy.so "${compare[@]}" --only ompi4/sm get_8B put_8B acc_8B \
     fetch_add) || status=$?

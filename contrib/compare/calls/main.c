@@ -2,20 +2,20 @@
  * Times one-sided operations between two ranks and checks what they moved. It is plain MPI-3, so
  * one source measures Oriel and every peer.
  *
- * Prints "CASE NANOSECONDS" or "CASE wrong" for each case. In passive-target cases rank 1 waits in
- * MPI_Barrier, except in busy_*, where it computes and makes no MPI call.
+ * In passive-target cases rank 1 waits in MPI_Barrier, except in busy_*, where it has just begun to
+ * compute and makes no MPI call.
  */
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
-#include "../../test/device/gpu.h"
+#include "../../../test/device/gpu.h"
+#include "../timing.h"
 #include "cases.h"
 
-enum { ROUNDS = 5, BUSY_STEPS = 20 };
+enum { BUSY_PHASES = 40 };
 static const double ROUND_NS = 3e7;
-static const double BUSY_NS = 1e8;
+static const double PHASE_NS = 2.5e6;
+static const double HEAD_START_NS = 3e4; /* In this time the target leaves a barrier. */
 
 /* The buffer and the window are filled and read through this, since they may be a GPU's. */
 static double words[WORDS];
@@ -37,19 +37,27 @@ static void fill(const bench_t *bench, double *to, int count, double first, doub
     copy_words(bench, to, words, count);
 }
 
-/* Not MPI_Wtime, so that all libraries have one clock and a busy target makes no MPI call. */
-static double now(void)
+static double take_steps(bench_t *bench, const bench_case_t *c, long steps)
 {
-    struct timespec t;
-    clock_gettime(CLOCK_MONOTONIC, &t);
-    return ((double)t.tv_sec * 1e9) + (double)t.tv_nsec;
+    double start = now();
+    if (bench->rank == 0 || c->epoch >= FENCE) {
+        for (long i = 0; i < steps; i++) {
+            c->step(bench, c->words);
+        }
+    }
+    return now() - start;
 }
 
-static int by_value(const void *left, const void *right)
+/* Only a phase's first step shows what it costs a library to notice that the target computes. */
+static double take_first_steps(bench_t *bench, const bench_case_t *c, long phases)
 {
-    double a = *(const double *)left;
-    double b = *(const double *)right;
-    return (a > b) - (a < b);
+    double took = 0;
+    for (long i = 0; i < phases; i++) {
+        MPI_Barrier(MPI_COMM_WORLD);
+        spin(bench->rank == 0 ? HEAD_START_NS : PHASE_NS);
+        took += take_steps(bench, c, 1);
+    }
+    return took;
 }
 
 /* Nanoseconds that rank 0 took for the steps; rank 1 gets the same figure. */
@@ -60,19 +68,8 @@ static double run_round(bench_t *bench, const bench_case_t *c, long steps)
         fill(bench, bench->buffer, c->words, (double)bench->stamp, 0);
     }
     MPI_Barrier(MPI_COMM_WORLD);
-    double start = now();
-    if (c->epoch == BUSY) {
-        /* The origin starts once the target has left the barrier. */
-        while (now() - start < (bench->rank == 0 ? BUSY_NS / 20 : BUSY_NS)) {
-        }
-        start = now();
-    }
-    if (bench->rank == 0 || c->epoch >= FENCE) {
-        for (long i = 0; i < steps; i++) {
-            c->step(bench, c->words);
-        }
-    }
-    double took = now() - start;
+    double took =
+        c->epoch == BUSY ? take_first_steps(bench, c, steps) : take_steps(bench, c, steps);
     MPI_Barrier(MPI_COMM_WORLD);
     MPI_Bcast(&took, 1, MPI_DOUBLE, 0, MPI_COMM_WORLD);
     return took;
@@ -94,13 +91,12 @@ static long calibrate(bench_t *bench, const bench_case_t *c, int64_t *total)
 static double time_steps(bench_t *bench, const bench_case_t *c, int64_t *total)
 {
     double ns[ROUNDS];
-    long steps = c->epoch == BUSY ? BUSY_STEPS : calibrate(bench, c, total);
+    long steps = c->epoch == BUSY ? BUSY_PHASES : calibrate(bench, c, total);
     for (int round = 0; round < ROUNDS; round++) {
         ns[round] = run_round(bench, c, steps) / (double)steps / c->operations_per_step;
         *total += steps;
     }
-    qsort(ns, ROUNDS, sizeof(*ns), by_value);
-    return ns[ROUNDS / 2];
+    return median(ns);
 }
 
 /* Where in the window the buffer's word i belongs. */
@@ -147,7 +143,7 @@ static void begin_epoch(bench_t *bench, epoch_t epoch)
     }
     if (epoch == BUSY && bench->rank == 0) {
         /* Connect before the target turns busy. */
-        MPI_Get(bench->buffer + 1, 1, MPI_DOUBLE, 1, window->disp + 8, 1, MPI_DOUBLE, window->win);
+        MPI_Get(bench->buffer + 1, 1, MPI_DOUBLE, 1, bench->disp + 8, 1, MPI_DOUBLE, window->win);
         MPI_Win_flush(1, window->win);
     }
 }
@@ -168,7 +164,7 @@ static double measure(bench_t *bench, const bench_case_t *c)
         return time_steps(bench, c, &total);
     }
 
-    window_open(&bench->window, bench->flavor, WORDS * sizeof(double));
+    bench_open_window(bench, WORDS * sizeof(double));
     fill(bench, bench->buffer, WORDS, 1, 0);
     fill(bench, bench->window.memory, WORDS, c->effect == LOADS ? 2 : 0, c->effect == LOADS);
     bench->counter = 0;
@@ -190,35 +186,13 @@ static void run_case(bench_t *bench, const bench_case_t *c)
 {
     bench->wrong = false;
     double ns = measure(bench, c);
-    int wrong = bench->wrong;
-    MPI_Allreduce(MPI_IN_PLACE, &wrong, 1, MPI_INT, MPI_MAX, MPI_COMM_WORLD);
-    if (bench->rank != 0) {
-        return;
-    }
-    if (wrong) {
-        printf("%s wrong\n", c->name);
-    } else {
-        printf("%s %.3f\n", c->name, ns);
-    }
-    fflush(stdout);
-}
-
-static bool flavor_parse(const char *name, flavor_t *flavor_p)
-{
-    static const char *const names[] = {"allocate", "create", "dynamic"};
-    for (flavor_t flavor = ALLOCATE; flavor <= DYNAMIC; flavor++) {
-        if (strcmp(name, names[flavor]) == 0) {
-            *flavor_p = flavor;
-            return true;
-        }
-    }
-    return false;
+    report(c->name, ns, bench->wrong);
 }
 
 int main(int argc, char **argv)
 {
     static _Alignas(PAGE) double buffer[WORDS];
-    bench_t bench = {0};
+    bench_t bench = {.window.alignment = PAGE};
     int size;
     /* The GPU is chosen first, since an MPI library may look for one as it starts. */
     bench.window.on_gpu = argc > 2 && strcmp(argv[2], "cuda") == 0;
@@ -230,8 +204,8 @@ int main(int argc, char **argv)
     MPI_Init(&argc, &argv);
     MPI_Comm_rank(MPI_COMM_WORLD, &bench.rank);
     MPI_Comm_size(MPI_COMM_WORLD, &size);
-    if (size != 2 || argc < 4 || !flavor_parse(argv[1], &bench.flavor)) {
-        fputs("usage: two ranks of time-cases allocate|create|dynamic host|cuda CASE...\n", stderr);
+    if (size != 2 || argc < 4 || !flavor_parse(argv[1], &bench.window.flavor)) {
+        fputs("usage: two ranks of time-calls FLAVOR host|cuda CASE...\n", stderr);
         MPI_Abort(MPI_COMM_WORLD, 2);
     }
 

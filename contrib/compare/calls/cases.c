@@ -1,52 +1,17 @@
 #include "cases.h"
 
-#include "../../test/device/gpu.h"
-
-#include <stdio.h>
-#include <stdlib.h>
-
-void window_open(window_t *window, flavor_t flavor, size_t bytes)
+void bench_open_window(bench_t *bench, size_t bytes)
 {
-    MPI_Aint size = (MPI_Aint)bytes;
-    window->flavor = flavor;
-    window->disp = 0;
-    if (flavor == ALLOCATE) {
-        MPI_Win_allocate(size, 1, MPI_INFO_NULL, MPI_COMM_WORLD, (void *)&window->memory,
-                         &window->win);
-        return;
-    }
-    window->memory = window->on_gpu ? gpu_allocate(bytes) : aligned_alloc(PAGE, bytes);
-    if (window->memory == NULL) {
-        fputs("out of memory\n", stderr);
-        MPI_Abort(MPI_COMM_WORLD, 2);
-    }
-    if (flavor == CREATE) {
-        MPI_Win_create(window->memory, size, 1, MPI_INFO_NULL, MPI_COMM_WORLD, &window->win);
-        return;
-    }
-    MPI_Win_create_dynamic(MPI_INFO_NULL, MPI_COMM_WORLD, &window->win);
-    MPI_Win_attach(window->win, window->memory, size);
-    MPI_Get_address(window->memory, &window->disp);
-    MPI_Bcast(&window->disp, 1, MPI_AINT, 1, MPI_COMM_WORLD);
-}
-
-void window_close(window_t *window)
-{
-    if (window->flavor == DYNAMIC) {
-        MPI_Barrier(MPI_COMM_WORLD);
-        MPI_Win_detach(window->win, window->memory);
-    }
-    MPI_Win_free(&window->win);
-    if (window->on_gpu) {
-        gpu_free(window->memory);
-    } else if (window->flavor != ALLOCATE) {
-        free(window->memory);
+    window_open(&bench->window, bytes);
+    bench->disp = bench->window.base;
+    if (bench->window.flavor == DYNAMIC) {
+        MPI_Bcast(&bench->disp, 1, MPI_AINT, 1, MPI_COMM_WORLD);
     }
 }
 
 static void put(bench_t *b, int n)
 {
-    MPI_Put(b->buffer, n, MPI_DOUBLE, 1, b->window.disp, n, MPI_DOUBLE, b->window.win);
+    MPI_Put(b->buffer, n, MPI_DOUBLE, 1, b->disp, n, MPI_DOUBLE, b->window.win);
 }
 
 static void flush(bench_t *b)
@@ -62,22 +27,20 @@ static void put_flush(bench_t *b, int n)
 
 static void get_flush(bench_t *b, int n)
 {
-    MPI_Get(b->buffer, n, MPI_DOUBLE, 1, b->window.disp, n, MPI_DOUBLE, b->window.win);
+    MPI_Get(b->buffer, n, MPI_DOUBLE, 1, b->disp, n, MPI_DOUBLE, b->window.win);
     flush(b);
 }
 
 static void acc_flush(bench_t *b, int n)
 {
-    MPI_Accumulate(b->buffer, n, MPI_DOUBLE, 1, b->window.disp, n, MPI_DOUBLE, MPI_SUM,
-                   b->window.win);
+    MPI_Accumulate(b->buffer, n, MPI_DOUBLE, 1, b->disp, n, MPI_DOUBLE, MPI_SUM, b->window.win);
     flush(b);
 }
 
 static void put_batch(bench_t *b, int n)
 {
     for (MPI_Aint i = 0; i < n; i++) {
-        MPI_Put(b->buffer, 1, MPI_DOUBLE, 1, b->window.disp + (i * GAP * 8), 1, MPI_DOUBLE,
-                b->window.win);
+        MPI_Put(b->buffer, 1, MPI_DOUBLE, 1, b->disp + (i * GAP * 8), 1, MPI_DOUBLE, b->window.win);
     }
     flush(b);
 }
@@ -85,28 +48,27 @@ static void put_batch(bench_t *b, int n)
 static void acc_batch(bench_t *b, int n)
 {
     for (MPI_Aint i = 0; i < n; i++) {
-        MPI_Accumulate(b->buffer, 1, MPI_DOUBLE, 1, b->window.disp + (i * GAP * 8), 1, MPI_DOUBLE,
-                       MPI_SUM, b->window.win);
+        MPI_Accumulate(b->buffer, 1, MPI_DOUBLE, 1, b->disp + (i * GAP * 8), 1, MPI_DOUBLE, MPI_SUM,
+                       b->window.win);
     }
     flush(b);
 }
 
 static void put_patch(bench_t *b, int n)
 {
-    MPI_Put(b->buffer, n, MPI_DOUBLE, 1, b->window.disp, 1, b->patch, b->window.win);
+    MPI_Put(b->buffer, n, MPI_DOUBLE, 1, b->disp, 1, b->patch, b->window.win);
     flush(b);
 }
 
 static void get_patch(bench_t *b, int n)
 {
-    MPI_Get(b->buffer, n, MPI_DOUBLE, 1, b->window.disp, 1, b->patch, b->window.win);
+    MPI_Get(b->buffer, n, MPI_DOUBLE, 1, b->disp, 1, b->patch, b->window.win);
     flush(b);
 }
 
 static void acc_patch(bench_t *b, int n)
 {
-    MPI_Accumulate(b->buffer, n, MPI_DOUBLE, 1, b->window.disp, 1, b->patch, MPI_SUM,
-                   b->window.win);
+    MPI_Accumulate(b->buffer, n, MPI_DOUBLE, 1, b->disp, 1, b->patch, MPI_SUM, b->window.win);
     flush(b);
 }
 
@@ -114,7 +76,7 @@ static void fetch_add(bench_t *b, int n)
 {
     int64_t one = n;
     int64_t old = -1;
-    MPI_Fetch_and_op(&one, &old, MPI_INT64_T, 1, b->window.disp, MPI_SUM, b->window.win);
+    MPI_Fetch_and_op(&one, &old, MPI_INT64_T, 1, b->disp, MPI_SUM, b->window.win);
     flush(b);
     b->wrong |= old != b->counter++;
 }
@@ -123,7 +85,7 @@ static void compare_swap(bench_t *b, int n)
 {
     int64_t next = b->counter + n;
     int64_t old = -1;
-    MPI_Compare_and_swap(&next, &b->counter, &old, MPI_INT64_T, 1, b->window.disp, b->window.win);
+    MPI_Compare_and_swap(&next, &b->counter, &old, MPI_INT64_T, 1, b->disp, b->window.win);
     flush(b);
     b->wrong |= old != b->counter++;
 }
@@ -157,7 +119,7 @@ static void pscw_put(bench_t *b, int n)
 
 static void create_free(bench_t *b, int bytes)
 {
-    window_open(&b->window, b->flavor, (size_t)bytes);
+    bench_open_window(b, (size_t)bytes);
     window_close(&b->window);
 }
 

@@ -1,10 +1,9 @@
-/* The rows of the comparison. Rank 0 is the origin and rank 1 the target. */
-#ifndef COMPARE_CASES_H
-#define COMPARE_CASES_H
+/* Single calls. Rank 0 is the origin and rank 1 the target. */
+#ifndef COMPARE_CALLS_CASES_H
+#define COMPARE_CALLS_CASES_H
 
-#include <mpi.h>
-#include <stdbool.h>
-#include <stddef.h>
+#include "../window.h"
+
 #include <stdint.h>
 
 enum {
@@ -17,20 +16,10 @@ enum {
     PAGE = 4096,
 };
 
-typedef enum flavor { ALLOCATE, CREATE, DYNAMIC } flavor_t;
-
-typedef struct window {
-    MPI_Win win;
-    flavor_t flavor;
-    bool on_gpu; /* So is the buffer. */
-    double *memory;
-    MPI_Aint disp; /* Where rank 1's memory starts. The unit is a byte. */
-} window_t;
-
 typedef struct bench {
     int rank;
-    flavor_t flavor;
-    window_t window;
+    window_t window; /* If it is on a GPU, so is the buffer. */
+    MPI_Aint disp;   /* Where rank 1's memory starts. */
     MPI_Group peer;
     MPI_Datatype patch;
     double *buffer;
@@ -57,8 +46,7 @@ typedef struct bench_case {
 /* Ends with a row that has no name. */
 extern const bench_case_t bench_cases[];
 
-/* Both are collective. The size is a whole number of pages. */
-void window_open(window_t *window, flavor_t flavor, size_t bytes);
-void window_close(window_t *window);
+/* Collective. Opens the window, and tells rank 0 where to aim. */
+void bench_open_window(bench_t *bench, size_t bytes);
 
 #endif
