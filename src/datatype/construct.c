@@ -20,12 +20,11 @@ typedef struct draft {
 } draft_t;
 
 /* Widens a span by `reach` on one side, and moves it by `offset`. False on overflow. */
-static bool place(oriel_span_t *span, ptrdiff_t reach, ptrdiff_t offset)
+static ORIEL_INLINE bool place(oriel_span_t *span, ptrdiff_t reach, ptrdiff_t offset)
 {
-    ptrdiff_t *end = reach < 0 ? &span->low : &span->high;
     return !__builtin_add_overflow(span->low, offset, &span->low) &&
            !__builtin_add_overflow(span->high, offset, &span->high) &&
-           !__builtin_add_overflow(*end, reach, end);
+           oriel_span_widen(span, reach);
 }
 
 static bool add_bounds(draft_t *draft, const oriel_datatype_t *item, ptrdiff_t reach,
@@ -94,8 +93,12 @@ static void draft_resize(draft_t *draft, ptrdiff_t lower_bound, ptrdiff_t extent
     }
 }
 
+/* Also reports any earlier failure. */
 static oriel_status_t settle_bounds(draft_t *draft)
 {
+    if (draft->status != ORIEL_OK) {
+        return draft->status;
+    }
     oriel_datatype_t *type = &draft->type;
     oriel_span_t bounds = type->resized ? draft->bounds : type->span;
     size_t alignment = type->resized || type->size == 0 ? 1 : type->alignment;
@@ -115,19 +118,10 @@ static oriel_status_t settle_bounds(draft_t *draft)
     return ORIEL_OK;
 }
 
-/* Ends the draft, and reports any failure along the way. `depth` is 1 or more. */
-static oriel_status_t draft_finish(draft_t *draft, unsigned depth, oriel_datatype_t **type_p)
+/* Takes over a reference to `layout`, even if it fails. `depth` is 1 or more. */
+static oriel_status_t create_type(const draft_t *draft, const oriel_layout_t *layout,
+                                  unsigned depth, oriel_datatype_t **type_p)
 {
-    oriel_status_t status = draft->status == ORIEL_OK ? settle_bounds(draft) : draft->status;
-    if (status != ORIEL_OK) {
-        oriel_builder_discard(&draft->builder);
-        return status;
-    }
-    const oriel_layout_t *layout = NULL;
-    status = oriel_builder_finish(&draft->builder, &layout);
-    if (status != ORIEL_OK) {
-        return status;
-    }
     oriel_datatype_t *type = malloc(sizeof(*type));
     if (type == NULL) {
         oriel_layout_release(layout);
@@ -140,6 +134,19 @@ static oriel_status_t draft_finish(draft_t *draft, unsigned depth, oriel_datatyp
     atomic_init(&type->references, 1);
     *type_p = type;
     return ORIEL_OK;
+}
+
+/* Ends the draft, and reports any failure along the way. */
+static oriel_status_t draft_finish(draft_t *draft, unsigned depth, oriel_datatype_t **type_p)
+{
+    oriel_status_t status = settle_bounds(draft);
+    if (status != ORIEL_OK) {
+        oriel_builder_discard(&draft->builder);
+        return status;
+    }
+    const oriel_layout_t *layout = NULL;
+    status = oriel_builder_finish(&draft->builder, &layout);
+    return status == ORIEL_OK ? create_type(draft, layout, depth, type_p) : status;
 }
 
 static oriel_status_t check_depth(unsigned item_depth)
@@ -185,17 +192,45 @@ oriel_status_t oriel_datatype_contiguous(size_t count, const oriel_datatype_t *i
     return oriel_blame(__func__, status);
 }
 
-oriel_status_t oriel_datatype_vector(size_t count, size_t length, ptrdiff_t stride,
-                                     const oriel_datatype_t *item, oriel_datatype_t **type_p)
+/* A block that is one row is never a child in the vector's layout, so it can lie on the stack. */
+static oriel_status_t make_rows(size_t count, size_t length, ptrdiff_t stride,
+                                const oriel_datatype_t *item, oriel_datatype_t **type_p)
 {
-    oriel_datatype_t *block = NULL;
-    oriel_status_t status = check_item(item, type_p);
-    if (status == ORIEL_OK) {
-        status = make_repeated(item, count > 0 ? length : 0, item->extent, 1, &block);
+    draft_t block = {0};
+    draft_add(&block, item, length, item->extent, 0);
+    oriel_status_t status = settle_bounds(&block);
+    if (status != ORIEL_OK) {
+        return status;
     }
+    oriel_run_t row = {block.type.span.low, block.type.size, 1, 0};
+    block.type.layout = &(oriel_layout_t){.size = row.length, .count = 1, .runs = &row};
+    return make_repeated(&block.type, count, stride, item->depth + 1, type_p);
+}
+
+static oriel_status_t make_vector(size_t count, size_t length, ptrdiff_t stride,
+                                  const oriel_datatype_t *item, oriel_datatype_t **type_p)
+{
+    if (length == 1) {
+        return make_repeated(item, count, stride, item->depth + 1, type_p);
+    }
+    if (oriel_datatype_is_row(item, length)) {
+        return make_rows(count, length, stride, item, type_p);
+    }
+    oriel_datatype_t *block = NULL;
+    oriel_status_t status = make_repeated(item, length, item->extent, 1, &block);
     if (status == ORIEL_OK) {
         status = make_repeated(block, count, stride, item->depth + 1, type_p);
         oriel_datatype_release(block);
+    }
+    return status;
+}
+
+oriel_status_t oriel_datatype_vector(size_t count, size_t length, ptrdiff_t stride,
+                                     const oriel_datatype_t *item, oriel_datatype_t **type_p)
+{
+    oriel_status_t status = check_item(item, type_p);
+    if (status == ORIEL_OK) {
+        status = make_vector(count, count > 0 ? length : 0, stride, item, type_p);
     }
     return oriel_blame(__func__, status);
 }
@@ -254,15 +289,30 @@ oriel_status_t oriel_datatype_struct(size_t count, const size_t *lengths, const 
     return oriel_blame(__func__, status);
 }
 
+/* The data stays where it is, so the two types share one layout. */
+static oriel_status_t make_resized(const oriel_datatype_t *item, ptrdiff_t lower_bound,
+                                   ptrdiff_t extent, oriel_datatype_t **type_p)
+{
+    draft_t draft = {.type = {.size = item->size,
+                              .span = item->span,
+                              .element = item->element,
+                              .mixed = item->mixed,
+                              .alignment = item->alignment}};
+    draft_resize(&draft, lower_bound, extent);
+    oriel_status_t status = settle_bounds(&draft);
+    if (status != ORIEL_OK) {
+        return status;
+    }
+    oriel_layout_retain(item->layout);
+    return create_type(&draft, item->layout, item->depth + 1, type_p);
+}
+
 oriel_status_t oriel_datatype_resized(const oriel_datatype_t *item, ptrdiff_t lower_bound,
                                       ptrdiff_t extent, oriel_datatype_t **type_p)
 {
     oriel_status_t status = check_item(item, type_p);
     if (status == ORIEL_OK) {
-        draft_t draft = {0};
-        draft_add(&draft, item, 1, 0, 0);
-        draft_resize(&draft, lower_bound, extent);
-        status = draft_finish(&draft, item->depth + 1, type_p);
+        status = make_resized(item, lower_bound, extent, type_p);
     }
     return oriel_blame(__func__, status);
 }

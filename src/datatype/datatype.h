@@ -68,11 +68,8 @@ static inline bool oriel_datatype_measure(const oriel_datatype_t *type, size_t c
     if (size == 0 || count == 1) {
         return true;
     }
-    if (__builtin_mul_overflow(type->extent, count - 1, &reach)) {
-        return false;
-    }
-    ptrdiff_t *end = reach < 0 ? &span_p->low : &span_p->high;
-    return !__builtin_add_overflow(*end, reach, end);
+    return !__builtin_mul_overflow(type->extent, count - 1, &reach) &&
+           oriel_span_widen(span_p, reach);
 }
 
 /* Whether `count` items are a single row, which then starts at `span.low`. */

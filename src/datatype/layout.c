@@ -32,7 +32,7 @@ static oriel_layout_t *counted(const oriel_layout_t *layout)
     return writable;
 }
 
-static void retain(const oriel_layout_t *layout)
+void oriel_layout_retain(const oriel_layout_t *layout)
 {
     oriel_layout_t *owned = counted(layout);
     if (owned != NULL) {
@@ -59,7 +59,7 @@ static const oriel_layout_t *create_layout(const oriel_piece_t *pieces, size_t c
         size += runs[i].length * runs[i].rows;
         if (nested) {
             children[i] = pieces[i].child;
-            retain(children[i]);
+            oriel_layout_retain(children[i]);
         }
     }
     *layout = (oriel_layout_t){size, count, runs, starts, children, 1};
@@ -94,7 +94,7 @@ static bool make_room(oriel_builder_t *builder)
 }
 
 /* Strides are sought only among rows that have their final length. */
-static void close_piece(oriel_builder_t *builder)
+void oriel_builder_close_piece(oriel_builder_t *builder)
 {
     const oriel_piece_t *open = &builder->open;
     if (open->run.rows == 0) {
@@ -108,17 +108,6 @@ static void close_piece(oriel_builder_t *builder)
     }
     if (make_room(builder)) {
         builder->pieces[builder->count++] = *open;
-    }
-}
-
-void oriel_builder_add(oriel_builder_t *builder, oriel_piece_t piece, ptrdiff_t offset)
-{
-    oriel_piece_t *open = &builder->open;
-    piece.run.offset = oriel_step(piece.run.offset, 1, offset);
-    bool plain = open->run.rows > 0 && open->child == NULL && piece.child == NULL;
-    if (!plain || !oriel_run_adjoin(&open->run, &piece.run)) {
-        close_piece(builder);
-        *open = piece;
     }
 }
 
@@ -154,7 +143,7 @@ static void dissolve_small_children(oriel_builder_t *builder)
             oriel_builder_add(&flatter, oriel_layout_piece(piece->child, k), piece->run.offset);
         }
     }
-    close_piece(&flatter);
+    oriel_builder_close_piece(&flatter);
     oriel_builder_discard(builder);
     *builder = flatter;
 }
@@ -197,16 +186,24 @@ static const oriel_layout_t *fold(const oriel_builder_t *builder)
 
 oriel_status_t oriel_builder_finish(oriel_builder_t *builder, const oriel_layout_t **layout_p)
 {
-    close_piece(builder);
-    dissolve_small_children(builder);
-    size_t count = builder->count;
-    bool empty = count == 0 && !builder->exhausted;
-    const oriel_layout_t *layout = empty || builder->exhausted ? NULL : fold(builder);
-    oriel_builder_discard(builder);
-    if (layout == NULL && !empty) {
+    size_t count = 1;
+    const oriel_layout_t *layout = NULL;
+    if (builder->count > 0 || builder->exhausted || is_small_child(&builder->open)) {
+        oriel_builder_close_piece(builder);
+        dissolve_small_children(builder);
+        count = oriel_max(builder->count, 1);
+        layout = builder->exhausted ? NULL : fold(builder);
+        oriel_builder_discard(builder);
+    } else if (builder->open.run.rows > 0) {
+        /* Strided types are one piece, which needs no list. */
+        layout = create_layout(&builder->open, 1);
+    } else {
+        count = 0;
+    }
+    if (layout == NULL && count > 0) {
         return oriel_fail(ORIEL_ERR_NO_MEMORY,
                           "there is no memory for a datatype of %zu or more separate blocks",
-                          oriel_max(count, 1));
+                          count);
     }
     *layout_p = layout;
     return ORIEL_OK;

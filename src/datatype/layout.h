@@ -41,14 +41,15 @@ typedef struct oriel_builder {
     bool exhausted;     /* memory ran out, which oriel_builder_finish() reports */
 } oriel_builder_t;
 
-/* Appends `piece`, moved by `offset`. The caller has checked that the sizes add up. */
-void oriel_builder_add(oriel_builder_t *builder, oriel_piece_t piece, ptrdiff_t offset);
+/* The slow half of oriel_builder_add(): it moves the open piece to the list. */
+void oriel_builder_close_piece(oriel_builder_t *builder);
 
 /* Each of these ends the builder. The layout is NULL if nothing was added. */
 oriel_status_t oriel_builder_finish(oriel_builder_t *builder, const oriel_layout_t **layout_p);
 void oriel_builder_discard(oriel_builder_t *builder);
 
-/* Accepts NULL. */
+/* Both accept NULL. */
+void oriel_layout_retain(const oriel_layout_t *layout);
 void oriel_layout_release(const oriel_layout_t *layout);
 
 /* The sum wraps around, because only the last of a series of such sums is sure to fit. */
@@ -118,6 +119,19 @@ static inline bool oriel_run_continue(oriel_run_t *run, const oriel_run_t *next)
     run->rows += next->rows;
     run->stride = stride;
     return true;
+}
+
+/* Appends `piece`, moved by `offset`. The caller has checked that the sizes add up. */
+static inline void oriel_builder_add(oriel_builder_t *builder, oriel_piece_t piece,
+                                     ptrdiff_t offset)
+{
+    oriel_piece_t *open = &builder->open;
+    piece.run.offset = oriel_step(piece.run.offset, 1, offset);
+    bool plain = open->run.rows > 0 && open->child == NULL && piece.child == NULL;
+    if (!plain || !oriel_run_adjoin(&open->run, &piece.run)) {
+        oriel_builder_close_piece(builder);
+        *open = piece;
+    }
 }
 
 #endif

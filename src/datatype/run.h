@@ -27,6 +27,18 @@ static inline oriel_span_t oriel_span_union(oriel_span_t a, oriel_span_t b)
 }
 
 /*
+ * Moves one end of a span outwards by `reach`. False on overflow. Picking that end with a pointer
+ * would force the span into memory, where a copy of the whole then stalls on the store to its half.
+ */
+static inline bool oriel_span_widen(oriel_span_t *span, ptrdiff_t reach)
+{
+    ptrdiff_t end;
+    bool overflows = __builtin_add_overflow(reach < 0 ? span->low : span->high, reach, &end);
+    *span = reach < 0 ? (oriel_span_t){end, span->high} : (oriel_span_t){span->low, end};
+    return !overflows;
+}
+
+/*
  * Measures `count` runs, at least one, that may have come from anywhere: the span that holds them
  * and their bytes of data. False if a run is empty or any of the arithmetic overflows.
  */

@@ -93,6 +93,25 @@ static void a_list_that_repeats_a_pattern_is_kept_once(void **state)
     assert_memory_equal(packed, expected, sizeof(packed));
 }
 
+/* Some programs make a type for every call. */
+static void a_strided_type_takes_few_allocations(void **state)
+{
+    (void)state;
+    oriel_datatype_t *rows = NULL;
+    oriel_datatype_t *wider = NULL;
+    requests = 0;
+    assert_int_equal(oriel_datatype_vector(5, 3, 100, of(ORIEL_DOUBLE), &rows), ORIEL_OK);
+    assert_int_equal(requests, 2);
+    assert_int_equal(oriel_datatype_resized(rows, 0, 1000, &wider), ORIEL_OK);
+    assert_int_equal(requests, 3);
+
+    size_t live_before = live_blocks;
+    assert_int_equal(oriel_datatype_free(rows), ORIEL_OK);
+    assert_int_equal(live_blocks, live_before - 1);
+    assert_int_equal(oriel_datatype_free(wider), ORIEL_OK);
+    assert_int_equal(live_blocks, live_before - 3);
+}
+
 static oriel_status_t construct(size_t which, type_t item, oriel_datatype_t **type_p)
 {
     switch (which) {
@@ -100,6 +119,10 @@ static oriel_status_t construct(size_t which, type_t item, oriel_datatype_t **ty
         return oriel_datatype_vector(5, 3, 100, item, type_p);
     case 1:
         return oriel_datatype_indexed(40, lengths, offsets, item, type_p);
+    case 2:
+        return oriel_datatype_resized(item, 0, 100, type_p);
+    case 3:
+        return oriel_datatype_vector(5, 3, 100, of(ORIEL_DOUBLE), type_p);
     default:
         return oriel_datatype_subarray(2, LENGTHS(9, 9), LENGTHS(2, 3), LENGTHS(1, 1),
                                        ORIEL_ORDER_C, item, type_p);
@@ -115,13 +138,13 @@ static void any_failed_allocation_is_reported_and_leaks_nothing(void **state)
     }
     size_t live_before = live_blocks;
     type_t item = record();
-    for (size_t which = 0; which < 3; which++) {
+    for (size_t which = 0; which < 5; which++) {
         oriel_datatype_t *type = NULL;
         requests = 0;
         assert_int_equal(construct(which, item, &type), ORIEL_OK);
         assert_int_equal(oriel_datatype_free(type), ORIEL_OK);
         size_t needed = requests;
-        assert_true(needed > 2);
+        assert_true(needed > 0);
         for (failing_request = 0; failing_request < needed; failing_request++) {
             type = NULL;
             requests = 0;
@@ -140,6 +163,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         TEST(regular_types_take_constant_memory),
         TEST(a_list_that_repeats_a_pattern_is_kept_once),
+        TEST(a_strided_type_takes_few_allocations),
         TEST(any_failed_allocation_is_reported_and_leaks_nothing),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
