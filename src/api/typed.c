@@ -11,7 +11,8 @@ typedef struct side {
     bool is_row;
 } side_t;
 
-static oriel_status_t measure(const oriel_items_t *items, const char *name, side_t *side)
+static ORIEL_INLINE oriel_status_t measure(const oriel_items_t *items, const char *name,
+                                           side_t *side)
 {
     if (items->type == NULL) {
         return oriel_fail(ORIEL_ERR_NULL, "%s_type is NULL", name);
@@ -26,8 +27,8 @@ static oriel_status_t measure(const oriel_items_t *items, const char *name, side
     return ORIEL_OK;
 }
 
-static oriel_status_t take_buffer(const oriel_items_t *items, const char *name, side_t *side,
-                                  oriel_buffer_t *buffer)
+static ORIEL_INLINE oriel_status_t take_buffer(const oriel_items_t *items, const char *name,
+                                               side_t *side, oriel_buffer_t *buffer)
 {
     oriel_status_t status = measure(items, name, side);
     if (status != ORIEL_OK) {
@@ -41,7 +42,7 @@ static oriel_status_t take_buffer(const oriel_items_t *items, const char *name, 
     return ORIEL_OK;
 }
 
-static oriel_status_t check_fits(const side_t *from, const side_t *to)
+static ORIEL_INLINE oriel_status_t check_fits(const side_t *from, const side_t *to)
 {
     if (from->size > to->size) {
         return oriel_fail(ORIEL_ERR_TRUNCATE, "the %s has %zu bytes, but the %s holds only %zu",
@@ -51,7 +52,7 @@ static oriel_status_t check_fits(const side_t *from, const side_t *to)
 }
 
 /* The target has data; an empty side has no element type. */
-static oriel_status_t check_element(const side_t *side, const side_t *target)
+static ORIEL_INLINE oriel_status_t check_element(const side_t *side, const side_t *target)
 {
     if (side->size > 0 && oriel_datatype_is_mixed(side->type)) {
         return oriel_fail(ORIEL_ERR_TYPE, "the %s's datatype mixes element types", side->name);
@@ -90,9 +91,9 @@ static bool is_bytes(const side_t *side)
            oriel_datatype_sole_element(side->type) == ORIEL_BYTE;
 }
 
-static oriel_status_t take_element(const oriel_window_t *window, const side_t *source,
-                                   const side_t *result, const side_t *target,
-                                   oriel_access_t *access)
+static ORIEL_INLINE oriel_status_t take_element(const oriel_window_t *window, const side_t *source,
+                                                const side_t *result, const side_t *target,
+                                                oriel_access_t *access)
 {
     if (target->size == 0) {
         return (unsigned)access->op < ORIEL_OP_COUNT
