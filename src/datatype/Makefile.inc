@@ -11,6 +11,7 @@ liboriel_core_la_SOURCES += \
 	src/datatype/kernel.c \
 	src/datatype/layout.c \
 	src/datatype/layout.h \
+	src/datatype/pause.h \
 	src/datatype/rows.c \
 	src/datatype/rows.h \
 	src/datatype/run.c \

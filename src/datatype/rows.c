@@ -1,6 +1,8 @@
 /* Picks a loop by the length of the rows, so that each row is a few moves of constant size. */
 #include "datatype/rows.h"
 
+#include "datatype/pause.h"
+
 /* Beyond this, the C library's copy is worth its call. */
 enum { LONG_ROW = 512 };
 
@@ -13,7 +15,8 @@ typedef struct rows {
     ptrdiff_t from_stride;
     size_t length;
     size_t count;
-    bool wide; /* 32 bytes fit in a register */
+    bool wide;      /* 32 bytes fit in a register */
+    unsigned pause; /* cycles after each short row */
 } rows_t;
 
 static ORIEL_INLINE void advance(rows_t *rows)
@@ -42,6 +45,14 @@ static ORIEL_INLINE void move(const rows_t *rows, size_t offset, size_t size)
 /* Each row is its first `head` bytes and its last `tail` bytes, which may overlap. */
 static ORIEL_INLINE void copy_ends(rows_t rows, size_t head, size_t tail)
 {
+    if (rows.pause > 0) {
+        for (; rows.count > 0; advance(&rows)) {
+            move(&rows, 0, head);
+            move(&rows, rows.length - tail, tail);
+            oriel_pause(rows.pause);
+        }
+        return;
+    }
 #pragma GCC unroll 2
     for (; rows.count > 0; advance(&rows)) {
         move(&rows, 0, head);
@@ -75,14 +86,36 @@ static ORIEL_INLINE void copy_medium(rows_t rows)
 static ORIEL_NOINLINE void copy_long(void *to, ptrdiff_t to_stride, const char *from,
                                      ptrdiff_t from_stride, size_t length, size_t count)
 {
-    rows_t rows = {to, to_stride, from, from_stride, length, count, false};
+    rows_t rows = {to, to_stride, from, from_stride, length, count, false, 0};
     for (; rows.count > 0; advance(&rows)) {
         memmove(rows.to, rows.from, length);
     }
 }
 
+/* For two sides that are both crowded. */
+static ORIEL_INLINE bool share_sets(const rows_t *rows)
+{
+    size_t strides = (size_t)rows->to_stride | (size_t)rows->from_stride | ORIEL_CACHE_WAY_SIZE;
+    size_t period = strides & -strides;
+    return (((uintptr_t)rows->to ^ (uintptr_t)rows->from) & (period - 1)) < ORIEL_CACHE_LINE;
+}
+
+static ORIEL_INLINE unsigned choose_pause(const rows_t *rows)
+{
+    unsigned stores = oriel_pause_cycles(rows->length, rows->count, rows->to_stride);
+    unsigned loads = oriel_pause_cycles(rows->length, rows->count, rows->from_stride);
+    if (stores == 0) {
+        /* Loads alone that are barely crowded lose by a pause. */
+        return loads > ORIEL_SHORTEST_PAUSE ? loads : 0;
+    }
+    return loads > 0 && share_sets(rows) ? stores + loads - 1 : (unsigned)oriel_max(stores, loads);
+}
+
 static ORIEL_INLINE void copy(rows_t rows)
 {
+    if (rows.count > ORIEL_CACHE_WAYS && oriel_pause_pays()) {
+        rows.pause = choose_pause(&rows);
+    }
     if (rows.length > LONG_ROW) {
         copy_long(rows.to, rows.to_stride, rows.from, rows.from_stride, rows.length, rows.count);
     } else if (rows.length > 128) {
@@ -107,7 +140,7 @@ static ORIEL_INLINE void copy(rows_t rows)
 static void copy_baseline(char *to, ptrdiff_t to_stride, const char *from, ptrdiff_t from_stride,
                           size_t length, size_t rows)
 {
-    copy((rows_t){to, to_stride, from, from_stride, length, rows, false});
+    copy((rows_t){to, to_stride, from, from_stride, length, rows, false, 0});
 }
 
 #ifdef __x86_64__
@@ -115,7 +148,7 @@ static void copy_baseline(char *to, ptrdiff_t to_stride, const char *from, ptrdi
 ORIEL_TARGET_AVX2 static void copy_avx2(char *to, ptrdiff_t to_stride, const char *from,
                                         ptrdiff_t from_stride, size_t length, size_t rows)
 {
-    copy((rows_t){to, to_stride, from, from_stride, length, rows, true});
+    copy((rows_t){to, to_stride, from, from_stride, length, rows, true, 0});
 }
 #endif
 

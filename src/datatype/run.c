@@ -1,20 +1,21 @@
 #include "datatype/run.h"
 
 #include "base/bytes.h"
+#include "datatype/pause.h"
 #include "datatype/rows.h"
+
+/* The shortest pause that a call of a kernel can stand for. */
+enum { CALL_CYCLES = 4 };
 
 static bool measure_run(const oriel_run_t *run, oriel_span_t *span_p, ptrdiff_t *size_p)
 {
     ptrdiff_t reach;
     span_p->low = run->offset;
-    if (run->length == 0 || run->rows == 0 ||
-        __builtin_mul_overflow(run->length, run->rows, size_p) ||
-        __builtin_mul_overflow(run->stride, run->rows - 1, &reach) ||
-        __builtin_add_overflow(run->offset, run->length, &span_p->high)) {
-        return false;
-    }
-    ptrdiff_t *end = reach < 0 ? &span_p->low : &span_p->high;
-    return !__builtin_add_overflow(*end, reach, end);
+    return run->length > 0 && run->rows > 0 &&
+           !__builtin_mul_overflow(run->length, run->rows, size_p) &&
+           !__builtin_mul_overflow(run->stride, run->rows - 1, &reach) &&
+           !__builtin_add_overflow(run->offset, run->length, &span_p->high) &&
+           oriel_span_widen(span_p, reach);
 }
 
 bool oriel_runs_measure(const oriel_run_t *runs, size_t count, oriel_span_t *span_p, size_t *size_p)
@@ -102,6 +103,18 @@ static ORIEL_NOINLINE void reduce_ragged(const oriel_run_t *run, const oriel_run
     }
 }
 
+/* A call for each row is the pause that crowded rows need, and adds no loop to every kernel. */
+static ORIEL_NOINLINE void reduce_with_pauses(const oriel_run_t *run, void *base,
+                                              const void *packed, oriel_kernel_t kernel)
+{
+    char *row = oriel_at(base, run->offset);
+    for (size_t i = 0; i < run->rows; i++) {
+        kernel(row, packed, run->length, 1, 0);
+        row = oriel_at(row, run->stride);
+        packed = oriel_at(packed, (ptrdiff_t)run->length);
+    }
+}
+
 void oriel_runs_reduce(const oriel_run_t *runs, size_t count, void *base, const void *packed,
                        oriel_element_t element, oriel_kernel_t kernel)
 {
@@ -113,7 +126,12 @@ void oriel_runs_reduce(const oriel_run_t *runs, size_t count, void *base, const 
             reduce_ragged(run, runs + count, base, packed, size, kernel);
             return;
         }
-        kernel(oriel_at(base, run->offset), packed, length, run->rows, run->stride);
+        if (ORIEL_UNLIKELY(oriel_pause_cycles(length, run->rows, run->stride) >= CALL_CYCLES) &&
+            oriel_pause_pays()) {
+            reduce_with_pauses(run, base, packed, kernel);
+        } else {
+            kernel(oriel_at(base, run->offset), packed, length, run->rows, run->stride);
+        }
         packed = oriel_at(packed, (ptrdiff_t)(length * run->rows));
     }
 }

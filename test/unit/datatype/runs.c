@@ -1,5 +1,6 @@
 /* Runs as they may arrive in a message, and the copies of rows behind them. */
 #include "common.h"
+#include "datatype/pause.h"
 #include "datatype/rows.h"
 
 static bool measurable(oriel_run_t run)
@@ -115,6 +116,51 @@ static void rows_of_every_length_are_copied(void **state)
     }
 }
 
+static void only_short_rows_that_overfill_their_sets_pause(void **state)
+{
+    (void)state;
+    assert_int_equal(oriel_pause_cycles(8, 65, 512), 2);
+    assert_int_equal(oriel_pause_cycles(64, 33, -3072), 3);
+    assert_int_equal(oriel_pause_cycles(1, 9, 4096), 5);
+    assert_int_equal(oriel_pause_cycles(8, 9, PTRDIFF_MIN), 5);
+    assert_int_equal(oriel_pause_cycles(8, 64, 512), 0);
+    assert_int_equal(oriel_pause_cycles(65, 1000, 512), 0);
+    assert_int_equal(oriel_pause_cycles(8, 1000, 768), 0);
+    assert_int_equal(oriel_pause_cycles(8, 1000, 0), 0);
+}
+
+static void check_crowded(size_t length, ptrdiff_t stride)
+{
+    enum { ROWS = 67, MIDDLE = ROWS * ORIEL_CACHE_WAY_SIZE, WIDEST = ORIEL_CACHE_LINE + 1 };
+    static unsigned char memory[2 * MIDDLE];
+    static unsigned char expected[sizeof(memory)];
+    unsigned char packed[ROWS * WIDEST];
+    unsigned char gathered[sizeof(packed)];
+    const oriel_run_t run = {MIDDLE, length, ROWS, stride};
+    memset(memory, 0, sizeof(memory));
+    memset(expected, 0, sizeof(expected));
+    for (size_t i = 0; i < ROWS * length; i++) {
+        packed[i] = (unsigned char)(1 + i % 113);
+        expected[MIDDLE + (ptrdiff_t)(i / length) * stride + (ptrdiff_t)(i % length)] =
+            (unsigned char)(2 * packed[i]);
+    }
+    oriel_runs_scatter(&run, 1, memory, packed);
+    oriel_runs_gather(&run, 1, memory, gathered);
+    oriel_runs_reduce(&run, 1, memory, gathered, ORIEL_UINT8,
+                      oriel_kernels_best()->of[ORIEL_UINT8][ORIEL_OP_SUM]);
+    assert_int_equal(memcmp(memory, expected, sizeof(memory)), 0);
+}
+
+static void crowded_rows_are_copied_and_reduced(void **state)
+{
+    (void)state;
+    for (size_t length = 1; length <= ORIEL_CACHE_LINE + 1; length++) {
+        check_crowded(length, 512);
+        check_crowded(length, -2048);
+        check_crowded(length, 4096);
+    }
+}
+
 static void a_single_row_may_overlap_its_source(void **state)
 {
     (void)state;
@@ -139,6 +185,8 @@ int main(void)
         cmocka_unit_test(reduce_joins_an_element_from_many_rows),
         cmocka_unit_test(no_op_does_not_write_to_a_split_element),
         cmocka_unit_test(rows_of_every_length_are_copied),
+        cmocka_unit_test(only_short_rows_that_overfill_their_sets_pause),
+        cmocka_unit_test(crowded_rows_are_copied_and_reduced),
         cmocka_unit_test(a_single_row_may_overlap_its_source),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
