@@ -7,12 +7,15 @@
 /* What every block of a datatype is made of. */
 typedef struct leaf {
     oriel_element_t element;
-    size_t size;
+    uint16_t size;
 
     /* Open MPI lists the value and the int of a pair such as MPI_DOUBLE_INT as two blocks. */
     bool split;
     bool opaque;
 } leaf_t;
+
+/* Lists of up to this many parts need no allocation. */
+enum { FEW_PARTS = 8 };
 
 /* The arguments of oriel_datatype_struct(), as they are collected. */
 typedef struct parts {
@@ -24,19 +27,26 @@ typedef struct parts {
     /* The items that were made for this list. */
     size_t made_count;
     oriel_datatype_t **made;
+
+    struct {
+        size_t lengths[FEW_PARTS];
+        ptrdiff_t offsets[FEW_PARTS];
+        const oriel_datatype_t *items[FEW_PARTS];
+        oriel_datatype_t *made[FEW_PARTS];
+    } few;
 } parts_t;
 
 static const leaf_t byte_leaf = {.element = ORIEL_BYTE, .size = 1};
 
-static leaf_t integer_leaf(oriel_element_t narrowest, size_t size)
+static leaf_t integer_leaf(oriel_element_t narrowest, uint16_t size)
 {
-    unsigned step = (unsigned)__builtin_ctzl(size);
+    unsigned step = (unsigned)__builtin_ctz(size);
     return (leaf_t){.element = (oriel_element_t)(narrowest + step), .size = size};
 }
 
 static leaf_t basic_leaf(const opal_datatype_t *basic)
 {
-    size_t size = basic->size;
+    uint16_t size = (uint16_t)basic->size;
     switch (basic->id) {
     case OPAL_DATATYPE_INT1:
     case OPAL_DATATYPE_INT2:
@@ -107,7 +117,7 @@ static leaf_t leaf_of(const ompi_datatype_t *predefined)
     leaf_t leaf = basic_leaf(&predefined->super);
     for (size_t i = 0; i < sizeof(exceptions) / sizeof(exceptions[0]); i++) {
         if (exceptions[i].datatype == predefined) {
-            leaf = (leaf_t){exceptions[i].element, predefined->super.size,
+            leaf = (leaf_t){exceptions[i].element, (uint16_t)predefined->super.size,
                             exceptions[i].form == SPLIT, exceptions[i].form == OPAQUE};
         }
     }
@@ -123,7 +133,9 @@ static size_t leaves_in(const leaf_t *leaf, const ddt_elem_desc_t *block)
     if (leaf->split) {
         return block->common.type == MPI_INT->super.id ? 0 : block->blocklen;
     }
-    return block->blocklen * opal_datatype_basicDatatypes[block->common.type]->size / leaf->size;
+    size_t size = opal_datatype_basicDatatypes[block->common.type]->size;
+    /* The usual case does without the division, which is slow. */
+    return size == leaf->size ? block->blocklen : block->blocklen * size / leaf->size;
 }
 
 static void add_part(parts_t *parts, size_t length, ptrdiff_t offset, const oriel_datatype_t *item)
@@ -176,12 +188,13 @@ static oriel_status_t join_parts(parts_t *parts, const leaf_t *leaf, oriel_datat
 
 static bool parts_init(parts_t *parts, size_t capacity)
 {
-    *parts = (parts_t){
-        .lengths = malloc(capacity * sizeof(size_t)),
-        .offsets = malloc(capacity * sizeof(ptrdiff_t)),
-        .items = malloc(capacity * sizeof(oriel_datatype_t *)),
-        .made = malloc(capacity * sizeof(oriel_datatype_t *)),
-    };
+    bool few = capacity <= FEW_PARTS;
+    parts->count = 0;
+    parts->made_count = 0;
+    parts->lengths = few ? parts->few.lengths : malloc(capacity * sizeof(size_t));
+    parts->offsets = few ? parts->few.offsets : malloc(capacity * sizeof(ptrdiff_t));
+    parts->items = few ? parts->few.items : malloc(capacity * sizeof(oriel_datatype_t *));
+    parts->made = few ? parts->few.made : malloc(capacity * sizeof(oriel_datatype_t *));
     return parts->lengths != NULL && parts->offsets != NULL && parts->items != NULL &&
            parts->made != NULL;
 }
@@ -191,10 +204,12 @@ static void parts_release(parts_t *parts)
     for (size_t i = 0; i < parts->made_count; i++) {
         (void)oriel_datatype_free(parts->made[i]);
     }
-    free(parts->made);
-    free(parts->items);
-    free(parts->offsets);
-    free(parts->lengths);
+    if (parts->lengths != parts->few.lengths) {
+        free(parts->made);
+        free(parts->items);
+        free(parts->offsets);
+        free(parts->lengths);
+    }
 }
 
 /* A loop repeats at least twice, so the recursion is no deeper than a size has bits. */
@@ -234,10 +249,18 @@ static oriel_status_t convert_layout(const leaf_t *leaf, const opal_datatype_t *
     }
     oriel_datatype_t *data = NULL;
     oriel_status_t status = convert_list(leaf, source->desc.desc, source->desc.used, &data);
-    if (status == ORIEL_OK) {
-        status = oriel_datatype_resized(data, source->lb, source->ub - source->lb, type_p);
-        (void)oriel_datatype_free(data);
+    if (status != ORIEL_OK) {
+        return status;
     }
+    ptrdiff_t lower_bound = 0;
+    ptrdiff_t extent = 0;
+    (void)oriel_datatype_extent(data, &lower_bound, &extent);
+    if (lower_bound == source->lb && extent == source->ub - source->lb) {
+        *type_p = data;
+        return ORIEL_OK;
+    }
+    status = oriel_datatype_resized(data, source->lb, source->ub - source->lb, type_p);
+    (void)oriel_datatype_free(data);
     return status;
 }
 
