@@ -34,6 +34,8 @@ src_ompi_mca_osc_oriel_la_SOURCES = \
 	src/ompi/type_cache.h \
 	src/ompi/type_convert.c \
 	src/ompi/type_convert.h \
+	src/ompi/type_shapes.c \
+	src/ompi/type_shapes.h \
 	src/ompi/unmaps.c \
 	src/ompi/unmaps.h \
 	src/ompi/window.c \

@@ -45,25 +45,28 @@ static inline const osc_type_t *cached_element(const ompi_datatype_t *datatype)
     return OPAL_LIKELY(type != NULL && osc_type_is_element(type)) ? type : NULL;
 }
 
-/* The layouts of the two sides of a transfer. */
+/* The two sides of a transfer. They are to be released even if one was not found. */
 typedef struct sides {
-    const oriel_datatype_t *local;
-    const oriel_datatype_t *remote;
+    const osc_type_t *local;
+    const osc_type_t *remote;
 } sides_t;
 
 static inline int find_sides(const ompi_win_t *win, ompi_datatype_t *local, ompi_datatype_t *remote,
-                             sides_t *sides_p)
+                             sides_t *sides)
 {
-    const osc_type_t *local_type = NULL;
-    const osc_type_t *remote_type = NULL;
-    int result = osc_type_find(win, local, &local_type);
-    if (result == MPI_SUCCESS) {
-        result = osc_type_find(win, remote, &remote_type);
+    int result = osc_type_find(win, local, &sides->local);
+    /* Oriel copies faster between two sides if they have the very same layout. */
+    sides->remote = sides->local;
+    return result == MPI_SUCCESS && remote != local ? osc_type_find(win, remote, &sides->remote)
+                                                    : result;
+}
+
+static inline void release_sides(const sides_t *sides)
+{
+    if (sides->remote != sides->local) {
+        osc_type_release(sides->remote);
     }
-    if (result == MPI_SUCCESS) {
-        *sides_p = (sides_t){local_type->layout, remote_type->layout};
-    }
-    return result;
+    osc_type_release(sides->local);
 }
 
 /* Finds the target's type in an accumulate. */
@@ -80,6 +83,7 @@ static int find_updated(const ompi_win_t *win, ompi_datatype_t *datatype, MPI_Op
 
 /* The source or the result of an accumulate. */
 typedef struct operand {
+    const osc_type_t *type;
     const oriel_datatype_t *layout;
     oriel_datatype_t *made; /* for this call alone; or NULL */
 } operand_t;
@@ -88,13 +92,12 @@ typedef struct operand {
 static inline int find_operand(const ompi_win_t *win, ompi_datatype_t *datatype, bool copied,
                                const osc_type_t *updated, operand_t *operand)
 {
-    const osc_type_t *type = NULL;
-    int result = osc_type_find(win, datatype, &type);
+    int result = osc_type_find(win, datatype, &operand->type);
     if (result != MPI_SUCCESS) {
         return result;
     }
-    if (OPAL_LIKELY(type->element == updated->element || !copied)) {
-        operand->layout = type->layout;
+    if (OPAL_LIKELY(operand->type->element == updated->element || !copied)) {
+        operand->layout = operand->type->layout;
         return MPI_SUCCESS;
     }
     oriel_status_t status = osc_type_convert_to_bytes(datatype, &operand->made);
@@ -110,6 +113,7 @@ static inline void release_operand(const operand_t *operand)
     if (OPAL_UNLIKELY(operand->made != NULL)) {
         (void)oriel_datatype_free(operand->made);
     }
+    osc_type_release(operand->type);
 }
 
 static int finish_start(ompi_win_t *win, oriel_status_t status, oriel_request_t *started,
@@ -136,19 +140,21 @@ OUT_OF_LINE static int put_typed(const void *source, int count, ompi_datatype_t 
 {
     sides_t sides;
     int result = find_sides(win, datatype, target_datatype, &sides);
-    if (result != MPI_SUCCESS) {
-        return result;
-    }
     count = moved(count, target_count);
     oriel_window_t *window = osc_window_of(win);
-    if (request_p == NULL) {
-        return osc_result(win, oriel_put_typed(window, source, (size_t)count, sides.local, target,
-                                               disp, (size_t)target_count, sides.remote));
+    if (result == MPI_SUCCESS && request_p == NULL) {
+        result = osc_result(win, oriel_put_typed(window, source, (size_t)count, sides.local->layout,
+                                                 target, disp, (size_t)target_count,
+                                                 sides.remote->layout));
+    } else if (result == MPI_SUCCESS) {
+        oriel_request_t *started = NULL;
+        oriel_status_t status =
+            oriel_rput(window, source, (size_t)count, sides.local->layout, target, disp,
+                       (size_t)target_count, sides.remote->layout, &started);
+        result = finish_start(win, status, started, request_p);
     }
-    oriel_request_t *started = NULL;
-    oriel_status_t status = oriel_rput(window, source, (size_t)count, sides.local, target, disp,
-                                       (size_t)target_count, sides.remote, &started);
-    return finish_start(win, status, started, request_p);
+    release_sides(&sides);
+    return result;
 }
 
 static int put(const void *source, int count, ompi_datatype_t *datatype, int target, ptrdiff_t disp,
@@ -168,19 +174,21 @@ OUT_OF_LINE static int get_typed(void *buffer, int count, ompi_datatype_t *datat
 {
     sides_t sides;
     int result = find_sides(win, datatype, target_datatype, &sides);
-    if (result != MPI_SUCCESS) {
-        return result;
-    }
     target_count = moved(target_count, count);
     oriel_window_t *window = osc_window_of(win);
-    if (request_p == NULL) {
-        return osc_result(win, oriel_get_typed(window, buffer, (size_t)count, sides.local, target,
-                                               disp, (size_t)target_count, sides.remote));
+    if (result == MPI_SUCCESS && request_p == NULL) {
+        result = osc_result(win, oriel_get_typed(window, buffer, (size_t)count, sides.local->layout,
+                                                 target, disp, (size_t)target_count,
+                                                 sides.remote->layout));
+    } else if (result == MPI_SUCCESS) {
+        oriel_request_t *started = NULL;
+        oriel_status_t status =
+            oriel_rget(window, buffer, (size_t)count, sides.local->layout, target, disp,
+                       (size_t)target_count, sides.remote->layout, &started);
+        result = finish_start(win, status, started, request_p);
     }
-    oriel_request_t *started = NULL;
-    oriel_status_t status = oriel_rget(window, buffer, (size_t)count, sides.local, target, disp,
-                                       (size_t)target_count, sides.remote, &started);
-    return finish_start(win, status, started, request_p);
+    release_sides(&sides);
+    return result;
 }
 
 static int get(void *buffer, int count, ompi_datatype_t *datatype, int target, ptrdiff_t disp,
@@ -218,6 +226,7 @@ OUT_OF_LINE static int accumulate_typed(const void *source, int count, ompi_data
         result = finish_start(win, status, started, request_p);
     }
     release_operand(&sent);
+    osc_type_release(updated);
     return result;
 }
 
@@ -267,6 +276,7 @@ OUT_OF_LINE static int get_accumulate_typed(const void *source, int count,
     }
     release_operand(&kept);
     release_operand(&sent);
+    osc_type_release(updated);
     return result;
 }
 
@@ -330,7 +340,9 @@ static int compare_and_swap(const void *source, const void *expected, void *fetc
         return result;
     }
     oriel_element_t element = type->element;
-    if (OPAL_UNLIKELY(!osc_type_is_element(type))) {
+    bool is_element = osc_type_is_element(type);
+    osc_type_release(type);
+    if (OPAL_UNLIKELY(!is_element)) {
         result = find_stand_in(win, datatype, &element);
         if (result != MPI_SUCCESS) {
             return result;

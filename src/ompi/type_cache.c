@@ -98,6 +98,10 @@ static oriel_status_t find_entry(ompi_datatype_t *datatype, entry_t **entry_p)
 int osc_type_find_slowly(const ompi_win_t *win, ompi_datatype_t *datatype,
                          const osc_type_t **type_p)
 {
+    *type_p = osc_shape_borrow(datatype);
+    if (*type_p != NULL) {
+        return MPI_SUCCESS;
+    }
     entry_t *entry = NULL;
     pthread_mutex_lock(&cache_lock);
     oriel_status_t status = find_entry(datatype, &entry);
@@ -117,6 +121,7 @@ int osc_type_find_slowly(const ompi_win_t *win, ompi_datatype_t *datatype,
 
 void osc_type_cache_clear(void)
 {
+    osc_shapes_clear();
     entry_t *next = NULL;
     for (entry_t *entry = LIST_FIRST(&entries); entry != NULL; entry = next) {
         ompi_datatype_t *datatype = entry->datatype;

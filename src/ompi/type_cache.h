@@ -1,10 +1,12 @@
-/* Each MPI datatype is converted once. The result is an attribute of the datatype, and so goes when
- * the datatype does. A table in front of the attributes answers without a lock. */
+/* The conversion of an MPI datatype that stays in use is an attribute of the datatype, and so goes
+ * when the datatype does. A table in front of the attributes answers without a lock. Until it has
+ * the attribute, a datatype borrows the conversion of its shape. */
 #ifndef ORIEL_OMPI_TYPE_CACHE_H
 #define ORIEL_OMPI_TYPE_CACHE_H
 
 #include "host.h"
 #include "type_convert.h"
+#include "type_shapes.h"
 
 #include <stdatomic.h>
 #include <stdint.h>
@@ -42,16 +44,24 @@ static inline const osc_type_t *osc_type_cached(const ompi_datatype_t *datatype)
     return NULL;
 }
 
-/* Finds or makes the attribute. Returns an MPI error class, reported on @p win. */
+/* For a datatype that the table lacks. Returns an MPI error class, reported on @p win. */
 int osc_type_find_slowly(const ompi_win_t *win, ompi_datatype_t *datatype,
                          const osc_type_t **type_p);
 
-/* Finds the conversion of @p datatype, which lives as long as that does. */
+/* Finds the conversion of @p datatype, for use until osc_type_release(). It is NULL on failure. */
 static inline int osc_type_find(const ompi_win_t *win, ompi_datatype_t *datatype,
                                 const osc_type_t **type_p)
 {
     *type_p = osc_type_cached(datatype);
     return OPAL_LIKELY(*type_p != NULL) ? MPI_SUCCESS : osc_type_find_slowly(win, datatype, type_p);
+}
+
+/* Accepts NULL. */
+static inline void osc_type_release(const osc_type_t *type)
+{
+    if (type != NULL && OPAL_UNLIKELY(type->borrowed)) {
+        osc_shape_return(type);
+    }
 }
 
 /* Takes the attributes off all datatypes, before Open MPI finalizes either. */

@@ -238,15 +238,19 @@ static void many_blocks(const fixture_t *f)
 
 enum { LIVE_TYPES = 10000 };
 
-/* More types than the component's table has slots, each used twice. */
+/* More types than the component's table has slots, each used twice. The component gives its own
+ * attribute at once to a type that has another. */
 static void many_live_types(const fixture_t *f)
 {
     static MPI_Datatype types[LIVE_TYPES];
     static int values[LIVE_TYPES];
+    int keyval = MPI_KEYVAL_INVALID;
+    MPI_Type_create_keyval(MPI_TYPE_NULL_COPY_FN, MPI_TYPE_NULL_DELETE_FN, &keyval, NULL);
     for (int i = 0; i < LIVE_TYPES; i++) {
         values[i] = i;
         MPI_Type_create_indexed_block(1, 1, &i, MPI_INT, &types[i]);
         MPI_Type_commit(&types[i]);
+        MPI_Type_set_attr(types[i], keyval, NULL);
     }
     for (int use = 0; use < 2 * LIVE_TYPES; use++) {
         int i = use % LIVE_TYPES;
@@ -258,6 +262,86 @@ static void many_live_types(const fixture_t *f)
         CHECK_EQUAL(((int *)f->base)[i], 2 * i);
         MPI_Type_free(&types[i]);
     }
+    MPI_Type_free_keyval(&keyval);
+}
+
+enum { TRAITS = 6, VARIANTS = 150, SHAPE_CELLS = 1 << 14 };
+
+/* Planes of rows. Two variants of a trait have the same size, and differ in little else. */
+static MPI_Datatype vary(int trait, int variant)
+{
+    const MPI_Aint cell = sizeof(int);
+    MPI_Aint traits[TRAITS] = {3, 700, 0, 3000};
+    traits[trait] += variant;
+    MPI_Datatype types[4];
+    int rows = traits[4] % 2 == 0 ? 2 : 3;
+    MPI_Type_vector(rows, 6 / rows, (int)traits[0] + 1, MPI_INT, &types[0]);
+    MPI_Type_create_hvector(3, 1, traits[1] * cell, types[0], &types[1]);
+    MPI_Type_create_hindexed_block(1, 1, (MPI_Aint[]){traits[2] * cell}, types[1], &types[2]);
+    MPI_Type_create_resized(types[2], -traits[5] * cell, traits[3] * cell, &types[3]);
+    for (int i = 0; i < 3; i++) {
+        MPI_Type_free(&types[i]);
+    }
+    MPI_Type_commit(&types[3]);
+    return types[3];
+}
+
+/* The component keeps conversions by shape. These shapes outnumber its entries, so they meet there,
+ * and also within one call. */
+static void similar_shapes(const fixture_t *f)
+{
+    static int expected[SHAPE_CELLS];
+    static int fetched[SHAPE_CELLS];
+    int *cells = f->base;
+    for (int i = 0; i < SHAPE_CELLS; i++) {
+        cells[i] = i;
+    }
+    fixture_settle(f);
+    for (int use = 0; use < TRAITS * VARIANTS; use++) {
+        int trait = use / VARIANTS;
+        MPI_Datatype local = vary(trait, use % VARIANTS);
+        MPI_Datatype remote = vary(trait, use * 7 % VARIANTS);
+        copy(cells, ITEMS, remote, expected, ITEMS, local);
+        MPI_Get(fetched, ITEMS, local, f->right, f->starts[f->right], ITEMS, remote, f->win);
+        MPI_Type_free(&local);
+        MPI_Type_free(&remote);
+        MPI_Win_flush(f->right, f->win);
+        CHECK(memcmp(fetched, expected, sizeof(fetched)) == 0);
+    }
+}
+
+/* Open MPI describes the two alike, but for their predefined types. */
+static void same_blocks_of_other_elements(const fixture_t *f)
+{
+    const MPI_Datatype elements[] = {MPI_INT, MPI_2INT};
+    const MPI_Op ops[] = {MPI_SUM, MPI_MAXLOC};
+    for (int use = 0; use < 2 * VARIANTS; use++) {
+        const int source[] = {use, 1, use, 1};
+        int ints = 1 + use % 2;
+        MPI_Datatype type = MPI_DATATYPE_NULL;
+        MPI_Type_contiguous(4 / ints, elements[use % 2], &type);
+        MPI_Type_commit(&type);
+        MPI_Accumulate(source, 4 / ints, elements[use % 2], f->right, f->starts[f->right], 1, type,
+                       ops[use % 2], f->win);
+        MPI_Type_free(&type);
+        MPI_Win_flush(f->right, f->win);
+    }
+}
+
+/* A type that stays in use changes from the conversion of its shape to one of its own. */
+static void lasting_type(const fixture_t *f)
+{
+    enum { USES = 1000 };
+    static const int ones[] = {1, 1};
+    MPI_Datatype type = MPI_DATATYPE_NULL;
+    MPI_Type_vector(2, 1, 2, MPI_INT, &type);
+    MPI_Type_commit(&type);
+    for (int use = 0; use < USES; use++) {
+        MPI_Accumulate(ones, 2, MPI_INT, f->right, f->starts[f->right], 1, type, MPI_SUM, f->win);
+    }
+    MPI_Type_free(&type);
+    fixture_settle(f);
+    CHECK(memcmp(f->base, (int[]){USES, 0, USES}, sizeof(int[3])) == 0);
 }
 
 const test_case_t datatype_cases[] = {
@@ -267,5 +351,8 @@ const test_case_t datatype_cases[] = {
     {"absolute_addresses", absolute_addresses, BYTES, true},
     {"many_blocks", many_blocks, sizeof(int) * SPREAD *MOST_BLOCKS, true},
     {"many_live_types", many_live_types, sizeof(int) * LIVE_TYPES, true},
+    {"similar_shapes", similar_shapes, sizeof(int) * SHAPE_CELLS, true},
+    {"same_blocks_of_other_elements", same_blocks_of_other_elements, BYTES, true},
+    {"lasting_type", lasting_type, BYTES, true},
     {0},
 };

@@ -72,6 +72,36 @@ static void threads_share_epoch(const fixture_t *f)
     }
 }
 
+enum { SHAPES = 300 };
+
+/* Each thread evicts the conversions of the others, while they use them. */
+static void *get_with_fresh_types(void *arg)
+{
+    const worker_t *worker = arg;
+    const fixture_t *f = worker->fixture;
+    for (int round = 0; round < 10 * SHAPES; round++) {
+        int stride = 1 + (round + 37 * worker->index) % SHAPES;
+        int fetched[2] = {0};
+        MPI_Datatype type = MPI_DATATYPE_NULL;
+        MPI_Type_vector(2, 1, stride, MPI_INT, &type);
+        MPI_Type_commit(&type);
+        MPI_Get(fetched, 2, MPI_INT, f->rank, f->starts[f->rank], 1, type, f->win);
+        MPI_Type_free(&type);
+        MPI_Win_flush(f->rank, f->win);
+        CHECK_EQUAL(fetched[1], stride);
+    }
+    return NULL;
+}
+
+static void threads_make_types(const fixture_t *f)
+{
+    for (int i = 0; i <= SHAPES; i++) {
+        ((int *)f->base)[i] = i;
+    }
+    fixture_settle(f);
+    run_workers(f, get_with_fresh_types);
+}
+
 static void *make_window(void *arg)
 {
     const worker_t *worker = arg;
@@ -92,6 +122,7 @@ static void threads_make_windows(const fixture_t *world)
 
 const test_case_t thread_cases[] = {
     {"threads_share_epoch", threads_share_epoch, sizeof(int[2 + THREADS]), true},
+    {"threads_make_types", threads_make_types, sizeof(int[1 + SHAPES]), true},
     {"threads_make_windows", threads_make_windows, 0, false},
     {0},
 };
