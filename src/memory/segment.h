@@ -19,6 +19,7 @@ typedef struct oriel_supply {
 typedef struct oriel_block_spec {
     size_t size; /* not 0 */
     size_t alignment;
+    size_t colour; /* bytes by which a large block starts later, if its alignment allows */
     int numa;
     bool shared; /* device memory never is */
     oriel_kind_t kind;

@@ -14,6 +14,15 @@ static oriel_exposure_t exposure_of(const oriel_block_t *block, const void *base
                               .region = oriel_block_region(block)};
 }
 
+/*
+ * If all ranks' parts began a page, a strided copy between them would have both sides in the same
+ * few cache sets. The number is prime, so that neighbours in a grid of ranks differ.
+ */
+static size_t colour_of(const oriel_window_t *window)
+{
+    return (size_t)oriel_window_rank(window) % 7 * 5 * ORIEL_CACHE_LINE;
+}
+
 /* Peers can map the memory if it is `shared`, and if it is the host's. */
 static oriel_status_t expose_new(oriel_window_t *window, size_t size, size_t alignment, bool shared,
                                  oriel_exposure_t *exposure)
@@ -23,6 +32,7 @@ static oriel_status_t expose_new(oriel_window_t *window, size_t size, size_t ali
     }
     const oriel_block_spec_t spec = {.size = size,
                                      .alignment = alignment,
+                                     .colour = colour_of(window),
                                      .numa = window->hints.numa,
                                      .shared = shared,
                                      .kind = window->mapping.kind,
