@@ -66,6 +66,7 @@ void oriel_link_receive(oriel_lane_t *lane, oriel_reader_t *reader)
         return; /* it may be the last acknowledgement for a window that has been freed */
     }
     oriel_peer_note_heard(link->peer);
+    oriel_peer_note_reply(link->peer);
     if (header.refusal.count > link->refusal.count) {
         take_refusal(link, &header.refusal);
     }

@@ -267,6 +267,10 @@ static void take_sequel(oriel_lane_t *lane, const oriel_ring_end_t *end, label_t
 static void take_whole(oriel_lane_t *lane, oriel_ring_end_t *end, label_t label)
 {
     const char *bytes = entry_at(end) + message_offset(label);
+    /* Records are read one by one, so each line would otherwise be awaited by itself. */
+    for (size_t at = ORIEL_CACHE_LINE; at < label.size; at += ORIEL_CACHE_LINE) {
+        __builtin_prefetch(bytes + at);
+    }
     oriel_reader_t reader = {bytes, label.size, bytes + label.size, label.attachment_size};
     if (label.handler != ORIEL_AM_BATCH) {
         lane->receivers[ORIEL_AM_REPLY].handler(lane, &reader);
@@ -299,6 +303,7 @@ static ORIEL_NOINLINE unsigned drain(oriel_lane_t *lane, oriel_ring_end_t *end)
            (label.word = atomic_load_explicit(label_at(end, 0), memory_order_acquire)) != 0) {
         move_on(end, take(lane, end, label));
         atomic_store_explicit(&end->ring->read, end->position, memory_order_release);
+        oriel_poke(&lane->polling->entries, oriel_peek(&lane->polling->entries) + 1);
         count++;
         if (label.handler == ORIEL_AM_REPLY && entry_size(label) == ORIEL_CACHE_LINE) {
             __builtin_prefetch(label_at(end, 0));

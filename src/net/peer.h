@@ -31,6 +31,7 @@ struct oriel_peer {
     bool same_node;
     bool near;                        /* on this node, and both sides share memory */
     atomic_bool allows_copies;        /* the kernel lets us copy to and from it */
+    atomic_bool asked;                /* for its progress thread, since its last reply */
     atomic_uint presence;             /* see oriel_peer_note_present() */
     oriel_polling_t *_Atomic polling; /* NULL unless its memory has been mapped */
 
@@ -141,7 +142,7 @@ static inline bool oriel_peer_has_thread(const oriel_peer_t *peer)
 
 static inline unsigned oriel_peer_polls(const oriel_peer_t *peer)
 {
-    return oriel_peek(&peer->polling->polls);
+    return oriel_peek(&peer->polling->polls) + oriel_peek(&peer->polling->entries);
 }
 
 /* It has polled during work of about `time` nanoseconds. */
@@ -157,6 +158,16 @@ static inline void oriel_peer_note_absent(oriel_peer_t *peer)
 {
     if (oriel_peek(&peer->presence) != 0) {
         oriel_poke(&peer->presence, 0);
+    }
+}
+
+/* A reply that did not have to be asked for shows that it is there. */
+static inline void oriel_peer_note_reply(oriel_peer_t *peer)
+{
+    if (ORIEL_UNLIKELY(oriel_peek(&peer->asked))) {
+        oriel_poke(&peer->asked, false);
+    } else {
+        oriel_peer_note_present(peer, ORIEL_ABSENCE_COST / 8);
     }
 }
 

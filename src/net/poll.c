@@ -123,6 +123,9 @@ unsigned oriel_lanes_tend(oriel_lane_t *own)
 {
     const oriel_net_t *net = own->net;
     unsigned events = 0;
+    if (ORIEL_LIKELY(net->open_lanes == 1 && !oriel_peek(&own->callbacks_due))) {
+        return 0;
+    }
     for (unsigned left = net->open_lanes; left != 0; left &= left - 1) {
         oriel_lane_t *lane = net->lanes[__builtin_ctz(left)];
         if (lane != own) {

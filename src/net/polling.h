@@ -21,6 +21,7 @@ typedef struct oriel_polling {
     alignas(ORIEL_CACHE_LINE) atomic_uint wakeups; /* a futex on which the progress thread naps */
     atomic_bool listens;                           /* that thread sleeps on UCX instead */
     alignas(ORIEL_CACHE_LINE) atomic_uint polls;   /* by the application; wraps around */
+    atomic_uint entries; /* taken from mailboxes, which shows that a long poll is alive */
 } oriel_polling_t;
 
 /* Asks for the progress thread. Returns false if only a message through UCX would wake it. */

@@ -14,11 +14,10 @@ enum {
 };
 
 /*
- * A near rank that has not polled for this long has gone back to computing. One that was not
- * thought to be polling in the first place gets only the time to prove otherwise.
+ * A near rank that has not polled for this long has gone back to computing. To wake its thread
+ * takes about as long again, so to wait this long first at most doubles the loss.
  */
 #define SERVER_PATIENCE (15 * ORIEL_MICROSECOND)
-#define SERVER_GLANCE (1 * ORIEL_MICROSECOND)
 
 static void run_host(const oriel_net_t *net)
 {
@@ -32,6 +31,8 @@ static void run_host(const oriel_net_t *net)
 
 static void ask_for_thread(oriel_peer_t *server)
 {
+    oriel_peer_note_absent(server);
+    oriel_poke(&server->asked, true);
     if (!oriel_polling_wake(server->polling) && oriel_peer_has_polled(server)) {
         oriel_lane_t *lane = server->net->lanes[0];
         oriel_lane_enter(lane);
@@ -48,13 +49,11 @@ static void wake_server(oriel_wait_t *wait)
         return;
     }
     uint64_t now = oriel_now();
-    uint64_t patience = oriel_peer_is_polling(server) ? SERVER_PATIENCE : SERVER_GLANCE;
-    if (wait->server_seen_at != 0 && now - wait->server_seen_at < patience) {
+    if (wait->server_seen_at != 0 && now - wait->server_seen_at < SERVER_PATIENCE) {
         return;
     }
     unsigned polls = oriel_peer_polls(server);
     if (wait->server_seen_at != 0 && polls == wait->server_polls) {
-        oriel_peer_note_absent(server);
         ask_for_thread(server);
         wait->server_woken = true;
     }

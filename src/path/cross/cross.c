@@ -15,7 +15,7 @@
 #define MESSAGE_MAX (8 * ORIEL_KIB)
 
 /* Nanoseconds, as measured on a virtual machine. Only their ratios matter. */
-enum { CALL_TIME = 1300, ROW_TIME = 400, WAKE_TIME = 8000 };
+enum { CALL_TIME = 1300, ROW_TIME = 400, WAIT_TIME = 8000 };
 
 static oriel_status_t open_cross(oriel_target_t *target, bool *reaches_p)
 {
@@ -123,11 +123,11 @@ static ORIEL_INLINE bool may_take(const oriel_target_t *target, bool is_small, b
            !((suits_message || atomic) && oriel_target_is_busy(target));
 }
 
-/* Whether finding the rows costs the kernel less than a wake-up and a second copy would. */
+/* Whether finding the rows costs the kernel less than to wait for the target would. */
 static bool has_few_rows(const oriel_access_t *access)
 {
     size_t width = (size_t)access->span.high - (size_t)access->span.low;
-    size_t rows_max = WAKE_TIME / ROW_TIME + access->end / ORIEL_CROSS_ROW_COST;
+    size_t rows_max = WAIT_TIME / ROW_TIME + access->end / ORIEL_CROSS_ROW_COST;
     if (access->source_end == 0 && width <= ORIEL_CROSS_SPAN_MAX) {
         rows_max = ORIEL_CROSS_ROWS_MAX; /* they are read in one piece */
     }
@@ -136,7 +136,8 @@ static bool has_few_rows(const oriel_access_t *access)
 
 /*
  * Counts a small access, and tells whether those since the last flush have cost more than a wake-up
- * would have. More are then likely to follow, and one wake-up serves them all.
+ * would have. More are then likely to follow, and one wake-up serves them all. The target gets the
+ * benefit of the doubt, as it may be just as busy issuing its own.
  */
 static bool is_one_of_many(oriel_target_t *target, const oriel_access_t *access)
 {
@@ -150,6 +151,9 @@ static bool is_one_of_many(oriel_target_t *target, const oriel_access_t *access)
     bool many = time >= ORIEL_ABSENCE_COST;
     oriel_poke(&target->copying_since, syncs);
     oriel_poke(&target->copying_time, (uint16_t)(many ? 0 : time + time_of(access)));
+    if (many) {
+        oriel_peer_note_present(oriel_target_peer(target), ORIEL_ABSENCE_COST);
+    }
     return many;
 }
 

@@ -8,7 +8,6 @@
 enum {
     RUNS_MIN = 4,
     ROOM_PER_RUN = 256, /* runs take only a small part of a batch, as their data follows */
-    /* A message to a near rank that polls is cheap, and lets it work while more are made. */
     NEAR_BATCH_SIZE = 1024
 };
 
@@ -297,6 +296,21 @@ oriel_status_t oriel_message_access(oriel_target_t *target, oriel_stack_t below,
     return oriel_target_send(target, access, way_of(access), send_records);
 }
 
+/*
+ * A message to a near rank that polls is cheap, and lets it work while more are made. So the batch
+ * leaves when it is still short, or if it is a lone fetch, which the caller is likely to wait for.
+ */
+static ORIEL_INLINE void hurry_if_near(oriel_link_t *link, bool is_lone_fetch)
+{
+    bool is_full = oriel_packet_size(oriel_link_batch(link)) >= NEAR_BATCH_SIZE;
+    if ((is_full || is_lone_fetch) && oriel_peer_has_polled(oriel_link_peer(link))) {
+        oriel_link_send(link, false, NULL, 0);
+        if (is_full) {
+            oriel_lane_attend(oriel_link_lane(link));
+        }
+    }
+}
+
 /* The compiler keeps the access in registers, and drops all that a short row does not need. */
 bool oriel_message_try_short_row(oriel_target_t *target, oriel_stack_t below,
                                  const oriel_short_row_t *row)
@@ -323,13 +337,10 @@ bool oriel_message_try_short_row(oriel_target_t *target, oriel_stack_t below,
                 oriel_link_has_room(link, sizeof(oriel_record_t) + 2 * ORIEL_SHORT_ROW_MAX,
                                     row->result != NULL ? ORIEL_NEED_SLOT : 0);
     if (ORIEL_LIKELY(goes)) {
+        bool first = !oriel_link_is_busy(link);
         append(&sender, row->size, NULL);
         oriel_link_add_access(link, sender.way, range);
-        if (oriel_packet_size(oriel_link_batch(link)) >= NEAR_BATCH_SIZE &&
-            oriel_peer_has_polled(oriel_target_peer(target))) {
-            oriel_link_send(link, false, NULL, 0);
-            oriel_lane_attend(oriel_link_lane(link));
-        }
+        hurry_if_near(link, first && row->result != NULL);
     }
     oriel_link_leave(link);
     return goes;
