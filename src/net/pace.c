@@ -34,29 +34,24 @@ static bool period_has_ended(oriel_pace_t *pace)
 }
 
 /* A program that computes between its flushes is not waiting, and would lose a whole time slice. */
-static bool is_spinning(oriel_pace_t *pace)
+static bool is_spinning(const oriel_pace_t *pace)
 {
-    uint64_t now = oriel_now();
-    bool quick = now - oriel_peek(&pace->round_began) < SPINNING_ROUND_MAX;
-    oriel_poke(&pace->round_began, now);
-    return quick;
+    return oriel_now() - oriel_peek(&pace->round_began) < SPINNING_ROUND_MAX;
 }
 
 /* With a progress thread and no host, there is nothing to do but to offer the core. */
 oriel_status_t oriel_pace_give_way(oriel_net_t *net, oriel_pace_t *pace)
 {
-    if (oriel_peek(&pace->syncs) != 0) {
-        if (!net->has_thread && period_has_ended(pace)) {
-            oriel_lane_look(net->lanes[0]);
-        }
+    bool round_ends = oriel_peek(&pace->syncs) == 0;
+    if (!round_ends && (net->has_thread || !period_has_ended(pace))) {
         return ORIEL_OK;
     }
+    bool yields = !net->has_thread || !oriel_net_is_crowded(net) || is_spinning(pace);
     bool polls = !net->has_thread || net->config.host_progress != NULL;
-    bool idle = !polls || oriel_lane_look(net->lanes[0]) == 0;
-    if (is_spinning(pace) && idle) {
+    if ((!polls || oriel_lane_look(net->lanes[0]) == 0) && yields) {
         oriel_net_share_core(net, 0);
-        oriel_poke(&pace->round_began, oriel_now());
     }
+    oriel_poke(&pace->round_began, oriel_now());
     return ORIEL_OK;
 }
 

@@ -114,7 +114,7 @@ static void stay(int signal)
     }
 }
 
-/* On the direct path, it reads its operand with the stripe in hand. */
+/* On the direct path, it reads its operand with a seat in hand. */
 static void fault_in_an_accumulate(window_t *window)
 {
     void *forbidden = mmap(NULL, sizeof(one), PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
@@ -124,11 +124,13 @@ static void fault_in_an_accumulate(window_t *window)
     check_fail(PLACE("oriel_accumulate"), "it returned, though it cannot read its operand");
 }
 
+/* Two words need the stripe, and so wait for that seat. */
 static oriel_status_t accumulate_at_rank_0(window_t *window)
 {
+    const int64_t ones[] = {1, 1};
     oriel_status_t status = oriel_lock_all(window->handle, 0);
     while (status == ORIEL_OK) {
-        status = oriel_accumulate(window->handle, &one, 1, ORIEL_INT64, ORIEL_OP_SUM, 0, 0);
+        status = oriel_accumulate(window->handle, ones, 2, ORIEL_INT64, ORIEL_OP_SUM, 0, 0);
         status = status == ORIEL_OK ? oriel_flush(window->handle, 0) : status;
     }
     return status;

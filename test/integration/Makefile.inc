@@ -78,6 +78,7 @@ test_integration_count_costs_SOURCES = \
 	test/integration/costs/cooperative_copy.c \
 	test/integration/costs/costs.h \
 	test/integration/costs/counters.c \
+	test/integration/costs/cross.c \
 	test/integration/costs/direct.c \
 	test/integration/costs/dynamic.c \
 	test/integration/costs/keys.c \
@@ -85,6 +86,7 @@ test_integration_count_costs_SOURCES = \
 	test/integration/costs/network.c \
 	test/integration/costs/pages.c \
 	test/integration/costs/synchronisation.c \
+	test/integration/costs/waking.c \
 	test/integration/costs/yields.c
 
 LANE_PROBES = test/integration/lanes/probes.c test/integration/lanes/probes.h

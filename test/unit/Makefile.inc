@@ -36,6 +36,7 @@ test_unit_layers_SOURCES = \
 	test/unit/net/mailbox.c \
 	test/unit/net/reader.c \
 	test/unit/net/staging.c \
+	test/unit/net/standby.c \
 	test/unit/path/lock_word.c \
 	test/unit/path/message/record.c \
 	test/unit/path/message/serve.c \

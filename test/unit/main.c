@@ -32,6 +32,7 @@ static const struct {
     {"net/lane", test_lane},
     {"net/mailbox", test_mailbox},
     {"net/staging", test_staging},
+    {"net/standby", test_standby},
     {"net/reader", test_reader},
     {"link/inbox", test_inbox},
     {"link/link", test_link},

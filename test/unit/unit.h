@@ -62,6 +62,7 @@ int test_record(void);
 int test_serve(void);
 int test_regions(void);
 int test_signal(void);
+int test_standby(void);
 int test_stripes(void);
 int test_epoch(void);
 int test_sync(void);

@@ -6,7 +6,7 @@
 /* More than one round of sharing, and an odd rest. */
 #define SIZE (4 * MIB + 300 * KIB + 1)
 
-static bool ranks_have_a_core_each(void)
+bool ranks_have_a_core_each(void)
 {
     cpu_set_t sets[MAX_RANKS];
     CHECK_EQ(sched_getaffinity(0, sizeof(sets[0]), &sets[job.rank]), 0);

@@ -25,6 +25,9 @@ typedef struct costs {
 /* What this thread has spent since its last call. */
 costs_t take_costs(void);
 
+/* Collective. */
+bool ranks_have_a_core_each(void);
+
 /* Makes the cross-memory calls of all threads fail, or work again. */
 void refuse_kernel_copies(bool refuse);
 
@@ -40,6 +43,7 @@ uint64_t serial_of_key(const void *key);
 
 extern const test_case_t attach_cost_cases[];
 extern const test_case_t cooperative_copy_cases[];
+extern const test_case_t cross_cost_cases[];
 extern const test_case_t direct_cost_cases[];
 extern const test_case_t dynamic_cost_cases[];
 extern const test_case_t message_cost_cases[];
@@ -47,6 +51,8 @@ extern const test_case_t nic_cost_cases[];
 extern const test_case_t node_cost_cases[];
 extern const test_case_t page_cost_cases[];
 extern const test_case_t rdma_cost_cases[];
+extern const test_case_t waking_cases[];
 extern const test_case_t yield_cost_cases[];
+extern const test_case_t crowded_cases[];
 
 #endif

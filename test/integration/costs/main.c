@@ -14,6 +14,9 @@ int main(int argc, char **argv)
                                      {"costs", "nic", nic_cost_cases},
                                      {"costs", "nodes", node_cost_cases},
                                      {"costs", "pages", page_cost_cases},
+                                     {"costs", "cross", cross_cost_cases},
+                                     {"costs", "waking", waking_cases},
+                                     {"costs", "crowded", crowded_cases},
                                      {"costs", "yields", yield_cost_cases}};
     if (SANITIZED) {
         puts("skipped all: a sanitizer has replaced malloc() already");

@@ -64,3 +64,31 @@ const test_case_t yield_cost_cases[] = {
     {CASE(a_loop_of_calls_yields), .flavors = ALLOCATE},
     {0},
 };
+
+/* A yield would cost it a whole time slice. The sleeps stand for its computing. */
+static void a_rank_that_works_between_flushes_keeps_its_core(void)
+{
+    if (ranks_have_a_core_each()) {
+        skip("it needs more ranks than cores");
+        return;
+    }
+    window_t *window = window_open(sizeof(int64_t));
+    epoch_begin(window, EVERY_RANK);
+    for (int i = 0; i < 2 * ATTEMPTS; i++) {
+        usleep(10);
+        call_flush(window);
+        /* The first of these rounds may have begun with quicker calls. */
+        CHECK(take_costs().yields == 0 || i < ATTEMPTS);
+    }
+    while (take_costs().yields == 0) {
+        call_flush(window);
+    }
+    epoch_end(window);
+    window_close(window);
+}
+
+const test_case_t crowded_cases[] = {
+    {CASE(a_rank_that_works_between_flushes_keeps_its_core), .flavors = ALLOCATE,
+     .needs_progress_thread = true},
+    {0},
+};

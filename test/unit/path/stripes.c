@@ -54,6 +54,30 @@ static void a_handler_takes_all_or_none(void **state)
     }
 }
 
+static void a_seat_and_its_stripe_exclude_each_other(void **state)
+{
+    (void)state;
+    oriel_control_t control = {0};
+    oriel_seat_t *seat = oriel_seat_try(&control, 2, 5);
+    oriel_seat_t *other = oriel_seat_try(&control, 2, 6);
+    assert_true(seat != NULL && other != NULL && seat != other);
+    assert_null(oriel_seat_try(&control, 3, 5));
+    oriel_seat_release(other);
+    for (oriel_stripe_set_t set = 1; set < 1U << ORIEL_STRIPE_COUNT; set++) {
+        bool taken = oriel_stripes_try(&control, set, 0);
+        assert_int_equal(taken, (set & 0x04) == 0);
+        assert_int_equal(oriel_stripes_seated(&control, set), taken ? -1 : 5);
+        assert_int_equal(held_by(&control, 0), taken ? set : 0);
+        oriel_stripes_release(&control, taken ? set : 0);
+    }
+    oriel_seat_release(seat);
+
+    assert_true(oriel_stripes_try(&control, 0x04, 0));
+    assert_null(oriel_seat_try(&control, 2, 5));
+    assert_int_equal(oriel_stripes_seated(&control, 0xFF), -1);
+    assert_non_null(oriel_seat_try(&control, 3, 5));
+}
+
 static void a_wait_for_a_failed_holder_ends_with_nothing_held(void **state)
 {
     loopback_open(state);
@@ -68,6 +92,9 @@ static void a_wait_for_a_failed_holder_ends_with_nothing_held(void **state)
     oriel_peer_fail(loopback->peer, "it has died");
     assert_refused(oriel_stripes_take(oriel_window_self(window), 0x36), ORIEL_ERR_PEER_FAILED,
                    "has died");
+    assert_non_null(oriel_seat_try(control, 1, 5));
+    assert_refused(oriel_stripes_take(oriel_window_self(window), 0x06), ORIEL_ERR_PEER_FAILED,
+                   "has died");
     assert_int_equal(held_by(control, 0), 0x81);
     assert_int_equal(held_by(control, 5), 0x10);
     loopback_expect_failure(loopback, "has died");
@@ -79,6 +106,7 @@ int test_stripes(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_set_has_the_stripe_of_each_byte_and_no_other),
         cmocka_unit_test(a_handler_takes_all_or_none),
+        cmocka_unit_test(a_seat_and_its_stripe_exclude_each_other),
         cmocka_unit_test(a_wait_for_a_failed_holder_ends_with_nothing_held),
     };
     return RUN_SUITE(tests);
