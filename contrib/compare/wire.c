@@ -22,7 +22,7 @@ enum { MTU = 65000, HELD_MAX = 4096, SECOND = 1000000000 };
 
 /* Packets leave through the tunnel, and are local only when they come back out of it. */
 static const char ROUTING[] = "set -e\n"
-                              "test \"$(ip -o link | wc -l)\" = 2\n"
+                              "test -z \"$(ip -o link show up | grep -v '^1: lo:')\"\n"
                               "ip link set lo up mtu 65000\n"
                               "ip link set wire up mtu 65000 txqueuelen 10000\n"
                               "cd /proc/sys/net/ipv4/conf\n"

@@ -95,7 +95,9 @@ oriel_status_t oriel_memory_register(oriel_context_t *context, void *address, si
         status = oriel_kind_declare(&context->registry, address, size, &mapping);
     }
     if (status == ORIEL_OK) {
+        oriel_pages_hold_still(&context->windows);
         status = oriel_registry_register(&context->registry, address, size, mapping, memory_p);
+        oriel_pages_let_go(&context->windows);
     }
     return finish(context, __func__, status, memory_p);
 }

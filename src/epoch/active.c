@@ -2,6 +2,7 @@
 
 #include "epoch/barrier.h"
 #include "epoch/signal.h"
+#include "net/pace.h"
 #include "path/flush.h"
 
 #include <oriel/sync.h>
@@ -18,6 +19,7 @@ oriel_status_t oriel_epoch_fence(oriel_window_t *window, unsigned asserts)
     /* The flush comes first, so that no rank can overtake this epoch's data in the next. */
     if (closes) {
         status = oriel_targets_flush(oriel_window_targets(window), ORIEL_FLUSH_REMOTE);
+        oriel_pace_sync(oriel_window_net(window));
     }
     /* Even an opening fence waits, or data could reach a rank that has not called it yet. */
     if (closes || opens) {
@@ -100,6 +102,7 @@ oriel_status_t oriel_epoch_complete(oriel_window_t *window)
                                                      ORIEL_SIGNAL_COMPLETE, 0));
     }
     oriel_keep_first(&status, oriel_targets_flush(targets, ORIEL_FLUSH_CHECKED));
+    oriel_pace_sync(oriel_window_net(window));
     return status;
 }
 

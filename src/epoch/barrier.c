@@ -9,7 +9,7 @@ enum {
     NEAR_COUNTERS = FAR_COUNTERS + 8
 };
 
-_Static_assert(NEAR_COUNTERS + 31 <= ORIEL_BARRIER_COUNTERS, "they all fit");
+_Static_assert(NEAR_COUNTERS + 11 <= ORIEL_BARRIER_COUNTERS, "they all fit");
 
 static oriel_status_t signal_member(oriel_window_t *window, size_t counter,
                                     const oriel_team_t *team, size_t place)

@@ -77,19 +77,12 @@ static oriel_status_t move_rows(mover_t mover, pid_t pid, const oriel_run_t *run
                : explain(pid, base + (uintptr_t)runs->offset, here.iov_len);
 }
 
-/* It fails if a gap is not mapped, say. */
-static bool try_gather_with_gaps(pid_t pid, const oriel_run_t *runs, size_t count, uintptr_t base,
-                                 void *packed)
+/* It fails if a gap is not mapped, say. Only this function has the large frame. */
+static ORIEL_NOINLINE bool gather_with_gaps(pid_t pid, const oriel_run_t *runs, size_t count,
+                                            uintptr_t base, oriel_span_t span, void *packed)
 {
-    oriel_span_t span;
-    size_t size;
-    oriel_runs_measure(runs, count, &span, &size);
-    size_t width = (size_t)span.high - (size_t)span.low;
-    size_t rows = oriel_runs_rows(runs, count);
-    if (width > ORIEL_CROSS_SPAN_MAX || width >= size + (rows - 1) * ORIEL_CROSS_ROW_COST) {
-        return false;
-    }
     char copy[ORIEL_CROSS_SPAN_MAX];
+    size_t width = (size_t)span.high - (size_t)span.low;
     const struct iovec here = {copy, width};
     const struct iovec there = {oriel_pointer(base + (uintptr_t)span.low), width};
     bool copied = process_vm_readv(pid, &here, 1, &there, 1, 0) == (ssize_t)width;
@@ -102,7 +95,13 @@ static bool try_gather_with_gaps(pid_t pid, const oriel_run_t *runs, size_t coun
 oriel_status_t oriel_cross_gather(pid_t pid, const oriel_run_t *runs, size_t count, uintptr_t base,
                                   void *packed)
 {
-    return try_gather_with_gaps(pid, runs, count, base, packed)
+    oriel_span_t span;
+    size_t size;
+    oriel_runs_measure(runs, count, &span, &size);
+    size_t width = (size_t)span.high - (size_t)span.low;
+    size_t rows = oriel_runs_rows(runs, count);
+    bool dense = width <= ORIEL_CROSS_SPAN_MAX && width < size + (rows - 1) * ORIEL_CROSS_ROW_COST;
+    return dense && gather_with_gaps(pid, runs, count, base, span, packed)
                ? ORIEL_OK
                : move_rows(process_vm_readv, pid, runs, count, base, packed);
 }

@@ -157,7 +157,8 @@ static oriel_status_t allocate_alone(oriel_heap_t *heap, const oriel_block_spec_
         return oriel_fail_no_memory("a block's record");
     }
     size_t given = oriel_kind_is_device(spec->kind) ? ORIEL_CACHE_LINE : oriel_page_size();
-    size_t colour = oriel_kind_is_device(spec->kind) ? 0 : oriel_align_down(spec->colour, spec->alignment);
+    size_t colour =
+        oriel_kind_is_device(spec->kind) ? 0 : oriel_align_down(spec->colour, spec->alignment);
     size_t slack = colour + (spec->alignment > given ? spec->alignment : 0);
     size_t size = spec->size + oriel_min(slack, SIZE_MAX - spec->size);
     oriel_status_t status = slab_create(heap, spec, size, &block->slab);

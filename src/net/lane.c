@@ -13,7 +13,6 @@ void oriel_lane_relieve_thread(oriel_lane_t *lane)
 {
     lane->thread_was_last = false;
     if (lane->thread_needs_recall) {
-        lane->thread_needs_recall = false;
         ucp_worker_signal(lane->ucp);
     }
     oriel_standby_note_return(&lane->standby);

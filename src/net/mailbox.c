@@ -303,7 +303,7 @@ static ORIEL_NOINLINE unsigned drain(oriel_lane_t *lane, oriel_ring_end_t *end)
            (label.word = atomic_load_explicit(label_at(end, 0), memory_order_acquire)) != 0) {
         move_on(end, take(lane, end, label));
         atomic_store_explicit(&end->ring->read, end->position, memory_order_release);
-        oriel_poke(&lane->polling->entries, oriel_peek(&lane->polling->entries) + 1);
+        oriel_polling_stir(lane->polling);
         count++;
         if (label.handler == ORIEL_AM_REPLY && entry_size(label) == ORIEL_CACHE_LINE) {
             __builtin_prefetch(label_at(end, 0));

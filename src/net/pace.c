@@ -33,25 +33,29 @@ static bool period_has_ended(oriel_pace_t *pace)
     return ended;
 }
 
-/* A program that computes between its flushes is not waiting, and would lose a whole time slice. */
-static bool is_spinning(const oriel_pace_t *pace)
+/*
+ * A program that computes between its flushes is not waiting. On a crowded machine it would lose a
+ * whole time slice by yielding, or by relieving the progress thread.
+ */
+static bool must_keep_core(const oriel_net_t *net, const oriel_pace_t *pace)
 {
-    return oriel_now() - oriel_peek(&pace->round_began) < SPINNING_ROUND_MAX;
+    return net->has_thread && oriel_net_is_crowded(net) &&
+           oriel_now() - oriel_peek(&pace->round_began) >= SPINNING_ROUND_MAX;
 }
 
 /* With a progress thread and no host, there is nothing to do but to offer the core. */
 oriel_status_t oriel_pace_give_way(oriel_net_t *net, oriel_pace_t *pace)
 {
-    bool round_ends = oriel_peek(&pace->syncs) == 0;
-    if (!round_ends && (net->has_thread || !period_has_ended(pace))) {
-        return ORIEL_OK;
-    }
-    bool yields = !net->has_thread || !oriel_net_is_crowded(net) || is_spinning(pace);
-    bool polls = !net->has_thread || net->config.host_progress != NULL;
-    if ((!polls || oriel_lane_look(net->lanes[0]) == 0) && yields) {
+    if (must_keep_core(net, pace)) {
+        oriel_net_run_host(net);
+    } else if (net->has_thread && net->config.host_progress == NULL) {
         oriel_net_share_core(net, 0);
+    } else if (oriel_peek(&pace->syncs) == 0 || (!net->has_thread && period_has_ended(pace))) {
+        oriel_lane_glance(net->lanes[0]);
     }
-    oriel_poke(&pace->round_began, oriel_now());
+    if (net->has_thread) {
+        oriel_poke(&pace->round_began, oriel_now());
+    }
     return ORIEL_OK;
 }
 

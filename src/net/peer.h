@@ -142,7 +142,7 @@ static inline bool oriel_peer_has_thread(const oriel_peer_t *peer)
 
 static inline unsigned oriel_peer_polls(const oriel_peer_t *peer)
 {
-    return oriel_peek(&peer->polling->polls) + oriel_peek(&peer->polling->entries);
+    return oriel_peek(&peer->polling->polls) + oriel_peek(&peer->polling->stirs);
 }
 
 /* It has polled during work of about `time` nanoseconds. */

@@ -61,35 +61,24 @@ unsigned oriel_lane_answer(oriel_lane_t *lane)
     return answer(lane, false);
 }
 
-/* Returns whether it is time to look at the clock. */
-static ORIEL_INLINE bool count_poll(oriel_lane_t *lane)
+unsigned oriel_lane_poll(oriel_lane_t *lane)
 {
     oriel_polling_t *polling = lane->polling;
     unsigned polls = oriel_peek(&polling->polls) + 1;
     oriel_poke(&polling->polls, polls);
+    if (ORIEL_UNLIKELY(polls % POLLS_PER_LOOK_AT_CLOCK == 0)) {
+        oriel_liveness_check(lane);
+    }
     if (ORIEL_UNLIKELY(oriel_peek(&polling->stopped)) && lane->thread_running) {
         oriel_poke(&polling->stopped, false);
-    }
-    return polls % POLLS_PER_LOOK_AT_CLOCK == 0;
-}
-
-unsigned oriel_lane_poll(oriel_lane_t *lane)
-{
-    if (ORIEL_UNLIKELY(count_poll(lane))) {
-        oriel_liveness_check(lane);
     }
     return oriel_lane_serve(lane);
 }
 
-/* As this keeps the progress thread away, it has to do all that a poll does from time to time. */
 void oriel_lane_attend(oriel_lane_t *lane)
 {
-    if (ORIEL_UNLIKELY(count_poll(lane))) {
-        oriel_liveness_check(lane);
-        oriel_lane_serve(lane);
-    } else {
-        answer(lane, true);
-    }
+    oriel_polling_stir(lane->polling);
+    answer(lane, true);
 }
 
 void oriel_lane_try_attend(oriel_lane_t *lane)

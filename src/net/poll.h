@@ -20,8 +20,8 @@ bool oriel_lane_is_gathering(oriel_lane_t *lane, uint64_t now, uint64_t unseen);
 unsigned oriel_lane_poll(oriel_lane_t *lane);
 
 /*
- * A quick poll for a rank that is busy issuing operations, while near ranks may be sending it
- * theirs. It mostly looks only at the mailboxes, and leaves the open batches alone.
+ * A quick look for a rank that is busy issuing operations, while near ranks may be sending it
+ * theirs. It mostly looks only at the mailboxes, and leaves the rest to the progress thread.
  */
 void oriel_lane_attend(oriel_lane_t *lane);
 

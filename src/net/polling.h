@@ -5,7 +5,7 @@
 #ifndef ORIEL_NET_POLLING_H
 #define ORIEL_NET_POLLING_H
 
-#include "base/compiler.h"
+#include "base/spin.h"
 
 #include <stdalign.h>
 #include <stdatomic.h>
@@ -21,8 +21,14 @@ typedef struct oriel_polling {
     alignas(ORIEL_CACHE_LINE) atomic_uint wakeups; /* a futex on which the progress thread naps */
     atomic_bool listens;                           /* that thread sleeps on UCX instead */
     alignas(ORIEL_CACHE_LINE) atomic_uint polls;   /* by the application; wraps around */
-    atomic_uint entries; /* taken from mailboxes, which shows that a long poll is alive */
+    atomic_uint stirs; /* other signs that mailboxes are read; these do not keep the thread away */
 } oriel_polling_t;
+
+/* Needs the lane's lock. */
+static inline void oriel_polling_stir(oriel_polling_t *polling)
+{
+    oriel_poke(&polling->stirs, oriel_peek(&polling->stirs) + 1);
+}
 
 /* Asks for the progress thread. Returns false if only a message through UCX would wake it. */
 bool oriel_polling_wake(oriel_polling_t *polling);

@@ -23,6 +23,8 @@
 #define RETRY_NAP_MIN (20 * ORIEL_MICROSECOND)
 
 enum {
+    /* However much arrives, the thread looks at the clock after so many turns. */
+    TURNS_MAX = 16,
     /* UCX stays busy while a send waits for room at a peer, which may take any time. */
     BUSY_ARMS_MAX = 4,
     /* So many naps after the standby has run out of credit, it has earned enough to begin again. */
@@ -30,6 +32,12 @@ enum {
     /* For so many sleeps after taking over, it comes back by itself and needs no recall. */
     LIGHT_SLEEPS = 16
 };
+
+typedef struct thread {
+    oriel_lane_t *lane;
+    unsigned wakeups; /* by near ranks, as far as it has answered them */
+    bool armed;       /* UCX will make its descriptor ready at the next event */
+} thread_t;
 
 /* Returns whether the application has had the lock since this thread did. */
 static bool lock(oriel_lane_t *lane)
@@ -48,97 +56,134 @@ static bool is_in_the_way(const oriel_lane_t *lane)
     return lane->thread_stopping || oriel_peek(&lane->contenders) > 0;
 }
 
-/* Works until nothing is left or the lock is wanted. Returns whether it has armed UCX. */
-static bool work(oriel_lane_t *lane, unsigned (*turn)(oriel_lane_t *lane), bool arms,
-                 bool *worked_p)
+/* Takes turns until nothing is left, and then `arms` UCX. Returns how many turns had work. */
+static unsigned work(thread_t *thread, unsigned (*turn)(oriel_lane_t *lane), bool arms)
 {
-    for (unsigned busy_arms = 0; busy_arms < BUSY_ARMS_MAX && !is_in_the_way(lane);) {
+    oriel_lane_t *lane = thread->lane;
+    unsigned turns = 0;
+    thread->wakeups = lane->polling->wakeups;
+    thread->armed = false;
+    for (unsigned busy_arms = 0; turns < TURNS_MAX && busy_arms < BUSY_ARMS_MAX && !thread->armed &&
+                                 !is_in_the_way(lane);) {
         if (turn(lane) > 0) {
-            *worked_p = true;
-            busy_arms = 0;
-        } else if (!arms || ucp_worker_arm(lane->ucp) == UCS_OK) {
-            return arms;
-        } else {
+            turns++;
+        } else if (arms) {
+            thread->armed = ucp_worker_arm(lane->ucp) == UCS_OK;
             busy_arms++;
+        } else {
+            break;
         }
     }
-    return false;
+    return turns;
 }
 
-/* Returns false if some of the work has to be tried again. */
-static bool answer(oriel_lane_t *lane)
+/* Returns false if there is more to do than it should in passing. */
+static bool answer(thread_t *thread)
 {
+    oriel_lane_t *lane = thread->lane;
     uint64_t woken_at = oriel_now();
-    bool worked = false;
     lock(lane);
-    work(lane, oriel_lane_answer, oriel_standby_is_on(&lane->standby), &worked);
-    oriel_standby_note_wake(&lane->standby, woken_at, worked);
-    bool done = oriel_list_is_empty(&lane->retries);
+    unsigned turns = work(thread, oriel_lane_answer, oriel_standby_is_on(&lane->standby));
+    oriel_standby_note_wake(&lane->standby, woken_at, turns > 0);
+    bool done = turns < TURNS_MAX && oriel_list_is_empty(&lane->retries);
     oriel_lane_leave(lane);
     return done;
 }
 
-/* Returns whether the descriptor is ready, or a peer has asked for the thread since `wakeups`. */
-static bool listen_to_ucx(oriel_lane_t *lane, unsigned wakeups, uint64_t limit)
+/* Returns whether the descriptor is ready, or a near rank has asked for the thread. */
+static bool listen_to_ucx(const thread_t *thread, uint64_t limit)
 {
+    oriel_polling_t *polling = thread->lane->polling;
     const struct timespec timeout = oriel_timespec(limit);
-    struct pollfd event = {.fd = lane->standby.fd, .events = POLLIN};
-    lane->polling->listens = true;
-    bool woken = lane->polling->wakeups != wakeups || ppoll(&event, 1, &timeout, NULL) > 0;
-    lane->polling->listens = false;
+    struct pollfd event = {.fd = thread->lane->standby.fd, .events = POLLIN};
+    polling->listens = true;
+    bool woken = polling->wakeups != thread->wakeups || ppoll(&event, 1, &timeout, NULL) > 0;
+    polling->listens = false;
     return woken;
 }
 
-/* Returns false if the thread had better take over. */
-static bool nap(oriel_lane_t *lane, unsigned *wakeups_p)
+/* Returns whether there may be something to answer. */
+static bool doze(const thread_t *thread, uint64_t limit)
 {
-    oriel_polling_t *polling = lane->polling;
-    uint64_t now = oriel_now();
-    for (uint64_t end = now + WATCH_NAP; now < end && !lane->thread_stopping; now = oriel_now()) {
-        bool woken = oriel_standby_is_on(&lane->standby)
-                         ? listen_to_ucx(lane, *wakeups_p, end - now)
-                         : oriel_polling_nap(polling, *wakeups_p, end - now);
-        if (woken) {
-            *wakeups_p = polling->wakeups;
-            if (!answer(lane)) {
-                return false;
-            }
+    oriel_lane_t *lane = thread->lane;
+    if (!oriel_standby_is_on(&lane->standby)) {
+        return oriel_polling_nap(lane->polling, thread->wakeups, limit);
+    }
+    /* If UCX could not be armed, that is tried again soon. */
+    return listen_to_ucx(thread, thread->armed ? limit : RETRY_NAP_MIN) || !thread->armed;
+}
+
+/* Returns false if the thread had better take over. */
+static bool nap(thread_t *thread)
+{
+    uint64_t end = oriel_now() + WATCH_NAP;
+    for (uint64_t now; (now = oriel_now()) < end;) {
+        if (thread->lane->thread_stopping || (doze(thread, end - now) && !answer(thread))) {
+            return false;
         }
     }
     return true;
 }
 
-/* Returns when the application has not polled for a nap, or there is work to be tried again. */
-static void watch(oriel_lane_t *lane, unsigned *wakeups_p)
+/* Returns when the application has not polled for a nap, or the thread has much to do. */
+static void watch(thread_t *thread)
 {
+    oriel_lane_t *lane = thread->lane;
     const atomic_uint *polls = &lane->polling->polls;
-    for (unsigned naps = 0, seen = oriel_peek(polls);
-         nap(lane, wakeups_p) && oriel_peek(polls) != seen; seen = oriel_peek(polls)) {
+    for (unsigned naps = 0, seen = oriel_peek(polls); nap(thread) && oriel_peek(polls) != seen;
+         seen = oriel_peek(polls)) {
         if (oriel_standby_is_due(&lane->standby) && ++naps % NAPS_WITHOUT_STANDBY == 0) {
             lock(lane);
             oriel_standby_begin(&lane->standby);
             oriel_lane_leave(lane);
+            thread->armed = false;
         }
     }
 }
 
 /* Sleeps without the lock, and returns whether the application came back meanwhile. */
-static bool sleep_until_event(oriel_lane_t *lane, unsigned wakeups, uint64_t limit)
+static bool sleep_until_event(const thread_t *thread, uint64_t limit)
 {
+    oriel_lane_t *lane = thread->lane;
     lane->thread_needs_recall = limit > WATCH_NAP || !oriel_standby_is_on(&lane->standby);
     oriel_lane_leave(lane);
-    listen_to_ucx(lane, wakeups, limit);
+    listen_to_ucx(thread, limit);
     return lock(lane);
 }
 
-/* Returns when the application is back. */
-static void take_over(oriel_lane_t *lane, unsigned *wakeups_p)
+/* Has the lock, and returns when the application is back. Open batches wait until `spared_until`.
+ */
+static void serve(thread_t *thread, uint64_t spared_until)
 {
+    oriel_lane_t *lane = thread->lane;
     uint64_t retry = RETRY_NAP_MIN;
+    for (unsigned sleeps = 0; !is_in_the_way(lane);) {
+        oriel_liveness_check(lane);
+        uint64_t now = oriel_now();
+        bool sparing = now < spared_until;
+        unsigned turns = work(thread, sparing ? oriel_lane_answer : oriel_lane_serve, true);
+        if (turns > 0) {
+            oriel_standby_note_wake(&lane->standby, now, true);
+            retry = RETRY_NAP_MIN;
+        }
+        if (turns == TURNS_MAX || is_in_the_way(lane)) {
+            continue;
+        }
+        bool soon = !thread->armed || sparing || lane->misses_events ||
+                    !oriel_list_is_empty(&lane->retries);
+        bool lightly = sleeps++ < LIGHT_SLEEPS && oriel_standby_is_on(&lane->standby);
+        uint64_t longest = lightly ? WATCH_NAP : oriel_liveness_period(lane->net);
+        if (sleep_until_event(thread, soon ? retry : longest)) {
+            return;
+        }
+        retry = oriel_min(2 * retry, WATCH_NAP);
+    }
+}
+
+static void take_over(thread_t *thread)
+{
+    oriel_lane_t *lane = thread->lane;
     lock(lane);
-    /* An application that is still filling many batches comes back for the lock within a nap. */
-    uint64_t now = oriel_now();
-    uint64_t spared_until = oriel_lane_is_gathering(lane, now, WATCH_NAP) ? now + WATCH_NAP : 0;
     oriel_standby_begin(&lane->standby);
     if (lane->standby.muted) {
         oriel_standby_unmute(&lane->standby); /* a wait is held up in a callback */
@@ -146,39 +191,19 @@ static void take_over(oriel_lane_t *lane, unsigned *wakeups_p)
     oriel_poke(&lane->polling->stopped, true);
     /* Either a sender now sees that, or this thread sees what it put in a mailbox. */
     atomic_thread_fence(memory_order_seq_cst);
-    for (unsigned sleeps = 0;; sleeps++) {
-        *wakeups_p = lane->polling->wakeups;
-        oriel_liveness_check(lane);
-        now = oriel_now();
-        bool sparing = now < spared_until;
-        bool worked = false;
-        bool armed = work(lane, sparing ? oriel_lane_answer : oriel_lane_serve, true, &worked);
-        if (worked) {
-            oriel_standby_note_wake(&lane->standby, now, true);
-            retry = RETRY_NAP_MIN;
-        }
-        uint64_t limit = oriel_liveness_period(lane->net);
-        if (!armed || sparing || lane->misses_events || !oriel_list_is_empty(&lane->retries)) {
-            limit = retry;
-        } else if (sleeps < LIGHT_SLEEPS && oriel_standby_is_on(&lane->standby)) {
-            limit = WATCH_NAP;
-        }
-        if (is_in_the_way(lane) || sleep_until_event(lane, *wakeups_p, limit)) {
-            break;
-        }
-        retry = oriel_min(2 * retry, WATCH_NAP);
-    }
+    /* An application that is still filling many batches comes back for the lock within a nap. */
+    uint64_t now = oriel_now();
+    serve(thread, oriel_lane_is_gathering(lane, now, WATCH_NAP) ? now + WATCH_NAP : 0);
     oriel_lane_leave(lane);
 }
 
-static void *run(void *arg)
+static void *run(void *lane)
 {
-    oriel_lane_t *lane = arg;
-    unsigned wakeups = 0;
+    thread_t thread = {.lane = lane};
     oriel_thread_ask_to_run_promptly();
-    while (!lane->thread_stopping) {
-        watch(lane, &wakeups);
-        take_over(lane, &wakeups);
+    while (!thread.lane->thread_stopping) {
+        watch(&thread);
+        take_over(&thread);
     }
     return NULL;
 }

@@ -10,9 +10,8 @@ enum {
     /* All but the last are in nanoseconds. The costs are those of a virtual machine. */
     WAKE_COST = 15000,
     MUTE_COST = 1500,
-    FIRST_CREDIT = 6 * WAKE_COST,
     CREDIT_MAX = 2000000, /* what one origin can lose if the thread does not stand by */
-    TIME_PER_CREDIT = 100
+    TIME_PER_CREDIT = 200
 };
 
 static int control(const oriel_standby_t *standby, int operation, uint32_t events)
@@ -23,6 +22,8 @@ static int control(const oriel_standby_t *standby, int operation, uint32_t event
 
 int oriel_standby_open(oriel_standby_t *standby, ucp_worker_h ucp, int ucx_fd)
 {
+    standby->credit = CREDIT_MAX;
+    standby->settled_at = oriel_now();
     standby->ucp = ucp;
     standby->ucx_fd = ucx_fd;
     standby->fd = epoll_create1(EPOLL_CLOEXEC);
@@ -42,22 +43,19 @@ void oriel_standby_close(oriel_standby_t *standby)
     close(standby->fd);
 }
 
-/* The signal makes the thread's next sleep end at once, so that it arms UCX. */
 void oriel_standby_begin(oriel_standby_t *standby)
 {
     if (oriel_standby_is_due(standby)) {
-        standby->credit = FIRST_CREDIT;
-        standby->settled_at = oriel_now();
         standby->served_at = 0;
         standby->spent = 0;
         oriel_poke(&standby->on, true);
-        ucp_worker_signal(standby->ucp);
     }
 }
 
+/* While it works, the application may only seem to be away, as the thread has taken its core. */
 void oriel_standby_note_wake(oriel_standby_t *standby, uint64_t woken_at, bool worked)
 {
-    standby->spent += WAKE_COST + oriel_now() - woken_at;
+    standby->spent += WAKE_COST + (worked ? oriel_now() - woken_at : 0);
     if (worked && standby->served_at == 0) {
         standby->served_at = woken_at;
     }
@@ -75,6 +73,7 @@ static void settle(oriel_standby_t *standby, int64_t cost)
     standby->served_at = 0;
     standby->spent = 0;
     if (standby->credit < 0) {
+        standby->credit = 0;
         oriel_poke(&standby->on, false);
         ucp_worker_signal(standby->ucp);
     }

@@ -6,7 +6,7 @@
  * That is not free. A message that the application would have polled for wakes the thread in vain,
  * and a wait takes system calls to keep its replies from doing so. The lane therefore sets these
  * costs against the time that origins were spared, and the thread stands by only while it has
- * credit. It is granted a hundredth of all time, which is thus the most that it can waste.
+ * credit. It is also granted a two-hundredth of all time, with which it can try again.
  *
  * Calls need the lane's lock unless they say otherwise.
  */
@@ -50,7 +50,7 @@ static inline bool oriel_standby_is_due(const oriel_standby_t *standby)
 
 /* For the progress thread. */
 
-/* Begins to stand by, if that is due. */
+/* Begins to stand by, if that is due. The thread then has to arm UCX. */
 void oriel_standby_begin(oriel_standby_t *standby);
 
 /* Notes that an event woke the thread at that time, and whether there was work to do. */

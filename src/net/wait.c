@@ -19,7 +19,7 @@ enum {
  */
 #define SERVER_PATIENCE (15 * ORIEL_MICROSECOND)
 
-static void run_host(const oriel_net_t *net)
+void oriel_net_run_host(const oriel_net_t *net)
 {
     static _Thread_local bool inside;
     if (net->config.host_progress != NULL && !inside) {
@@ -174,7 +174,7 @@ static void do_chores(oriel_wait_t *wait)
     if (wait->turns >= QUICK_TURNS || oriel_peek(&lane->callbacks_due)) {
         oriel_lanes_tend(lane);
     }
-    run_host(lane->net);
+    oriel_net_run_host(lane->net);
     if (wait->turns > CHORE_TURNS) {
         watch(wait);
     }
@@ -204,12 +204,18 @@ oriel_status_t oriel_wait_step(oriel_wait_t *wait)
     return end_step(wait);
 }
 
+/* A near rank's reply wakes nobody. A thread that is being recalled must hear that first. */
+static bool should_mute(const oriel_wait_t *wait)
+{
+    return !wait->lane->standby.muted && !wait->lane->thread_needs_recall && wait->server != NULL &&
+           !wait->server->near;
+}
+
 oriel_status_t oriel_wait_step_locked(oriel_wait_t *wait)
 {
     oriel_lane_t *lane = wait->lane;
     count_time(wait);
-    if (ORIEL_UNLIKELY(oriel_standby_is_on(&lane->standby)) && !lane->standby.muted &&
-        wait->server != NULL && !wait->server->near) {
+    if (ORIEL_UNLIKELY(oriel_standby_is_on(&lane->standby)) && should_mute(wait)) {
         oriel_standby_mute(&lane->standby);
     }
     if (count_turn(wait, poll_lanes(lane))) {
@@ -280,19 +286,14 @@ void oriel_request_await(oriel_request_t *request)
     }
 }
 
-unsigned oriel_lane_look(oriel_lane_t *lane)
+void oriel_lane_glance(oriel_lane_t *lane)
 {
     oriel_net_t *net = lane->net;
     unsigned events = oriel_lanes_progress(lane);
     oriel_liveness_catch_up(net);
-    run_host(net);
-    return events;
-}
-
-void oriel_lane_glance(oriel_lane_t *lane)
-{
-    if (oriel_lane_look(lane) == 0) {
-        oriel_net_share_core(lane->net, 0);
+    oriel_net_run_host(net);
+    if (events == 0) {
+        oriel_net_share_core(net, 0);
     }
 }
 

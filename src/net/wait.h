@@ -88,14 +88,14 @@ oriel_status_t oriel_wait_until_sent(oriel_wait_t *wait, const oriel_endpoint_t 
 /* Waits until the request has finished. */
 void oriel_request_await(oriel_request_t *request);
 
-/* Polls the lanes and the host, for a call that does not wait. Returns the lanes' events. */
-unsigned oriel_lane_look(oriel_lane_t *lane);
-
-/* The same where the user's own loop may spin on the call, so it may yield too. */
+/* One step for a call that does not wait, but on which the user's own loop may spin. */
 void oriel_lane_glance(oriel_lane_t *lane);
 
 /* The same for a call that tests something on a port. It fails if the port has been revoked. */
 oriel_status_t oriel_port_glance(oriel_port_t *port);
+
+/* Calls the host's progress function, if there is one and this thread is not in it. */
+void oriel_net_run_host(const oriel_net_t *net);
 
 /* For an idle loop: yields at once if ranks outnumber cores, and otherwise after some time. */
 void oriel_net_share_core(const oriel_net_t *net, uint64_t idle_since);

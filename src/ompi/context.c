@@ -31,12 +31,16 @@ static int group_keyval = MPI_KEYVAL_INVALID;
 static _Thread_local bool called_by_oriel;
 
 /*
- * Open MPI yields the core when nothing has happened, if ranks outnumber cores. Oriel decides that
- * for its own waits, and so reports an event in them.
+ * When Oriel has called Open MPI, it decides itself whether to poll and to yield. Open MPI yields
+ * if nothing has happened and ranks outnumber cores, so an event is reported.
  */
 static int progress_oriel(void)
 {
-    return (int)oriel_progress(context) + called_by_oriel;
+    if (called_by_oriel) {
+        called_by_oriel = false; /* a second call would come from a wait within Open MPI */
+        return 1;
+    }
+    return (int)oriel_progress(context);
 }
 
 /* Closing the context may wait, and by then Open MPI has taken its own transports apart. */

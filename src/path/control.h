@@ -15,7 +15,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-enum { ORIEL_STRIPE_COUNT = 8, ORIEL_SEAT_BITS = 4, ORIEL_BARRIER_COUNTERS = 48 };
+enum { ORIEL_STRIPE_COUNT = 8, ORIEL_SEAT_BITS = 4, ORIEL_BARRIER_COUNTERS = 32 };
 
 typedef struct oriel_stripe {
     alignas(ORIEL_CACHE_LINE) atomic_uint holder; /* its rank + 1, or 0 */

@@ -225,12 +225,15 @@ oriel_status_t oriel_regions_add(oriel_target_t *self, uintptr_t start, size_t s
     return status;
 }
 
-oriel_status_t oriel_regions_remove(oriel_target_t *self, uintptr_t start)
+oriel_status_t oriel_regions_remove(oriel_target_t *self, uintptr_t start, oriel_range_t *removed_p)
 {
     oriel_region_t *registration;
-    if (!oriel_region_tree_remove(self->regions, start, &registration)) {
+    oriel_range_t region;
+    if (!find(self, start, &region) ||
+        !oriel_region_tree_remove(self->regions, start, &registration)) {
         return oriel_fail(ORIEL_ERR_ATTACH, "no region is attached at %p", oriel_pointer(start));
     }
     unregister(registration);
+    *removed_p = region;
     return ORIEL_OK;
 }

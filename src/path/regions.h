@@ -23,7 +23,8 @@ void oriel_regions_destroy(oriel_target_t *self);
  */
 oriel_status_t oriel_regions_add(oriel_target_t *self, uintptr_t start, size_t size,
                                  oriel_mapping_t mapping);
-oriel_status_t oriel_regions_remove(oriel_target_t *self, uintptr_t start);
+oriel_status_t oriel_regions_remove(oriel_target_t *self, uintptr_t start,
+                                    oriel_range_t *removed_p);
 
 /* Whether any byte from `start` up to `end` is attached. */
 bool oriel_regions_touch(const oriel_target_t *self, uintptr_t start, uintptr_t end);

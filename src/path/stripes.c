@@ -14,16 +14,28 @@ static bool try_again(oriel_stripe_t *stripe, int rank)
     return oriel_peek(&stripe->holder) == 0 && oriel_stripe_try(stripe, rank);
 }
 
-/* Waits for the stripe, or without one until no seat names a stripe of the set. */
-static ORIEL_NOINLINE oriel_status_t await(const oriel_target_t *target, oriel_stripe_t *stripe,
-                                           oriel_stripe_set_t set)
+static oriel_wait_t wait_for(const oriel_target_t *target)
 {
-    oriel_wait_t wait =
-        oriel_wait_on(oriel_target_port(target), ORIEL_CAUSE_ATOMICITY, target->rank);
+    return oriel_wait_on(oriel_target_port(target), ORIEL_CAUSE_ATOMICITY, target->rank);
+}
+
+static ORIEL_NOINLINE oriel_status_t await_stripe(const oriel_target_t *target,
+                                                  oriel_stripe_t *stripe)
+{
+    oriel_wait_t wait = wait_for(target);
     oriel_status_t status = ORIEL_OK;
-    while (status == ORIEL_OK &&
-           (stripe != NULL ? !try_again(stripe, target->all->rank)
-                           : oriel_stripes_seated(target->control, set) >= 0)) {
+    while (status == ORIEL_OK && !try_again(stripe, target->all->rank)) {
+        status = oriel_wait_spin(&wait);
+    }
+    return status;
+}
+
+static ORIEL_NOINLINE oriel_status_t await_seats(const oriel_target_t *target,
+                                                 oriel_stripe_set_t set)
+{
+    oriel_wait_t wait = wait_for(target);
+    oriel_status_t status = ORIEL_OK;
+    while (status == ORIEL_OK && oriel_stripes_seated(target->control, set) >= 0) {
         status = oriel_wait_spin(&wait);
     }
     return status;
@@ -36,11 +48,12 @@ oriel_status_t oriel_stripes_take(const oriel_target_t *target, oriel_stripe_set
     oriel_status_t status = ORIEL_OK;
     while (status == ORIEL_OK && left != 0) {
         oriel_stripe_t *stripe = lowest(control, left);
-        status = oriel_stripe_try(stripe, target->all->rank) ? ORIEL_OK : await(target, stripe, 0);
+        status =
+            oriel_stripe_try(stripe, target->all->rank) ? ORIEL_OK : await_stripe(target, stripe);
         left &= status == ORIEL_OK ? left - 1 : left;
     }
     if (status == ORIEL_OK && oriel_stripes_seated(control, set) >= 0) {
-        status = await(target, NULL, set);
+        status = await_seats(target, set);
     }
     if (status != ORIEL_OK) {
         oriel_stripes_release(control, set & ~left);

@@ -42,8 +42,7 @@ oriel_status_t oriel_window_add_region(oriel_window_t *window, void *base, size_
         status = check_kind(window, base, size, &mapping.kind);
     }
     if (status == ORIEL_OK) {
-        /* Under this mutex, no page is swapped between its registration and its counting as used.
-         */
+        /* No page may be swapped between its registration and its counting as used. */
         pthread_mutex_lock(&window->set->mutex);
         status = oriel_regions_add(oriel_window_self(window), (uintptr_t)base, size, mapping);
         pthread_mutex_unlock(&window->set->mutex);
@@ -55,10 +54,11 @@ oriel_status_t oriel_window_remove_region(oriel_window_t *window, const void *ba
 {
     oriel_status_t status = check_dynamic(window);
     if (status == ORIEL_OK) {
+        oriel_range_t removed = {0};
         pthread_mutex_lock(&window->set->mutex);
-        status = oriel_regions_remove(oriel_window_self(window), (uintptr_t)base);
+        status = oriel_regions_remove(oriel_window_self(window), (uintptr_t)base, &removed);
         pthread_mutex_unlock(&window->set->mutex);
-        oriel_pages_reclaim(window->set, (oriel_range_t){(uintptr_t)base, SIZE_MAX});
+        oriel_pages_reclaim(window->set, removed);
     }
     return status;
 }

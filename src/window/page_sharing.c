@@ -39,6 +39,16 @@ void oriel_pages_stop_use(oriel_window_t *window)
     oriel_range_tree_remove(&window->set->exposed, &window->exposed_node);
 }
 
+void oriel_pages_hold_still(oriel_window_set_t *set)
+{
+    pthread_mutex_lock(&set->mutex);
+}
+
+void oriel_pages_let_go(oriel_window_set_t *set)
+{
+    pthread_mutex_unlock(&set->mutex);
+}
+
 /* Whether a window or a registration has some of those addresses. */
 static bool is_in_use(oriel_window_set_t *set, oriel_range_t range)
 {
@@ -85,7 +95,6 @@ void oriel_pages_share(oriel_window_t *window, oriel_exposure_t *exposure)
     exposure->share = oriel_shared_pages_share(&entry->pages);
     exposure->shared_start = range.low - base;
     exposure->shared_size = range.high - range.low;
-    entry->reusable = true;
     window->shared_pages = entry;
 }
 
@@ -105,13 +114,12 @@ static void end_sharing(oriel_window_set_t *set, entry_t *entry)
 }
 
 /* Needs the set's mutex. */
-static void reclaim(oriel_window_set_t *set, oriel_range_t range, bool reusable)
+static void reclaim(oriel_window_set_t *set, oriel_range_t range)
 {
     oriel_range_node_t *next = oriel_range_tree_next(&set->lingering_pages, range, NULL);
     while (next != NULL) {
         entry_t *entry = entry_at(next);
         next = oriel_range_tree_next(&set->lingering_pages, range, next);
-        entry->reusable &= reusable;
         if (!is_in_use(set, entry->node.range)) {
             end_sharing(set, entry);
         }
@@ -121,7 +129,7 @@ static void reclaim(oriel_window_set_t *set, oriel_range_t range, bool reusable)
 void oriel_pages_reclaim(oriel_window_set_t *set, oriel_range_t range)
 {
     pthread_mutex_lock(&set->mutex);
-    reclaim(set, range, true);
+    reclaim(set, range);
     pthread_mutex_unlock(&set->mutex);
 }
 
@@ -132,10 +140,11 @@ void oriel_pages_release(oriel_window_t *window, bool reusable)
     entry_t *entry = window->shared_pages;
     if (entry != NULL) {
         window->shared_pages = NULL;
+        entry->reusable = reusable;
         oriel_range_tree_insert(&set->lingering_pages, &entry->node,
                                 oriel_shared_pages_range(&entry->pages));
     }
-    reclaim(set, reach_of(window), reusable);
+    reclaim(set, reach_of(window));
     pthread_mutex_unlock(&set->mutex);
 }
 

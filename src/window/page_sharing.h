@@ -14,6 +14,10 @@ void oriel_pages_share(oriel_window_t *window, oriel_exposure_t *exposure);
 void oriel_pages_start_use(oriel_window_t *window);
 void oriel_pages_stop_use(oriel_window_t *window);
 
+/* Between these two no page is swapped, so that one can be registered and count as used. */
+void oriel_pages_hold_still(oriel_window_set_t *set);
+void oriel_pages_let_go(oriel_window_set_t *set);
+
 /*
  * Makes private again the shared pages at `range` that no window or registration covers any more.
  * Swapping them under one would lose updates and leave its key stale.
@@ -26,8 +30,7 @@ void oriel_pages_reclaim(oriel_window_set_t *set, oriel_range_t range);
  */
 void oriel_pages_release(oriel_window_t *window, bool reusable);
 
-/* Every window and registration has gone. Pages that cannot be made private stay valid, but shared.
- */
+/* After the last window and registration. Pages that cannot be made private stay shared. */
 void oriel_pages_close(oriel_window_set_t *set);
 
 #endif

@@ -18,9 +18,8 @@ typedef struct oriel_window_set {
     pthread_mutex_t mutex; /* guards the rest, and attaching; it is taken before any lane's lock */
     oriel_list_t windows;
     unsigned windows_made;
-    bool has_devices; /* some registered memory is, or was, a device's */
-    oriel_range_tree_t
-        exposed; /* the serving windows, by the program's memory that they may have */
+    bool has_devices;           /* some registered memory is, or was, a device's */
+    oriel_range_tree_t exposed; /* the serving windows, by the addresses that they may have */
     oriel_range_tree_t lingering_pages; /* that are still shared after their window has gone */
     oriel_range_tree_t retired_pages;   /* that only keep their room in the arena taken */
 } oriel_window_set_t;

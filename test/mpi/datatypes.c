@@ -310,6 +310,29 @@ static void similar_shapes(const fixture_t *f)
     }
 }
 
+/* Here conversions are evicted while the gets that use them still await their data. */
+static void shapes_outlast_their_entries(const fixture_t *f)
+{
+    enum { USES = 200 };
+    int(*expected)[SHAPE_CELLS] = calloc(2 * (size_t)USES, sizeof(*expected));
+    CHECK(expected != NULL);
+    int(*fetched)[SHAPE_CELLS] = expected + USES;
+    int *cells = f->base;
+    for (int i = 0; i < SHAPE_CELLS; i++) {
+        cells[i] = i;
+    }
+    fixture_settle(f);
+    for (int use = 0; use < USES; use++) {
+        MPI_Datatype type = vary(use % TRAITS, use / TRAITS);
+        copy(cells, ITEMS, type, expected[use], ITEMS, type);
+        MPI_Get(fetched[use], ITEMS, type, f->right, f->starts[f->right], ITEMS, type, f->win);
+        MPI_Type_free(&type);
+    }
+    MPI_Win_flush(f->right, f->win);
+    CHECK(memcmp(fetched, expected, sizeof(*expected) * USES) == 0);
+    free(expected);
+}
+
 /* Open MPI describes the two alike, but for their predefined types. */
 static void same_blocks_of_other_elements(const fixture_t *f)
 {
@@ -352,6 +375,7 @@ const test_case_t datatype_cases[] = {
     {"many_blocks", many_blocks, sizeof(int) * SPREAD *MOST_BLOCKS, true},
     {"many_live_types", many_live_types, sizeof(int) * LIVE_TYPES, true},
     {"similar_shapes", similar_shapes, sizeof(int) * SHAPE_CELLS, true},
+    {"shapes_outlast_their_entries", shapes_outlast_their_entries, sizeof(int) * SHAPE_CELLS, true},
     {"same_blocks_of_other_elements", same_blocks_of_other_elements, BYTES, true},
     {"lasting_type", lasting_type, BYTES, true},
     {0},

@@ -6,134 +6,121 @@
 #include "path/stripes.h"
 #include "path/update.h"
 
-enum { BOUNCE_SIZE = 16384 };
+/* Data that is packed or combined passes through the stack: the new values, the old, the source. */
+enum { BOUNCE_SIZE = 32768 };
 
 /* The most bytes for one system call, when they pass through no buffer. */
 #define PIECE_MAX (64 * ORIEL_MIB)
 
-/* Where the access's stream starts in the target's process. */
-typedef struct place {
+/* A piece of the access, and where the access's stream starts in the target's process. */
+typedef struct part {
     pid_t pid;
     uintptr_t address;
-} place_t;
-
-static place_t place_of(const oriel_target_t *target, const oriel_access_t *access)
-{
-    return (place_t){oriel_peer_pid(oriel_target_peer(target)),
-                     oriel_target_descriptor(target)->base + (uintptr_t)access->offset};
-}
+    oriel_piece_t piece;
+} part_t;
 
 /* One system call writes a piece, so if the kernel refuses, no part of it has been applied. */
-static void cut(const oriel_access_t *access, size_t size_max, oriel_piece_t *piece)
+static void cut(const oriel_target_t *target, const oriel_access_t *access, size_t size_max,
+                part_t *part)
 {
+    part->pid = oriel_peer_pid(oriel_target_peer(target));
+    part->address = oriel_target_descriptor(target)->base + (uintptr_t)access->offset;
     do {
-        oriel_access_cut(access, access->begin, size_max, ORIEL_RUNS_MAX, piece);
-        size_max = piece->size / 2;
-    } while (oriel_runs_rows(piece->runs, piece->count) > ORIEL_CROSS_ROWS_MAX);
+        oriel_access_cut(access, access->begin, size_max, ORIEL_RUNS_MAX, &part->piece);
+        size_max = part->piece.size / 2;
+    } while (oriel_runs_rows(part->piece.runs, part->piece.count) > ORIEL_CROSS_ROWS_MAX);
 }
 
-/* Returns the piece's part of the source, packed into `bounce` if need be. */
-static const char *packed_source(const oriel_access_t *access, size_t size, char *bounce)
+static oriel_status_t gather(const part_t *part, void *packed)
+{
+    return oriel_cross_gather(part->pid, part->piece.runs, part->piece.count, part->address,
+                              packed);
+}
+
+static oriel_status_t scatter(const part_t *part, const void *packed)
+{
+    return oriel_cross_scatter(part->pid, part->piece.runs, part->piece.count, part->address,
+                               packed);
+}
+
+/* A put or get of at most `size_max` bytes, whose buffer is one row. */
+static oriel_status_t copy_row(const oriel_target_t *target, oriel_access_t *access,
+                               size_t size_max)
+{
+    part_t part;
+    cut(target, access, size_max, &part);
+    ptrdiff_t skipped = (ptrdiff_t)access->begin;
+    oriel_status_t status = access->kind == ORIEL_ACCESS_PUT
+                                ? scatter(&part, oriel_at(access->source.base, skipped))
+                                : gather(&part, oriel_at(access->result.base, skipped));
+    access->begin += status == ORIEL_OK ? part.piece.size : 0;
+    return status;
+}
+
+/* Returns the part's source, packed into `bounce` if need be. */
+static const char *packed_source(const oriel_access_t *access, const part_t *part, char *bounce)
 {
     if (access->source.type == NULL) {
         return oriel_at(access->source.base, (ptrdiff_t)access->begin);
     }
-    oriel_buffer_read(&access->source, access->begin, size, bounce);
+    oriel_buffer_read(&access->source, access->begin, part->piece.size, bounce);
     return bounce;
 }
 
-static oriel_status_t put_piece(const oriel_access_t *access, place_t place,
-                                const oriel_piece_t *piece)
+/* Reads, combines and writes back, as far as the access needs each. Any stripes are held. */
+static oriel_status_t update(const oriel_target_t *target, const oriel_access_t *access,
+                             const part_t *part, char *bounce)
 {
-    alignas(ORIEL_CACHE_LINE) char bounce[BOUNCE_SIZE];
-    return oriel_cross_scatter(place.pid, piece->runs, piece->count, place.address,
-                               packed_source(access, piece->size, bounce));
-}
-
-static oriel_status_t get_piece(const oriel_access_t *access, place_t place,
-                                const oriel_piece_t *piece)
-{
-    alignas(ORIEL_CACHE_LINE) char bounce[BOUNCE_SIZE];
-    bool unpacks = access->result.type != NULL;
-    oriel_status_t status = oriel_cross_gather(
-        place.pid, piece->runs, piece->count, place.address,
-        unpacks ? bounce : oriel_at(access->result.base, (ptrdiff_t)access->begin));
-    if (status == ORIEL_OK && unpacks) {
-        oriel_buffer_write(&access->result, access->begin, piece->size, bounce);
-    }
-    return status;
-}
-
-/* Reads, combines and writes back. The stripes are held. */
-static oriel_status_t update_piece(const oriel_target_t *target, const oriel_access_t *access,
-                                   place_t place, const oriel_piece_t *piece)
-{
+    size_t size = part->piece.size;
     bool fetches = oriel_access_fetches(access);
-    if (!fetches && access->op == ORIEL_OP_REPLACE) {
-        return put_piece(access, place, piece);
+    if (access->kind == ORIEL_ACCESS_PUT || (!fetches && access->op == ORIEL_OP_REPLACE)) {
+        return scatter(part, packed_source(access, part, bounce));
     }
-    alignas(ORIEL_CACHE_LINE) char source[BOUNCE_SIZE];
-    alignas(ORIEL_CACHE_LINE) char old[BOUNCE_SIZE];
-    alignas(ORIEL_CACHE_LINE) char new[BOUNCE_SIZE];
-    const oriel_update_t update = {.element = access->element,
-                                   .kernel = target->all->kernels->of[access->element][access->op],
-                                   .source = oriel_access_writes_at(access, access->begin)
-                                                 ? packed_source(access, piece->size, source)
-                                                 : NULL,
-                                   .expected = access->expected,
-                                   .result = fetches ? old : NULL};
-    oriel_status_t status =
-        oriel_cross_gather(place.pid, piece->runs, piece->count, place.address, new);
-    if (status == ORIEL_OK &&
-        oriel_update_apply(&update, &(oriel_run_t){0, piece->size, 1, 0}, 1, new)) {
-        status = oriel_cross_scatter(place.pid, piece->runs, piece->count, place.address, new);
+    oriel_status_t status = gather(part, bounce);
+    char *old = bounce;
+    if (status == ORIEL_OK && oriel_access_writes_at(access, access->begin)) {
+        old += size;
+        const oriel_update_t change = {.element = access->element,
+                                       .kernel =
+                                           target->all->kernels->of[access->element][access->op],
+                                       .source = packed_source(access, part, old + size),
+                                       .expected = access->expected,
+                                       .result = fetches ? old : NULL};
+        if (oriel_update_apply(&change, &(oriel_run_t){0, size, 1, 0}, 1, bounce)) {
+            status = scatter(part, bounce);
+        }
     }
     if (status == ORIEL_OK && fetches) {
-        oriel_buffer_write(&access->result, access->begin, piece->size, old);
+        oriel_buffer_write(&access->result, access->begin, size, old);
     }
     return status;
 }
 
-static oriel_status_t accumulate_piece(const oriel_target_t *target, const oriel_access_t *access,
-                                       place_t place, const oriel_piece_t *piece)
+static ORIEL_NOINLINE oriel_status_t copy_through_stack(const oriel_target_t *target,
+                                                        oriel_access_t *access)
 {
-    oriel_stripe_set_t stripes = oriel_stripes_over_piece(access->offset, piece);
+    alignas(ORIEL_CACHE_LINE) char bounce[BOUNCE_SIZE];
+    part_t part;
+    cut(target, access, BOUNCE_SIZE / (access->source.type != NULL ? 3U : 2U), &part);
+    oriel_stripe_set_t stripes =
+        oriel_access_is_atomic(access) ? oriel_stripes_over_piece(access->offset, &part.piece) : 0;
     oriel_status_t status = oriel_stripes_take(target, stripes);
     if (status == ORIEL_OK) {
-        status = update_piece(target, access, place, piece);
+        status = update(target, access, &part, bounce);
         oriel_stripes_release(target->control, stripes);
     }
+    access->begin += status == ORIEL_OK ? part.piece.size : 0;
     return status;
 }
 
 oriel_status_t oriel_cross_copy_alone(const oriel_target_t *target, oriel_access_t *access)
 {
-    const place_t place = place_of(target, access);
-    bool atomic = oriel_access_is_atomic(access);
-    bool bounces = atomic || access->source.type != NULL || access->result.type != NULL;
+    bool bounces = oriel_access_is_atomic(access) || access->source.type != NULL ||
+                   access->result.type != NULL;
     oriel_status_t status = ORIEL_OK;
     while (status == ORIEL_OK && access->begin < access->end) {
-        oriel_piece_t piece;
-        cut(access, bounces ? BOUNCE_SIZE : PIECE_MAX, &piece);
-        if (atomic) {
-            status = accumulate_piece(target, access, place, &piece);
-        } else if (access->kind == ORIEL_ACCESS_PUT) {
-            status = put_piece(access, place, &piece);
-        } else {
-            status = get_piece(access, place, &piece);
-        }
-        access->begin += status == ORIEL_OK ? piece.size : 0;
+        status = bounces ? copy_through_stack(target, access) : copy_row(target, access, PIECE_MAX);
     }
-    return status;
-}
-
-static oriel_status_t copy_row(oriel_access_t *access, place_t place, size_t size)
-{
-    oriel_piece_t piece;
-    cut(access, size, &piece);
-    oriel_status_t status = access->kind == ORIEL_ACCESS_PUT ? put_piece(access, place, &piece)
-                                                             : get_piece(access, place, &piece);
-    access->begin += status == ORIEL_OK ? size : 0;
     return status;
 }
 
@@ -147,7 +134,7 @@ oriel_status_t oriel_cross_copy_together(oriel_target_t *target, oriel_access_t 
         if (!oriel_cooperation_ask(&cooperation, target, access, access->begin + own, half)) {
             break;
         }
-        status = copy_row(access, place_of(target, access), own);
+        status = copy_row(target, access, own);
         oriel_keep_first(&status, oriel_cooperation_await(&cooperation, target, &done));
         access->begin += status == ORIEL_OK && done ? half : 0;
     }

@@ -141,7 +141,9 @@ static bool has_few_rows(const oriel_access_t *access)
  */
 static bool is_one_of_many(oriel_target_t *target, const oriel_access_t *access)
 {
-    if (access->end > ORIEL_SHORT_ROW_MAX || !oriel_peer_has_thread(oriel_target_peer(target)) ||
+    /* A request that the kernel finishes is awaited without a call, so no flush would show. */
+    if (access->end > ORIEL_SHORT_ROW_MAX || access->request_p != NULL ||
+        !oriel_peer_has_thread(oriel_target_peer(target)) ||
         oriel_target_forced_path(target) == ORIEL_FORCE_CROSS_MEMORY) {
         return false;
     }

@@ -19,7 +19,6 @@ typedef struct costs {
     size_t yields;
     size_t read_locks;
     size_t lines_read;
-    size_t refused_queries; /* about the mappings of this process */
 } costs_t;
 
 /* What this thread has spent since its last call. */

@@ -115,9 +115,7 @@ int ioctl(int fd, unsigned long request, ...)
     va_end(rest);
     bool is_query = _IOC_TYPE(request) == 'f' && _IOC_NR(request) == 17;
     /* No file has the descriptor -1, so the kernel refuses. */
-    int result = real(is_query && refusing_queries ? -1 : fd, request, argument);
-    spent.refused_queries += is_query && result != 0 && errno != ENOENT;
-    return result;
+    return real(is_query && refusing_queries ? -1 : fd, request, argument);
 }
 
 int sched_yield(void)

@@ -95,6 +95,10 @@ static void a_burst_changes_to_messages_and_single_accesses_do_not(void)
 
 static void rows_around_a_hole_are_read_one_by_one(void)
 {
+    if (!process_can_cross_memory()) {
+        skip("it needs cross-memory access");
+        return;
+    }
     const size_t page = (size_t)getpagesize();
     const size_t half = 8;
     char *pages = mmap(NULL, 3 * page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
@@ -119,8 +123,11 @@ static void rows_around_a_hole_are_read_one_by_one(void)
     board_barrier(NULL);
     if (job.rank == 0) {
         get_word(window, 1, 0);
+        take_costs();
         CHECK_OK(oriel_get_typed(window->handle, words, 2 * half, word, 1, starts[1], 1, rows));
         CHECK_OK(oriel_flush(window->handle, 1));
+        /* With larger pages the rows lie too far apart for a first try across the hole. */
+        CHECK_EQ(take_costs().kernel_copies, page == 4 * KIB ? 2 : 1);
         for (size_t i = 0; i < 2 * half; i++) {
             CHECK_EQ(words[i], i + 1);
         }

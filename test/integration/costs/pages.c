@@ -1,9 +1,9 @@
-/* To share a window's pages, and to give them back, costs the same however many others there are.
- */
+/* To share a window's pages and give them back costs the same however many others there are. */
 #include "costs.h"
 
 #include <stdio.h>
 #include <sys/mman.h>
+#include <sys/utsname.h>
 #include <unistd.h>
 
 enum { FEW = 16, MANY = 256, PAGES = 3, SCATTER = 7 };
@@ -73,12 +73,16 @@ static void free_windows(crowd_t *crowd)
     }
 }
 
-/* With `lingering`, a registration of each page outlasts the windows. */
-static costs_t share_and_give_back(size_t count, bool lingering)
+/* What covers each page for longer than its window does. */
+typedef enum lingering { NOTHING, REGISTRATION, REGION } lingering_t;
+
+static costs_t share_and_give_back(size_t count, lingering_t lingering)
 {
     crowd_t crowd;
     oriel_memory_t *registrations[MANY];
-    size_t registered = lingering ? count : 0;
+    size_t registered = lingering == REGISTRATION ? count : 0;
+    size_t attached = lingering == REGION ? count : 0;
+    window_t *dynamic = window_open_with((window_options_t){.size = 8, .flavor = DYNAMIC});
     map_crowd(&crowd, count);
     take_costs();
     open_windows(&crowd);
@@ -90,51 +94,65 @@ static costs_t share_and_give_back(size_t count, bool lingering)
         CHECK_OK(oriel_memory_register(job.context, page_of(&crowd, i), crowd.page, NULL,
                                        &registrations[i]));
     }
+    for (size_t i = 0; i < attached; i++) {
+        CHECK_OK(oriel_window_attach(dynamic->handle, page_of(&crowd, i), crowd.page));
+    }
     free_windows(&crowd);
+    for (size_t i = 0; i < attached; i++) {
+        CHECK_OK(oriel_window_detach(dynamic->handle, page_of(&crowd, i)));
+    }
     for (size_t i = 0; i < registered; i++) {
         CHECK_OK(oriel_memory_free(registrations[i]));
     }
     const costs_t rest = take_costs();
     costs.read_locks += rest.read_locks;
     costs.lines_read += rest.lines_read;
-    costs.refused_queries += rest.refused_queries;
 
     CHECK_EQ(count_shared(&crowd), 0);
     unmap_crowd(&crowd);
+    window_close(dynamic);
     return costs;
 }
 
+static bool kernel_answers_queries(void)
+{
+    struct utsname names;
+    CHECK_EQ(uname(&names), 0);
+    return strverscmp(names.release, "6.11") >= 0;
+}
+
 /* Each check whether pages are in use takes a read lock, to search the registrations. */
-static void check_linear(bool lingering)
+static void check_linear(lingering_t lingering)
 {
     const costs_t few = share_and_give_back(FEW, lingering);
     const costs_t many = share_and_give_back(MANY, lingering);
     check_note("%zu and %zu read locks; %zu and %zu lines", few.read_locks, many.read_locks,
                few.lines_read, many.lines_read);
     CHECK(many.read_locks / MANY <= 2 * few.read_locks / FEW);
-    CHECK(many.lines_read == 0 || many.refused_queries > 0);
+    CHECK(many.lines_read == 0 || !kernel_answers_queries());
 }
 
 static void the_work_grows_only_with_the_windows(void)
 {
-    check_linear(false);
+    check_linear(NOTHING);
 }
 
-static void so_it_does_if_registrations_outlast_them(void)
+static void so_it_does_if_registrations_or_regions_outlast_them(void)
 {
-    check_linear(true);
+    check_linear(REGISTRATION);
+    check_linear(REGION);
 }
 
 static void an_older_kernel_shares_the_same_pages(void)
 {
     refuse_map_queries(true);
-    CHECK(share_and_give_back(FEW, false).lines_read > 0);
+    CHECK(share_and_give_back(FEW, NOTHING).lines_read > 0);
     refuse_map_queries(false);
 }
 
 const test_case_t page_cost_cases[] = {
     {CASE(the_work_grows_only_with_the_windows), .min_ranks = 2},
-    {CASE(so_it_does_if_registrations_outlast_them), .min_ranks = 2},
+    {CASE(so_it_does_if_registrations_or_regions_outlast_them), .min_ranks = 2},
     {CASE(an_older_kernel_shares_the_same_pages), .min_ranks = 2},
     {0},
 };

@@ -100,6 +100,8 @@ static void a_target_that_has_just_left_is_served(void)
         fetch_word(window, ORIEL_OP_SUM, 1, rank, 1);
     }
     board_barrier(job.context);
+    /* Connecting may have used up the standby's credit. This time earns it enough for a round. */
+    usleep(50000);
     for (int64_t round = 0; round < 4L * (job.size - 1); round++) {
         if (job.rank == 0) {
             visit_the_library(window, round % 2 == 0);

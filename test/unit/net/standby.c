@@ -2,6 +2,7 @@
 #include "net/standby.h"
 
 #include "base/clock.h"
+#include "net/poll.h"
 #include "unit/loopback.h"
 #include "unit/unit.h"
 
@@ -59,6 +60,8 @@ static void a_muted_descriptor_wakes_nobody_and_its_events_are_free(void **state
 static void a_wake_up_earns_the_time_until_the_application_returns(void **state)
 {
     oriel_standby_t standby = begin(*state);
+    events_until_off(&standby);
+    oriel_standby_begin(&standby);
     oriel_standby_note_wake(&standby, oriel_now(), true);
     standby.spent = 0;
     standby.served_at -= ORIEL_SECOND;
@@ -66,10 +69,23 @@ static void a_wake_up_earns_the_time_until_the_application_returns(void **state)
     assert_in_range(events_until_off(&standby), 100, 999); /* what it can save up is limited */
 
     oriel_standby_begin(&standby);
-    oriel_standby_note_wake(&standby, oriel_now() - ORIEL_SECOND, false);
+    for (int wakes = 0; wakes < 1000; wakes++) {
+        oriel_standby_note_wake(&standby, oriel_now() - ORIEL_SECOND, false);
+    }
     oriel_standby_note_return(&standby);
     assert_false(oriel_standby_is_on(&standby));
     end(&standby);
+}
+
+/* It sends no open batch, so the thread must still take over. */
+static void attending_shows_to_peers_but_is_no_poll(void **state)
+{
+    oriel_lane_t *lane = ((loopback_t *)*state)->lane;
+    unsigned polls = lane->polling->polls;
+    unsigned stirs = lane->polling->stirs;
+    oriel_lane_attend(lane);
+    assert_int_equal(lane->polling->polls, polls);
+    assert_int_equal(lane->polling->stirs, stirs + 1);
 }
 
 int test_standby(void)
@@ -79,6 +95,8 @@ int test_standby(void)
                                         loopback_open, loopback_close),
         cmocka_unit_test_setup_teardown(a_wake_up_earns_the_time_until_the_application_returns,
                                         loopback_open, loopback_close),
+        cmocka_unit_test_setup_teardown(attending_shows_to_peers_but_is_no_poll, loopback_open,
+                                        loopback_close),
     };
     return RUN_SUITE(tests);
 }
