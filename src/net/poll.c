@@ -35,6 +35,17 @@ unsigned oriel_lane_serve(oriel_lane_t *lane)
     return oriel_lane_answer(lane);
 }
 
+/*
+ * The event has woken a thread that stands by, yet the scheduler has not let it run. It would stay
+ * in line until this thread's time slice ends, and could not be woken for a request meanwhile.
+ */
+static void note_event(oriel_lane_t *lane)
+{
+    if (oriel_standby_note_event(&lane->standby) && !oriel_net_is_crowded(lane->net)) {
+        sched_yield();
+    }
+}
+
 static ORIEL_INLINE unsigned answer(oriel_lane_t *lane, bool favours_mailboxes)
 {
     /* Whoever waits for what a mailbox brought should not wait for UCX too, yet UCX gets turns. */
@@ -42,7 +53,7 @@ static ORIEL_INLINE unsigned answer(oriel_lane_t *lane, bool favours_mailboxes)
     if ((events == 0 && !favours_mailboxes) || ++lane->busy_polls % BUSY_POLLS_PER_UCX_POLL == 0) {
         unsigned ucx_events = ucp_worker_progress(lane->ucp);
         if (ucx_events > 0 && !lane->thread_was_last) {
-            oriel_standby_note_event(&lane->standby);
+            note_event(lane);
         }
         events += ucx_events;
     }

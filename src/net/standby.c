@@ -86,11 +86,13 @@ void oriel_standby_note_return(oriel_standby_t *standby)
     }
 }
 
-void oriel_standby_note_event(oriel_standby_t *standby)
+bool oriel_standby_note_event(oriel_standby_t *standby)
 {
-    if (oriel_standby_is_on(standby) && !standby->muted) {
+    bool woke = oriel_standby_is_on(standby) && !standby->muted;
+    if (woke) {
         settle(standby, WAKE_COST);
     }
+    return woke;
 }
 
 void oriel_standby_mute(oriel_standby_t *standby)

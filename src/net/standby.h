@@ -61,8 +61,8 @@ void oriel_standby_note_wake(oriel_standby_t *standby, uint64_t woken_at, bool w
 /* Notes that it has the lock again after the thread. */
 void oriel_standby_note_return(oriel_standby_t *standby);
 
-/* Notes that it has polled for an event of UCX's, which the thread may have been woken for too. */
-void oriel_standby_note_event(oriel_standby_t *standby);
+/* Notes that it has polled for an event of UCX's. Returns whether that woke the thread too. */
+bool oriel_standby_note_event(oriel_standby_t *standby);
 
 /* Keeps UCX's events from waking the thread, until the next call. */
 void oriel_standby_mute(oriel_standby_t *standby);
