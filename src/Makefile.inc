@@ -139,6 +139,8 @@ liboriel_core_la_SOURCES += \
 	src/memory/gpudirect.h \
 	src/memory/heap.c \
 	src/memory/heap.h \
+	src/memory/huge_pages.c \
+	src/memory/huge_pages.h \
 	src/memory/kind.c \
 	src/memory/kind.h \
 	src/memory/maps.c \

@@ -1,6 +1,8 @@
 #include "memory/arena.h"
 
+#include "base/bytes.h"
 #include "base/error.h"
+#include "memory/huge_pages.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -63,7 +65,7 @@ static oriel_status_t cover(oriel_arena_t *arena, const oriel_extent_t *extent)
 
 static oriel_status_t map(int fd, size_t offset, size_t size, char **address_p)
 {
-    void *address = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, (off_t)offset);
+    void *address = oriel_huge_pages_map(fd, offset, size);
     if (address == MAP_FAILED) {
         return fail_with_errno("map", size);
     }
@@ -73,8 +75,10 @@ static oriel_status_t map(int fd, size_t offset, size_t size, char **address_p)
 
 oriel_status_t oriel_arena_claim(oriel_arena_t *arena, size_t size, oriel_extent_t *extent)
 {
+    size_t alignment = size >= oriel_huge_page_size() ? oriel_huge_page_size() : oriel_page_size();
+    size_t gap = oriel_range_tree_first_fit(&arena->extents, size + alignment - oriel_page_size());
     extent->size = size;
-    extent->offset = oriel_range_tree_first_fit(&arena->extents, size);
+    extent->offset = oriel_align_up(gap, alignment);
     oriel_status_t status = cover(arena, extent);
     if (status == ORIEL_OK) {
         oriel_range_tree_insert(&arena->extents, &extent->node,

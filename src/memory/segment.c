@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "base/value.h"
 #include "memory/capacity.h"
+#include "memory/huge_pages.h"
 
 #include <errno.h>
 #include <sys/mman.h>
@@ -90,6 +91,31 @@ static void touch(volatile char *address, size_t size)
     }
 }
 
+/* A huge page lies on one node, so it would undo an interleaving, whoever has asked for that. */
+static bool suits_huge_pages(const oriel_segment_t *segment, hwloc_topology_t topology)
+{
+    if (segment->size < oriel_huge_page_size() || segment->numa != ORIEL_NUMA_LOCAL) {
+        return segment->numa != ORIEL_NUMA_INTERLEAVE;
+    }
+    hwloc_membind_policy_t policy = HWLOC_MEMBIND_DEFAULT;
+    hwloc_nodeset_t nodes = hwloc_bitmap_alloc();
+    if (nodes != NULL) {
+        hwloc_get_membind(topology, nodes, &policy, HWLOC_MEMBIND_THREAD | HWLOC_MEMBIND_BYNODESET);
+    }
+    hwloc_bitmap_free(nodes);
+    return policy != HWLOC_MEMBIND_INTERLEAVE;
+}
+
+static oriel_status_t fill_shared(const oriel_segment_t *segment, oriel_supply_t *supply,
+                                  size_t start, size_t size)
+{
+    size_t offset = segment->extent.offset + start;
+    if (suits_huge_pages(segment, supply->topology)) {
+        oriel_huge_pages_fill(supply->arena.fd, offset, segment->address + start, size);
+    }
+    return oriel_arena_fill(&supply->arena, offset, size);
+}
+
 static oriel_status_t fill(oriel_segment_t *segment, oriel_supply_t *supply)
 {
     madvise(segment->address, segment->size, MADV_HUGEPAGE);
@@ -98,7 +124,7 @@ static oriel_status_t fill(oriel_segment_t *segment, oriel_supply_t *supply)
         size_t step = oriel_min(FILL_STEP, segment->size - filled);
         status = check_room(segment->size, filled);
         if (status == ORIEL_OK && segment->shared) {
-            status = oriel_arena_fill(&supply->arena, segment->extent.offset + filled, step);
+            status = fill_shared(segment, supply, filled, step);
         } else if (status == ORIEL_OK) {
             touch(segment->address + filled, step);
         }

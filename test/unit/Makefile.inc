@@ -23,6 +23,7 @@ test_unit_layers_SOURCES = \
 	test/unit/memory/arena.c \
 	test/unit/memory/fd_server.c \
 	test/unit/memory/heap.c \
+	test/unit/memory/huge_pages.c \
 	test/unit/memory/maps.c \
 	test/unit/memory/pool.c \
 	test/unit/memory/range_tree.c \

@@ -22,6 +22,7 @@ static const struct {
     {"memory/arena", test_arena},
     {"memory/fd_server", test_fd_server},
     {"memory/heap", test_heap},
+    {"memory/huge_pages", test_huge_pages},
     {"memory/maps", test_maps},
     {"memory/pool", test_pool},
     {"memory/range_tree", test_range_tree},

@@ -41,6 +41,7 @@ int test_location(void);
 int test_arena(void);
 int test_fd_server(void);
 int test_heap(void);
+int test_huge_pages(void);
 int test_maps(void);
 int test_pool(void);
 int test_range_tree(void);
