@@ -12,7 +12,11 @@ void use_group(oriel_group_t *group, const int *world_ranks, int count)
     CHECK_OK(oriel_group_allgather(group, &job.rank, sizeof(int), gathered));
     CHECK_BYTES(gathered, world_ranks, (size_t)count * sizeof(int));
 
-    window_t *window = window_open_with((window_options_t){.size = 3000, .group = group});
+    /*
+     * The window is too small to reuse a control block's memory. ThreadSanitizer could not see that
+     * a thread's last signal to that block precedes, through the peer, another's put to the window.
+     */
+    window_t *window = window_open_with((window_options_t){.size = 200, .group = group});
     check_window_works(window);
     window_close(window);
 }
