@@ -29,10 +29,11 @@ struct oriel_peer {
     oriel_endpoint_t *_Atomic endpoints; /* a chain, to which each lane adds its own */
     uint64_t node_id;                    /* the same for all that share memory with it */
     bool same_node;
-    bool near;                        /* on this node, and both sides share memory */
-    atomic_bool allows_copies;        /* the kernel lets us copy to and from it */
-    atomic_bool asked;                /* for its progress thread, since its last reply */
-    atomic_uint presence;             /* see oriel_peer_note_present() */
+    bool near;                 /* on this node, and both sides share memory */
+    atomic_bool allows_copies; /* the kernel lets us copy to and from it */
+    atomic_bool asked;         /* for its progress thread, since its last reply */
+    atomic_uchar lateness;     /* rises with each such request, and falls whenever it is present */
+    atomic_uint presence;      /* see oriel_peer_note_present() */
     oriel_polling_t *_Atomic polling; /* NULL unless its memory has been mapped */
 
     /* The first lane's lock guards these. */
@@ -148,6 +149,10 @@ static inline unsigned oriel_peer_polls(const oriel_peer_t *peer)
 /* It has polled during work of about `time` nanoseconds. */
 static inline void oriel_peer_note_present(oriel_peer_t *peer, size_t time)
 {
+    unsigned char lateness = oriel_peek(&peer->lateness);
+    if (ORIEL_UNLIKELY(lateness > 0)) {
+        oriel_poke(&peer->lateness, (unsigned char)(lateness - 1));
+    }
     unsigned presence = oriel_peek(&peer->presence);
     if (presence < ORIEL_ABSENCE_COST) {
         oriel_poke(&peer->presence, presence + (unsigned)oriel_min(time, ORIEL_ABSENCE_COST));
@@ -159,6 +164,20 @@ static inline void oriel_peer_note_absent(oriel_peer_t *peer)
     if (oriel_peek(&peer->presence) != 0) {
         oriel_poke(&peer->presence, 0);
     }
+}
+
+/* Its progress thread is being asked for. */
+static inline void oriel_peer_note_late(oriel_peer_t *peer)
+{
+    oriel_peer_note_absent(peer);
+    oriel_poke(&peer->asked, true);
+    oriel_poke(&peer->lateness, (unsigned char)oriel_min(oriel_peek(&peer->lateness) + 1U, 6));
+}
+
+/* Whether it computes for so long at a time that a message would need its progress thread. */
+static inline bool oriel_peer_stays_away(const oriel_peer_t *peer)
+{
+    return oriel_peek(&peer->lateness) >= 3 || !oriel_peer_has_polled(peer);
 }
 
 /* A reply that did not have to be asked for shows that it is there. */

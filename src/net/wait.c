@@ -31,8 +31,7 @@ void oriel_net_run_host(const oriel_net_t *net)
 
 static void ask_for_thread(oriel_peer_t *server)
 {
-    oriel_peer_note_absent(server);
-    oriel_poke(&server->asked, true);
+    oriel_peer_note_late(server);
     if (!oriel_polling_wake(server->polling) && oriel_peer_has_polled(server)) {
         oriel_lane_t *lane = server->net->lanes[0];
         oriel_lane_enter(lane);

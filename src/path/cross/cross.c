@@ -123,14 +123,19 @@ static ORIEL_INLINE bool may_take(const oriel_target_t *target, bool is_small, b
            !((suits_message || atomic) && oriel_target_is_busy(target));
 }
 
-/* Whether finding the rows costs the kernel less than to wait for the target would. */
-static bool has_few_rows(const oriel_access_t *access)
+static bool is_read_in_one_piece(const oriel_access_t *access)
 {
     size_t width = (size_t)access->span.high - (size_t)access->span.low;
-    size_t rows_max = WAIT_TIME / ROW_TIME + access->end / ORIEL_CROSS_ROW_COST;
-    if (access->source_end == 0 && width <= ORIEL_CROSS_SPAN_MAX) {
-        rows_max = ORIEL_CROSS_ROWS_MAX; /* they are read in one piece */
-    }
+    return access->source_end == 0 && width <= ORIEL_CROSS_SPAN_MAX;
+}
+
+/* Whether finding the rows costs the kernel less than to wait for the target would. */
+static bool has_few_rows(const oriel_target_t *target, const oriel_access_t *access)
+{
+    size_t wait = oriel_peer_stays_away(oriel_target_peer(target)) ? ORIEL_ABSENCE_COST : WAIT_TIME;
+    size_t rows_max = is_read_in_one_piece(access)
+                          ? ORIEL_CROSS_ROWS_MAX
+                          : wait / ROW_TIME + access->end / ORIEL_CROSS_ROW_COST;
     return oriel_stream_rows(access->layout, access->end, rows_max) <= rows_max;
 }
 
@@ -164,7 +169,7 @@ static oriel_status_t access_across(oriel_target_t *target, oriel_stack_t below,
 {
     bool atomic = oriel_access_is_atomic(access);
     bool is_small = atomic || access->end <= MESSAGE_MAX || !oriel_access_is_contiguous(access);
-    return may_take(target, is_small, atomic) && has_few_rows(access) &&
+    return may_take(target, is_small, atomic) && has_few_rows(target, access) &&
                    !is_one_of_many(target, access)
                ? access_by_kernel(target, below, access)
                : oriel_stack_access(target, below, access);

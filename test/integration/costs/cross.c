@@ -65,6 +65,13 @@ static void access_columns(window_t *window)
         CHECK_EQ(words[i], i * STRIDE + (i < 10 ? 1007 : 1000));
     }
     CHECK_EQ(get_word(window, 1, 1), 1);
+    take_costs();
+
+    /* Whether by asking for its thread or by seeing it take over, this rank learns not to wait. */
+    int tries = 1;
+    while (kernel_copies_for_column(window, 40, 1) != 3) {
+        CHECK(++tries < 1000);
+    }
 }
 
 static void few_or_close_rows_take_one_system_call(void)
