@@ -127,6 +127,25 @@ static void misaligned_accumulates_lose_nothing(void)
     contend_at(60 * KIB - 1);
 }
 
+/* One word takes a seat and two take the stripe. They meet only if both ranks go very fast. */
+static void words_and_rows_lose_nothing(void)
+{
+    const int64_t ones[] = {1, 1};
+    window_t *window = window_open_zeroed(sizeof(ones));
+    bool fast = !SANITIZED && path_to(window->handle, 0) == ORIEL_PATH_DIRECT;
+    int64_t rounds = fast ? 200000 : 100;
+    epoch_begin(window, 0);
+    board_barrier(job.context);
+    for (int64_t round = 0; round < rounds; round++) {
+        CHECK_OK(oriel_accumulate(window->handle, ones, 1 + (size_t)job.rank % 2, ORIEL_INT64,
+                                  ORIEL_OP_SUM, 0, at(window, 0, 0)));
+    }
+    fetch_word(window, ORIEL_OP_SUM, -rounds, 0, 0);
+    epoch_end(window);
+    CHECK_EQ(own_word(window, 0), 0);
+    window_close(window);
+}
+
 static void neighbouring_narrow_counters_stay_apart(void)
 {
     const size_t rounds = 200;
@@ -242,6 +261,7 @@ const test_case_t atomicity_cases[] = {
     {CASE(swaps_and_sums_count_together), .flavors = ALL_FLAVORS},
     {CASE(accumulates_of_all_shapes_lose_nothing), .flavors = ALL_FLAVORS},
     {CASE(misaligned_accumulates_lose_nothing), .flavors = ALL_FLAVORS},
+    {CASE(words_and_rows_lose_nothing), .flavors = ALLOCATE, .min_ranks = 2},
     {CASE(neighbouring_narrow_counters_stay_apart), .flavors = ALL_FLAVORS, .syncs = POST_START},
     {CASE(atomic_reads_see_whole_elements), .flavors = ALL_FLAVORS, .min_ranks = 2},
     {CASE(accumulates_keep_their_order_across_sizes), .flavors = ALL_FLAVORS,
