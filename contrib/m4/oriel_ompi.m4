@@ -57,7 +57,7 @@ AS_IF([test -n "$OMPI_MPICC" &&
 # Checks the release and the headers, or sets oriel_problem.
 AC_DEFUN([_ORIEL_OMPI_TRY], [
 oriel_saved_CPPFLAGS=$CPPFLAGS oriel_saved_LIBS=$LIBS
-CPPFLAGS="-D_GNU_SOURCE -I$srcdir/src/ompi $OMPI_CFLAGS $PMIX_CFLAGS $HWLOC_CFLAGS $CPPFLAGS"
+CPPFLAGS="-D_GNU_SOURCE -I$srcdir/src/mpi/ompi $OMPI_CFLAGS $PMIX_CFLAGS $HWLOC_CFLAGS $CPPFLAGS"
 LIBS="$OMPI_LIBS $LIBS"
 AC_MSG_CHECKING([for the release of Open MPI's headers])
 AC_COMPUTE_INT([oriel_release],

@@ -16,7 +16,7 @@ expect 0 ' 2.50 ' awk -v round_trip=4 -f "$top_srcdir/contrib/compare/table.awk"
 (($(lscpu --parse=CORE | grep -v '^#' | sort -u | wc -l) > 1)) || skip "it needs two cores"
 
 compare=("$top_srcdir/contrib/compare/compare" --runs 1
-    --component "$top_builddir/src/ompi/.libs/mca_osc_oriel.so")
+    --component "$top_builddir/src/mpi/ompi/.libs/mca_osc_oriel.so")
 expect 2 'matches none of the peers' "${compare[@]}" --only nobody
 expect 2 "kernels has no case 'put_8B'" "${compare[@]}" put_8B
 expect 2 'runs on two ranks' "${compare[@]}" --program calls --ranks 3

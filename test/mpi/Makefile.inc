@@ -59,13 +59,13 @@ test_mpi_unmaps_CPPFLAGS = $(test_mpi_libharness_la_CPPFLAGS) $(UCX_CFLAGS)
 test_mpi_unmaps_LDADD = $(test_mpi_jobs_LDADD) -ldl
 
 # The component again, built for another layout of communicators than the host has.
-test_mpi_shifted_mca_osc_oriel_la_SOURCES = $(src_ompi_mca_osc_oriel_la_SOURCES) test/mpi/shifted.h
+test_mpi_shifted_mca_osc_oriel_la_SOURCES = $(src_mpi_ompi_mca_osc_oriel_la_SOURCES) test/mpi/shifted.h
 test_mpi_shifted_mca_osc_oriel_la_SHORTNAME = shifted
-test_mpi_shifted_mca_osc_oriel_la_CPPFLAGS = $(src_ompi_mca_osc_oriel_la_CPPFLAGS) \
+test_mpi_shifted_mca_osc_oriel_la_CPPFLAGS = $(src_mpi_ompi_mca_osc_oriel_la_CPPFLAGS) \
 	-include $(srcdir)/test/mpi/shifted.h
-test_mpi_shifted_mca_osc_oriel_la_CFLAGS = $(src_ompi_mca_osc_oriel_la_CFLAGS) -O0 -g0
-test_mpi_shifted_mca_osc_oriel_la_LIBADD = $(src_ompi_mca_osc_oriel_la_LIBADD)
-test_mpi_shifted_mca_osc_oriel_la_LDFLAGS = $(src_ompi_mca_osc_oriel_la_LDFLAGS) -rpath /nowhere
+test_mpi_shifted_mca_osc_oriel_la_CFLAGS = $(src_mpi_ompi_mca_osc_oriel_la_CFLAGS) -O0 -g0
+test_mpi_shifted_mca_osc_oriel_la_LIBADD = $(src_mpi_ompi_mca_osc_oriel_la_LIBADD)
+test_mpi_shifted_mca_osc_oriel_la_LDFLAGS = $(src_mpi_ompi_mca_osc_oriel_la_LDFLAGS) -rpath /nowhere
 
 .PHONY: check-mpi
 check-mpi:

@@ -9,7 +9,7 @@ source "${top_srcdir:?}/test/contrib/common.sh"
 
 # shellcheck disable=SC2034 # These are for the scripts that source this one.
 cases=$top_builddir/test/mpi/cases jobs=$top_builddir/test/mpi/jobs
-component_path=$top_builddir/src/ompi/.libs:SYSTEM_DEFAULT
+component_path=$top_builddir/src/mpi/ompi/.libs:SYSTEM_DEFAULT
 
 if [[ $OMPI_SERIES == 4.1 ]]; then
     export LAUNCHER=mpirun MPIRUN=$OMPI_LAUNCHER
