@@ -91,6 +91,34 @@ void *oriel_memory_address(const oriel_memory_t *memory);
  */
 oriel_status_t oriel_memory_free(oriel_memory_t *memory);
 
+/**
+ * @brief Allocate @p size bytes that behave like malloc()'s, and that windows can share. Local.
+ *
+ * This is MPI_Alloc_mem(). If a create window exposes the memory, or a dynamic window has it
+ * attached, ranks on the node reach it by loads and stores (the direct path). The contents are
+ * undefined. Thread safe.
+ *
+ * @param context    The context whose windows may share the memory.
+ * @param size       Number of bytes. With 0, the address is still unique and can be freed.
+ * @param alignment  A power of two up to 1 GiB, or 0. Memory is always aligned to 64 bytes or more.
+ * @param base_p     The address of a pointer, which is set to the first byte.
+ *
+ * @retval ORIEL_ERR_NO_MEMORY      The machine has too little memory.
+ * @retval ORIEL_ERR_SHARED_MEMORY  A limit on shared memory was reached.
+ */
+oriel_status_t oriel_alloc_mem(oriel_context_t *context, size_t size, size_t alignment,
+                               void *base_p);
+
+/**
+ * @brief Free memory from oriel_alloc_mem(). Local and thread safe.
+ *
+ * No window may still expose the memory, and no operation may still use it.
+ *
+ * @retval ORIEL_ERR_ARGUMENT  No such allocation of this context starts at @p base. Nothing has
+ *                             changed, so a caller may go on to try another allocator.
+ */
+oriel_status_t oriel_free_mem(oriel_context_t *context, void *base);
+
 /** @brief The kind of @p memory, such as "host" or "cuda"; NULL if @p memory is NULL. */
 const char *oriel_memory_kind(const oriel_memory_t *memory);
 

@@ -139,3 +139,38 @@ oriel_status_t oriel_memory_free(oriel_memory_t *memory)
     oriel_pages_reclaim(&context->windows, range);
     return ORIEL_OK;
 }
+
+oriel_status_t oriel_alloc_mem(oriel_context_t *context, size_t size, size_t alignment,
+                               void *base_p)
+{
+    if (context == NULL || base_p == NULL) {
+        return oriel_blame(__func__, oriel_fail_null(context == NULL ? "context" : "base_p"));
+    }
+    const oriel_memory_params_t params = {.field_mask = ORIEL_MEMORY_FIELD_ALIGNMENT,
+                                          .alignment = oriel_max(alignment, 1)};
+    oriel_block_spec_t spec = {.size = oriel_max(size, 1)};
+    oriel_memory_t *memory;
+    oriel_status_t status = take_params(context, &params, &spec);
+    if (status == ORIEL_OK) {
+        status = oriel_registry_allocate(&context->registry, &spec, &memory);
+    }
+    if (status == ORIEL_OK) {
+        void *base = oriel_memory_start(memory);
+        memcpy(base_p, &base, sizeof(base));
+    }
+    return oriel_blame(__func__, status);
+}
+
+oriel_status_t oriel_free_mem(oriel_context_t *context, void *base)
+{
+    if (context == NULL) {
+        return oriel_blame(__func__, oriel_fail_null("context"));
+    }
+    oriel_memory_t *memory = oriel_registry_allocation_at(&context->registry, base);
+    if (memory == NULL) {
+        return oriel_blame(__func__,
+                           oriel_fail(ORIEL_ERR_ARGUMENT, "no allocation starts at %p", base));
+    }
+    oriel_registry_free(memory);
+    return ORIEL_OK;
+}

@@ -161,6 +161,19 @@ void oriel_registry_free(oriel_memory_t *memory)
     release(memory);
 }
 
+oriel_memory_t *oriel_registry_allocation_at(oriel_registry_t *registry, const void *address)
+{
+    oriel_memory_t *found = NULL;
+    pthread_rwlock_rdlock(&registry->lock);
+    for (size_t i = count_up_to(registry, (uintptr_t)address);
+         found == NULL && i > 0 && registry->entries[i - 1].start == (uintptr_t)address; i--) {
+        oriel_memory_t *memory = registry->entries[i - 1].memory;
+        found = memory->block != NULL ? memory : NULL;
+    }
+    pthread_rwlock_unlock(&registry->lock);
+    return found;
+}
+
 oriel_coverage_t oriel_registry_find(oriel_registry_t *registry, const void *address, size_t size)
 {
     oriel_coverage_t found = {0};

@@ -44,6 +44,9 @@ oriel_status_t oriel_registry_register(oriel_registry_t *registry, void *address
                                        oriel_mapping_t mapping, oriel_memory_t **memory_p);
 void oriel_registry_free(oriel_memory_t *memory);
 
+/* The allocation that starts at `address`, or NULL. */
+oriel_memory_t *oriel_registry_allocation_at(oriel_registry_t *registry, const void *address);
+
 /* What covers all the `size` bytes at `address`. All zero if nothing does. */
 typedef struct oriel_coverage {
     const oriel_block_t *block; /* if it is allocated memory */
