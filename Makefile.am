@@ -25,6 +25,7 @@ dist_check_SCRIPTS =
 dist_man_MANS =
 BUILT_SOURCES =
 CLEANFILES =
+DISTCLEANFILES = mpi-headers/*/mpi.h
 TESTS =
 EXTRA_DIST = NEWS.md .ci .clang-format .clang-tidy autogen.sh src/liboriel.map \
 	contrib/check contrib/checks contrib/launch contrib/lib contrib/packages \

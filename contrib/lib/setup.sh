@@ -48,16 +48,27 @@ install_packages() {
         die "could not install the packages; as root, run: apt-get install ${missing[*]}"
 }
 
-# Puts prterun where contrib/launch looks for it last. Debian 12 has no package with it.
+# Where conda-forge's MPIs go. contrib/launch looks for prterun in the first.
+openmpi5=${XDG_CACHE_HOME:-$HOME/.cache}/oriel/openmpi5
+mpich5=${XDG_CACHE_HOME:-$HOME/.cache}/oriel/mpich5
+
+# install_from_conda PREFIX PACKAGE PROGRAM: unless PREFIX has that program, or micromamba is missing.
+install_from_conda() {
+    [[ ! -x $1/bin/$3 ]] && command -v micromamba >/dev/null || return 0
+    say "Installing conda-forge's $2, for its $3, in $1"
+    micromamba create --yes --quiet --prefix "$1" --override-channels --channel conda-forge "$2" ||
+        say "micromamba could not install it"
+}
+
+# Debian 12 has no package with prterun.
 install_prterun() {
-    local prefix=${XDG_CACHE_HOME:-$HOME/.cache}/oriel/openmpi5
-    if [[ $(contrib/launch --list) == *prterun* || -v PRTERUN ]] ||
-        ! command -v micromamba >/dev/null; then
-        return
-    fi
-    say "Installing conda-forge's openmpi 5, for its prterun, in $prefix"
-    micromamba create --yes --quiet --prefix "$prefix" --override-channels \
-        --channel conda-forge openmpi=5 || say "micromamba could not install it"
+    [[ $(contrib/launch --list) == *prterun* || -v PRTERUN ]] ||
+        install_from_conda "$openmpi5" openmpi=5 prterun
+}
+
+# Nor has it an MPI with the standard ABI.
+install_mpi_abi() {
+    command -v mpicc_abi >/dev/null || install_from_conda "$mpich5" mpich=5 mpicc_abi
 }
 
 # Generates configure if need be, and sets $source to a tree that can be built from elsewhere.

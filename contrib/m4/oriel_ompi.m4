@@ -4,7 +4,8 @@
 AC_DEFUN([ORIEL_OMPI], [
 AC_ARG_WITH([ompi],
     [AS_HELP_STRING([--with-ompi=DIR],
-        [build the component for the Open MPI below DIR (default: if one is on PATH)])],
+        [build the component and the layer for the Open MPI below DIR (default: if one is on
+         PATH)])],
     [], [with_ompi=check])
 AC_ARG_VAR([OMPI_CFLAGS], [flags that find Open MPI's development headers, if its mpicc does not])
 
@@ -18,9 +19,10 @@ AS_IF([test -z "$oriel_problem"], [_ORIEL_OMPI_TRY])
 AS_IF([test -z "$oriel_problem" && test "$enable_shared" = no],
     [oriel_problem="it is a shared object, and --disable-shared was given"])
 
+# --with-ompi is content with the layer, so it is ORIEL_LAYERS that stops if there is neither.
+oriel_component_problem=$oriel_problem
 AS_IF([test -z "$oriel_problem"], [oriel_found="for Open MPI $OMPI_SERIES"],
-    [test "$with_ompi" = check || test "$with_ompi" = no], [oriel_found="no; $oriel_problem"],
-    [AC_MSG_ERROR([cannot build the Open MPI component: $oriel_problem])])
+    [oriel_found="no; $oriel_problem"])
 AM_CONDITIONAL([HAVE_OMPI], [test -z "$oriel_problem"])
 ORIEL_SUMMARY([Open MPI component], [$oriel_found])
 AC_SUBST([OMPI_LIBS])
