@@ -25,6 +25,7 @@ ORIEL_REQUIRE([UCX], [ucx], [1.13], [ucp/api/ucp.h], [ucp_init_version], [-lucp 
     [UCP_API_VERSION >= UCP_VERSION(1, 13)], [libucx-dev], [ucx-devel])
 ORIEL_REQUIRE([PMIx], [pmix], [4.2], [pmix.h], [PMIx_Init], [-lpmix],
     [PMIX_NUMERIC_VERSION >= 0x00040200], [libpmix-dev], [pmix-devel])
+ORIEL_LOADED_LATER([PMIX], [pmix], [PMIx_Init])
 ORIEL_REQUIRE([hwloc], [hwloc], [2.0], [hwloc.h], [hwloc_topology_init], [-lhwloc],
     [HWLOC_API_VERSION >= 0x00020000], [libhwloc-dev], [hwloc-devel])
 ORIEL_CMOCKA

@@ -289,6 +289,8 @@ liboriel_core_la_SOURCES += \
 	src/runtime/launcher.h \
 	src/runtime/location.c \
 	src/runtime/location.h \
+	src/runtime/pmix_library.c \
+	src/runtime/pmix_library.h \
 	src/window/attach.c \
 	src/window/attach.h \
 	src/window/exposure.c \

@@ -89,6 +89,22 @@ Oriel needs $1 $3 or later. Install the package $8 (Debian, Ubuntu) or $9
 ORIEL_SUMMARY([$1], [$oriel_found])
 ])
 
+# ORIEL_LOADED_LATER(PREFIX, LIBRARY, FUNCTION)
+# Follows ORIEL_REQUIRE for a library that Oriel opens at run time. Sets PREFIX_SONAME, the name that
+# linking libLIBRARY would record, and PREFIX_LIBDIR.
+AC_DEFUN([ORIEL_LOADED_LATER], [
+AC_MSG_CHECKING([for the run-time name of lib$2])
+oriel_saved_LIBS=$LIBS LIBS="$$1_LIBS $LIBS" $1_SONAME=
+AC_LINK_IFELSE([AC_LANG_CALL([], [$3])], [
+    $1_SONAME=$($OBJDUMP -p conftest$EXEEXT | $SED -n 's/^ *NEEDED  *\(lib$2[[.-]].*\)/\1/p')])
+LIBS=$oriel_saved_LIBS
+AC_MSG_RESULT([${$1_SONAME:-none}])
+AS_IF([test -z "$$1_SONAME"], [AC_MSG_ERROR([lib$2 ($oriel_found) is not a shared library.
+Oriel loads it at run time. Name an installation that has lib$2.so with --with-$2=DIR.])])
+AC_SUBST([$1_SONAME])
+AC_SUBST([$1_LIBDIR], [$oriel_libdir])
+])
+
 # ORIEL_CMOCKA
 # Only the unit tests need it, but leaving them out has to be asked for.
 AC_DEFUN([ORIEL_CMOCKA], [

@@ -42,7 +42,7 @@ typedef struct oriel_context_params {
 
     /**
      * Non-zero if Oriel is embedded in another library, the host, such as an MPI library. The
-     * context then never calls PMIx and has no world group: the host supplies groups with
+     * context then never loads PMIx and has no world group: the host supplies groups with
      * oriel_group_create_hosted().
      */
     int hosted;
@@ -85,7 +85,7 @@ typedef struct oriel_context_params {
  *
  * @retval ORIEL_ERR_SETTING    A setting is unknown or has a bad value, or the ranks disagree.
  * @retval ORIEL_ERR_TRANSPORT  UCX could not start.
- * @retval ORIEL_ERR_RUNTIME    PMIx failed, or the launcher does not support it.
+ * @retval ORIEL_ERR_RUNTIME    PMIx cannot be loaded or failed, or the launcher lacks it.
  */
 oriel_status_t oriel_context_open(const oriel_context_params_t *params,
                                   oriel_context_t **context_p);
@@ -134,6 +134,7 @@ oriel_status_t oriel_context_get_setting(const oriel_context_t *context, const c
  *               "tcp/lo"), "memory_kinds" or "numa_nodes", which are comma-separated lists.
  *
  * @retval ORIEL_ERR_ARGUMENT  There is no such topic.
+ * @retval ORIEL_ERR_RUNTIME   "pmix_version" loads PMIx, even for a hosted context, and could not.
  * @retval ORIEL_ERR_TRUNCATE  The value does not fit.
  */
 oriel_status_t oriel_context_describe(const oriel_context_t *context, const char *topic,

@@ -12,8 +12,12 @@ static oriel_status_t add_ucx_version(const oriel_context_t *context, oriel_text
 static oriel_status_t add_pmix_version(const oriel_context_t *context, oriel_text_t *text)
 {
     (void)context;
-    oriel_text_add(text, "%s", oriel_job_library_version());
-    return ORIEL_OK;
+    const char *version;
+    oriel_status_t status = oriel_job_library_version(&version);
+    if (status == ORIEL_OK) {
+        oriel_text_add(text, "%s", version);
+    }
+    return status;
 }
 
 static oriel_status_t add_hwloc_version(const oriel_context_t *context, oriel_text_t *text)

@@ -1,10 +1,12 @@
 #include "runtime/deaths.h"
 
 #include "base/error.h"
+#include "runtime/pmix_library.h"
 
-#include <pmix.h>
 #include <pthread.h>
+#include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* Like the connection to PMIx, this lasts as long as the process. */
 static struct {
@@ -20,8 +22,9 @@ static struct {
 
 static void record(const pmix_proc_t *process)
 {
-    if (!PMIX_CHECK_NSPACE(process->nspace, deaths.job_name) ||
-        process->rank >= (pmix_rank_t)deaths.job_size) {
+    /* To PMIx, an empty name matches any job. */
+    bool in_job = process->nspace[0] == '\0' || strcmp(process->nspace, deaths.job_name) == 0;
+    if (!in_job || process->rank >= (pmix_rank_t)deaths.job_size) {
         return;
     }
     int rank = (int)process->rank;
@@ -45,7 +48,7 @@ static void on_event(size_t handler, pmix_status_t event, const pmix_proc_t *sou
     (void)results;
     (void)result_count;
     for (size_t i = 0; i < info_count; i++) {
-        if (PMIX_CHECK_KEY(&info[i], PMIX_EVENT_AFFECTED_PROC) && info[i].value.type == PMIX_PROC) {
+        if (strcmp(info[i].key, PMIX_EVENT_AFFECTED_PROC) == 0 && info[i].value.type == PMIX_PROC) {
             record(info[i].value.data.proc);
         }
     }
@@ -63,15 +66,15 @@ oriel_status_t oriel_deaths_subscribe(const char *job_name, int job_size)
     if (deaths.is_dead == NULL) {
         return oriel_fail_no_memory("the list of dead ranks");
     }
-    PMIX_LOAD_NSPACE(deaths.job_name, job_name);
+    snprintf(deaths.job_name, sizeof(deaths.job_name), "%s", job_name);
     deaths.job_size = job_size;
-    pmix_status_t handler =
-        PMIx_Register_event_handler(events, ORIEL_COUNT_OF(events), NULL, 0, on_event, NULL, NULL);
+    pmix_status_t handler = oriel_pmix()->Register_event_handler(events, ORIEL_COUNT_OF(events),
+                                                                 NULL, 0, on_event, NULL, NULL);
     if (handler < 0) {
         free(deaths.is_dead);
         deaths.job_size = 0;
         return oriel_fail(ORIEL_ERR_RUNTIME, "PMIx could not register for events: %s",
-                          PMIx_Error_string(handler));
+                          oriel_pmix()->Error_string(handler));
     }
     return ORIEL_OK;
 }

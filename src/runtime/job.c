@@ -5,13 +5,14 @@
 #include "base/error.h"
 #include "runtime/deaths.h"
 #include "runtime/launcher.h"
+#include "runtime/pmix_library.h"
 
 #include <inttypes.h>
-#include <pmix.h>
 #include <pthread.h>
 #include <semaphore.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 /* How long a wait for PMIx sleeps between chances to serve peers. PMIx's thread needs the core. */
@@ -50,7 +51,7 @@ static oriel_status_t check(pmix_status_t status, const char *action)
     }
     pmix.failed = true;
     return oriel_fail(ORIEL_ERR_RUNTIME, "PMIx could not %s: %s", action,
-                      PMIx_Error_string(status));
+                      oriel_pmix()->Error_string(status));
 }
 
 /* PMIx cannot tell the others that a rank has given up, so a rank waits for a shortage to pass. */
@@ -73,14 +74,18 @@ static pmix_status_t get(pmix_rank_t rank, const char *key, pmix_value_t **value
     int attempts = 0;
     do {
         /* Only this node's server is asked: a blocking call to another could last for ever. */
-        status = PMIx_Get(&owner, key, &pmix.immediate, 1, value_p);
+        status = oriel_pmix()->Get(&owner, key, &pmix.immediate, 1, value_p);
     } while (try_again(status, &attempts));
     return status;
 }
 
+/* Oriel reads only numbers and bytes. PMIx's releases share no call that frees a value. */
 static void release(pmix_value_t *value)
 {
-    PMIX_VALUE_RELEASE(value);
+    if (value->type == PMIX_BYTE_OBJECT) {
+        free(value->data.bo.bytes);
+    }
+    free(value);
 }
 
 /*
@@ -91,7 +96,7 @@ static void release(pmix_value_t *value)
 static void disconnect_at_exit(void)
 {
     if (pmix.connected == getpid() && pmix.users == 0 && !pmix.left_waiting) {
-        PMIx_Finalize(NULL, 0);
+        oriel_pmix()->Finalize(NULL, 0);
     }
 }
 
@@ -115,15 +120,17 @@ static oriel_status_t learn_job(void)
 
 static oriel_status_t connect_to_launcher(void)
 {
-    oriel_status_t status =
-        pmix.initialised ? ORIEL_OK : check(PMIx_Init(&pmix.self, NULL, 0), "reach the launcher");
+    oriel_status_t status = oriel_pmix_load();
+    if (status == ORIEL_OK && !pmix.initialised) {
+        status = check(oriel_pmix()->Init(&pmix.self, NULL, 0), "reach the launcher");
+    }
     if (status != ORIEL_OK) {
         return status;
     }
     pmix.initialised = true;
     const bool yes = true;
-    PMIx_Info_load(&pmix.collect, PMIX_COLLECT_DATA, &yes, PMIX_BOOL);
-    PMIx_Info_load(&pmix.immediate, PMIX_IMMEDIATE, &yes, PMIX_BOOL);
+    oriel_pmix()->Info_load(&pmix.collect, PMIX_COLLECT_DATA, &yes, PMIX_BOOL);
+    oriel_pmix()->Info_load(&pmix.immediate, PMIX_IMMEDIATE, &yes, PMIX_BOOL);
     status = learn_job();
     if (status != ORIEL_OK) {
         return status;
@@ -202,7 +209,7 @@ static oriel_status_t fence(bool collect, oriel_job_idle_t idle, void *idle_arg)
     pmix_status_t started;
     int attempts = 0;
     do {
-        started = PMIx_Fence_nb(NULL, 0, info, collect ? 1 : 0, on_answer, NULL);
+        started = oriel_pmix()->Fence_nb(NULL, 0, info, collect ? 1 : 0, on_answer, NULL);
     } while (try_again(started, &attempts));
     if (started != PMIX_SUCCESS) {
         return started == PMIX_OPERATION_SUCCEEDED ? ORIEL_OK : check(started, "start a fence");
@@ -217,8 +224,8 @@ static oriel_status_t publish(const char *key, const void *data, size_t size)
     pmix_status_t status;
     int attempts = 0;
     do {
-        status = PMIx_Put(PMIX_GLOBAL, key, &value);
-        status = status == PMIX_SUCCESS ? PMIx_Commit() : status;
+        status = oriel_pmix()->Put(PMIX_GLOBAL, key, &value);
+        status = status == PMIX_SUCCESS ? oriel_pmix()->Commit() : status;
     } while (try_again(status, &attempts));
     return check(status, "publish a value");
 }
@@ -231,7 +238,7 @@ static oriel_status_t send_for(int rank, oriel_job_idle_t idle, void *idle_arg)
     pmix_status_t asked;
     int attempts = 0;
     do {
-        asked = PMIx_Get_nb(&pmix.owner, pmix.key, NULL, 0, on_value, NULL);
+        asked = oriel_pmix()->Get_nb(&pmix.owner, pmix.key, NULL, 0, on_value, NULL);
     } while (try_again(asked, &attempts));
     return asked == PMIX_SUCCESS ? await_answer(idle, idle_arg) : check(asked, "ask for a value");
 }
@@ -251,7 +258,7 @@ static oriel_status_t fetch_value(int rank, oriel_job_idle_t idle, void *idle_ar
     if (found != PMIX_SUCCESS) {
         pmix.failed = true;
         return oriel_fail(ORIEL_ERR_RUNTIME, "PMIx has no value from rank %d: %s", rank,
-                          PMIx_Error_string(found));
+                          oriel_pmix()->Error_string(found));
     }
     return ORIEL_OK;
 }
@@ -414,7 +421,11 @@ bool oriel_job_abandon(void)
     return leaves;
 }
 
-const char *oriel_job_library_version(void)
+oriel_status_t oriel_job_library_version(const char **version_p)
 {
-    return PMIx_Get_version();
+    oriel_status_t status = oriel_pmix_load();
+    if (status == ORIEL_OK) {
+        *version_p = oriel_pmix()->Get_version();
+    }
+    return status;
 }

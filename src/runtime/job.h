@@ -49,6 +49,7 @@ oriel_status_t oriel_job_exchange_alike(const oriel_job_t *job, const void *mine
  */
 bool oriel_job_abandon(void);
 
-const char *oriel_job_library_version(void);
+/* This loads PMIx. */
+oriel_status_t oriel_job_library_version(const char **version_p);
 
 #endif

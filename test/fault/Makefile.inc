@@ -7,7 +7,7 @@ EXTRA_DIST += test/fault/configurations
 check_PROGRAMS += test/fault/sweep
 test_fault_sweep_CPPFLAGS = $(PUBLIC_CPPFLAGS) $(UCX_CFLAGS) $(PMIX_CFLAGS) $(HWLOC_CFLAGS)
 test_fault_sweep_LDADD = test/integration/libharness.la test/fault/liboriel_faulty.a \
-	$(liboriel_core_la_LIBADD) -ldl
+	$(liboriel_core_la_LIBADD) $(PMIX_LIBS)
 test_fault_sweep_DEPENDENCIES = test/integration/libharness.la test/fault/liboriel_faulty.a
 test_fault_sweep_LDFLAGS = -no-install
 test_fault_sweep_SOURCES = \

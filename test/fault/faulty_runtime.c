@@ -2,15 +2,12 @@
 #include "fault.h"
 #include "holdings.h"
 
+#include <dlfcn.h>
 #include <hwloc.h>
 #include <pmix.h>
+#include <string.h>
 
-STAND_IN(PMIx_Init);
-STAND_IN(PMIx_Register_event_handler);
-STAND_IN(PMIx_Put);
-STAND_IN(PMIx_Commit);
-STAND_IN(PMIx_Fence_nb);
-STAND_IN(PMIx_Get);
+STAND_IN(dlsym);
 STAND_IN(hwloc_topology_init);
 STAND_IN(hwloc_topology_set_all_types_filter);
 STAND_IN(hwloc_topology_set_flags);
@@ -18,15 +15,15 @@ STAND_IN(hwloc_topology_load);
 STAND_IN(hwloc_topology_destroy);
 STAND_IN(hwloc_set_area_membind);
 
-pmix_status_t faulty_PMIx_Init(pmix_proc_t *self, pmix_info_t *info, size_t count)
+static pmix_status_t faulty_PMIx_Init(pmix_proc_t *self, pmix_info_t *info, size_t count)
 {
     return fault_strikes("PMIx_Init") ? PMIX_ERR_NOMEM : PMIx_Init(self, info, count);
 }
 
-pmix_status_t faulty_PMIx_Register_event_handler(pmix_status_t *events, size_t event_count,
-                                                 pmix_info_t *info, size_t info_count,
-                                                 pmix_notification_fn_t handler,
-                                                 pmix_hdlr_reg_cbfunc_t callback, void *arg)
+static pmix_status_t faulty_PMIx_Register_event_handler(pmix_status_t *events, size_t event_count,
+                                                        pmix_info_t *info, size_t info_count,
+                                                        pmix_notification_fn_t handler,
+                                                        pmix_hdlr_reg_cbfunc_t callback, void *arg)
 {
     return fault_strikes("PMIx_Register_event_handler")
                ? PMIX_ERR_NOMEM
@@ -34,29 +31,50 @@ pmix_status_t faulty_PMIx_Register_event_handler(pmix_status_t *events, size_t e
                                              callback, arg);
 }
 
-pmix_status_t faulty_PMIx_Put(pmix_scope_t scope, const char *key, pmix_value_t *value)
+static pmix_status_t faulty_PMIx_Put(pmix_scope_t scope, const char *key, pmix_value_t *value)
 {
     return fault_strikes("PMIx_Put") ? PMIX_ERR_NOMEM : PMIx_Put(scope, key, value);
 }
 
-pmix_status_t faulty_PMIx_Commit(void)
+static pmix_status_t faulty_PMIx_Commit(void)
 {
     return fault_strikes("PMIx_Commit") ? PMIX_ERR_NOMEM : PMIx_Commit();
 }
 
-pmix_status_t faulty_PMIx_Fence_nb(const pmix_proc_t *ranks, size_t rank_count,
-                                   const pmix_info_t *info, size_t info_count,
-                                   pmix_op_cbfunc_t callback, void *arg)
+static pmix_status_t faulty_PMIx_Fence_nb(const pmix_proc_t *ranks, size_t rank_count,
+                                          const pmix_info_t *info, size_t info_count,
+                                          pmix_op_cbfunc_t callback, void *arg)
 {
     return fault_strikes("PMIx_Fence_nb")
                ? PMIX_ERR_NOMEM
                : PMIx_Fence_nb(ranks, rank_count, info, info_count, callback, arg);
 }
 
-pmix_status_t faulty_PMIx_Get(const pmix_proc_t *owner, const char *key, const pmix_info_t *info,
-                              size_t count, pmix_value_t **value_p)
+static pmix_status_t faulty_PMIx_Get(const pmix_proc_t *owner, const char *key,
+                                     const pmix_info_t *info, size_t count, pmix_value_t **value_p)
 {
     return fault_strikes("PMIx_Get") ? PMIX_ERR_NOMEM : PMIx_Get(owner, key, info, count, value_p);
+}
+
+/* The library looks PMIx's calls up by name. */
+void *faulty_dlsym(void *restrict handle, const char *restrict name)
+{
+#define OFFER(function)                                                                            \
+    {                                                                                              \
+#function, __extension__(void *) faulty_##function                                         \
+    }
+    const struct {
+        const char *name;
+        void *stand_in;
+    } offers[] = {OFFER(PMIx_Init),     OFFER(PMIx_Register_event_handler),
+                  OFFER(PMIx_Put),      OFFER(PMIx_Commit),
+                  OFFER(PMIx_Fence_nb), OFFER(PMIx_Get)};
+    for (size_t i = 0; i < sizeof(offers) / sizeof(offers[0]); i++) {
+        if (strcmp(name, offers[i].name) == 0) {
+            return offers[i].stand_in;
+        }
+    }
+    return dlsym(handle, name);
 }
 
 int faulty_hwloc_topology_init(hwloc_topology_t *topology_p)

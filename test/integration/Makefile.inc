@@ -105,7 +105,7 @@ test_integration_watch_lanes_SOURCES = \
 
 check_PROGRAMS += test/integration/many-ranks
 test_integration_many_ranks_LDADD = test/integration/libharness.la liboriel_core.la -ldl
-test_integration_many_ranks_LDFLAGS = -no-install
+test_integration_many_ranks_LDFLAGS = -no-install -export-dynamic
 test_integration_many_ranks_SOURCES = \
 	test/integration/many/cases.h \
 	test/integration/many/main.c \

@@ -171,10 +171,9 @@ static void only_a_hosted_context_leaves_pmix_alone(void)
 {
     int (*is_initialised)(void) = NULL;
     void *symbol = dlsym(RTLD_DEFAULT, "PMIx_Initialized");
-    CHECK(symbol != NULL);
     memcpy(&is_initialised, &symbol, sizeof(symbol));
     if (getenv("PMIX_NAMESPACE") != NULL) {
-        CHECK_EQ(is_initialised() != 0, job.kind != JOB_HOSTED);
+        CHECK_EQ(symbol != NULL && is_initialised() != 0, job.kind != JOB_HOSTED);
     } else {
         skip("without a launcher there is no PMIx server to talk to");
     }

@@ -5,6 +5,11 @@ test_launch_neighbours_CPPFLAGS = $(PUBLIC_CPPFLAGS)
 test_launch_neighbours_LDADD = test/integration/libharness.la liboriel.la
 test_launch_neighbours_LDFLAGS = -no-install
 
+check_PROGRAMS += test/launch/pmix_user
+test_launch_pmix_user_CPPFLAGS = $(PUBLIC_CPPFLAGS)
+test_launch_pmix_user_LDADD = liboriel.la -ldl
+test_launch_pmix_user_LDFLAGS = -no-install
+
 check_LTLIBRARIES += test/launch/undumpable.la
 test_launch_undumpable_la_CPPFLAGS = $(PUBLIC_CPPFLAGS)
 test_launch_undumpable_la_LIBADD =
@@ -14,6 +19,7 @@ LAUNCH_TESTS = \
 	test/launch/containers.sh \
 	test/launch/containers-mpi.sh \
 	test/launch/hydra.sh \
+	test/launch/pmix.sh \
 	test/launch/schedulers.sh
 TESTS += $(LAUNCH_TESTS)
 dist_check_SCRIPTS += $(LAUNCH_TESTS) test/launch/isolation.sh

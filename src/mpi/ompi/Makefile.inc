@@ -46,7 +46,7 @@ src_mpi_ompi_mca_osc_oriel_la_SHORTNAME = osc
 src_mpi_ompi_mca_osc_oriel_la_CPPFLAGS = $(PUBLIC_CPPFLAGS) $(OMPI_CFLAGS) $(UCX_CFLAGS) \
 	$(PMIX_CFLAGS) $(HWLOC_CFLAGS)
 src_mpi_ompi_mca_osc_oriel_la_CFLAGS = $(AM_CFLAGS) -fvisibility=hidden
-src_mpi_ompi_mca_osc_oriel_la_LIBADD = liboriel_core.la $(UCX_LIBS) -lucm $(OMPI_LIBS)
+src_mpi_ompi_mca_osc_oriel_la_LIBADD = liboriel_core.la $(UCX_LIBS) -lucm $(OMPI_LIBS) $(PMIX_LIBS)
 
 # UCX does not survive being unloaded, so nor is the component.
 src_mpi_ompi_mca_osc_oriel_la_LDFLAGS = -module -avoid-version -shared -Wl,-z,nodelete \
