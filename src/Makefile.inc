@@ -17,6 +17,8 @@ liboriel_core_la_SOURCES += \
 	src/api/access.c \
 	src/api/access.h \
 	src/api/accumulate.c \
+	src/api/announce.c \
+	src/api/announce.h \
 	src/api/check.c \
 	src/api/check.h \
 	src/api/context.c \

@@ -28,7 +28,9 @@ enum oriel_context_field {
     ORIEL_CONTEXT_FIELD_HOSTED = 1 << 1,   /**< hosted */
     ORIEL_CONTEXT_FIELD_PROGRESS = 1 << 2, /**< progress and progress_arg */
     ORIEL_CONTEXT_FIELD_LOG = 1 << 3,      /**< log and log_arg */
-    ORIEL_CONTEXT_FIELD_JOB_SIZE = 1 << 4  /**< job_size and ranks_per_node */
+    ORIEL_CONTEXT_FIELD_JOB_SIZE = 1 << 4, /**< job_size and ranks_per_node */
+    ORIEL_CONTEXT_FIELD_CALLER = 1 << 5,   /**< caller */
+    ORIEL_CONTEXT_FIELD_JOB_RANK = 1 << 6  /**< job_rank */
 };
 
 /** @brief Parameters of oriel_context_open(). */
@@ -71,6 +73,18 @@ typedef struct oriel_context_params {
      */
     int job_size;
     int ranks_per_node; /**< The job's average, rounded up, or 0 if that is not known. */
+
+    /**
+     * Names the host's call that the calling thread is in, such as "MPI_Win_fence". A stall report
+     * then gives that name instead of the name of Oriel's call. It must not call Oriel.
+     */
+    const char *(*caller)(void);
+
+    /**
+     * For a hosted context, this process's rank in the job. Only rank 0 prints what concerns the
+     * whole job. Without it, every process does that is rank 0 of a window.
+     */
+    int job_rank;
 } oriel_context_params_t;
 
 /**
@@ -113,6 +127,17 @@ oriel_status_t oriel_context_close(oriel_context_t *context);
  * @return The number of events handled.
  */
 unsigned oriel_progress(oriel_context_t *context);
+
+/**
+ * @brief Make progress until @p done returns non-zero.
+ *
+ * It is for a wait of the host's that the host can only test. Unlike a loop around
+ * oriel_progress(), it yields the core when ranks outnumber cores, and lets the progress thread
+ * sleep while it lasts. It prints no stall report.
+ *
+ * @param done  Called first, and then again and again, with no Oriel lock held.
+ */
+oriel_status_t oriel_progress_until(oriel_context_t *context, int (*done)(void *arg), void *arg);
 
 /**
  * @brief Write the value in effect of setting @p name to the @p size bytes at @p value.

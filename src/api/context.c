@@ -10,6 +10,7 @@
 #include "net/lifecycle.h"
 #include "net/liveness.h"
 #include "net/poll.h"
+#include "net/wait.h"
 #include "window/lifecycle.h"
 #include "window/page_sharing.h"
 
@@ -43,6 +44,11 @@ static oriel_context_params_t complete_params(const oriel_context_params_t *give
         params.job_size = given->job_size;
         params.ranks_per_node = given->ranks_per_node;
     }
+    if ((params.field_mask & ORIEL_CONTEXT_FIELD_CALLER) != 0) {
+        params.caller = given->caller;
+    }
+    params.job_rank =
+        (params.field_mask & ORIEL_CONTEXT_FIELD_JOB_RANK) != 0 ? given->job_rank : -1;
     return params;
 }
 
@@ -54,6 +60,7 @@ static oriel_status_t open_net(oriel_context_t *context, const oriel_context_par
                                        .log = &context->log,
                                        .host_progress = params->progress,
                                        .host_progress_arg = params->progress_arg,
+                                       .host_caller = params->caller,
                                        .slot_size = sizeof(oriel_operation_t),
                                        .receive_batch = oriel_inbox_receive,
                                        .receive_reply = oriel_link_receive,
@@ -65,6 +72,7 @@ static oriel_status_t open_net(oriel_context_t *context, const oriel_context_par
 static oriel_status_t start_layers(oriel_context_t *context, const oriel_context_params_t *params)
 {
     context->hosted = params->hosted != 0;
+    context->job_rank = params->job_rank;
     context->log = (oriel_log_t){params->log, params->log_arg};
     oriel_status_t status = oriel_settings_load(&context->settings, params->settings,
                                                 params->setting_count, &context->log);
@@ -101,7 +109,8 @@ static oriel_status_t create(const oriel_context_params_t *params, oriel_context
     oriel_status_t status = oriel_check_fields(
         params->field_mask, ORIEL_CONTEXT_FIELD_SETTINGS | ORIEL_CONTEXT_FIELD_HOSTED |
                                 ORIEL_CONTEXT_FIELD_PROGRESS | ORIEL_CONTEXT_FIELD_LOG |
-                                ORIEL_CONTEXT_FIELD_JOB_SIZE);
+                                ORIEL_CONTEXT_FIELD_JOB_SIZE | ORIEL_CONTEXT_FIELD_CALLER |
+                                ORIEL_CONTEXT_FIELD_JOB_RANK);
     if (status != ORIEL_OK) {
         return status;
     }
@@ -187,6 +196,7 @@ oriel_status_t oriel_context_open(const oriel_context_params_t *params, oriel_co
         if (joined != ORIEL_OK) {
             return oriel_blame(__func__, joined);
         }
+        full.job_rank = job.rank;
         full.job_size = full.job_size != 0 ? full.job_size : job.size;
         full.ranks_per_node = full.ranks_per_node != 0 ? full.ranks_per_node : job.ranks_per_node;
     }
@@ -270,6 +280,15 @@ unsigned oriel_progress(oriel_context_t *context)
         oriel_yield_if_due(0);
     }
     return events;
+}
+
+oriel_status_t oriel_progress_until(oriel_context_t *context, int (*done)(void *arg), void *arg)
+{
+    if (context == NULL || done == NULL) {
+        return oriel_blame(__func__, oriel_fail_null(context == NULL ? "context" : "done"));
+    }
+    oriel_wait_for_host(&context->net, done, arg);
+    return ORIEL_OK;
 }
 
 oriel_status_t oriel_context_get_setting(const oriel_context_t *context, const char *name,

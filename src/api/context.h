@@ -15,7 +15,9 @@ struct oriel_context {
     oriel_window_set_t windows;
     oriel_totals_t totals;
 
+    atomic_bool announced;
     bool hosted;
+    int job_rank; /* negative if the host has not said */
     oriel_job_t job;
     oriel_failure_handler_t failure_handler;
     oriel_group_t *world;

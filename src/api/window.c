@@ -1,4 +1,5 @@
 /* The public calls that make, change and free windows. */
+#include "api/announce.h"
 #include "api/check.h"
 #include "api/context.h"
 #include "epoch/departure.h"
@@ -51,6 +52,7 @@ static oriel_status_t make(const char *call, oriel_group_t *group, oriel_window_
         void *base = oriel_window_base(window);
         memcpy(base_p, &base, sizeof(base));
     }
+    oriel_announce(oriel_group_context(group), window);
     *window_p = window;
     return ORIEL_OK;
 }

@@ -42,6 +42,7 @@ typedef struct oriel_settings {
     size_t stall_time;   /* in nanoseconds */
     size_t peer_timeout; /* likewise */
     oriel_output_t profile;
+    bool verbose;
 
     bool no_locks;
     int accumulate_ordering;

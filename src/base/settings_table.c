@@ -87,6 +87,11 @@ const oriel_setting_row_t oriel_setting_rows[] = {
       "when the context closes."},
      {.kind = ORIEL_VALUE_OUTPUT},
      FIELD(profile)},
+    {{"verbose", "ORIEL_VERBOSE", NULL, YES_OR_NO, "false",
+      "Whether rank 0 says, at its first window, that Oriel serves it and by which paths. Under "
+      "MPI, the cause of every error is then printed too, whatever the error handler."},
+     {.kind = ORIEL_VALUE_BOOL},
+     FIELD(verbose)},
 
     {{NULL, NULL, "no_locks", YES_OR_NO, "false",
       "Promises that this rank takes no lock on the window. Its lock calls are then refused."},

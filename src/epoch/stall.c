@@ -206,7 +206,8 @@ void oriel_stall_report(oriel_net_t *net, const oriel_stall_t *stall)
                        .deadline = now + ANSWER_PATIENCE,
                        .awaited_lock = -1};
     oriel_text_add(&report.text, "rank %d has waited %g s in %s", stall->own_rank,
-                   (double)oriel_net_settings(net)->stall_time / (double)ORIEL_SECOND, call);
+                   (double)oriel_net_settings(net)->stall_time / (double)ORIEL_SECOND,
+                   oriel_net_name_call(net, call));
     oriel_port_t *port = oriel_port_visit(net, stall->port_id);
     if (port != NULL) {
         report.window = oriel_window_of(port);

@@ -57,6 +57,7 @@ typedef struct oriel_net_config {
     const oriel_log_t *log;
     void (*host_progress)(void *arg); /* or NULL */
     void *host_progress_arg;
+    const char *(*host_caller)(void); /* or NULL */
     size_t slot_size;
     oriel_handler_t receive_batch;
     oriel_handler_t receive_reply;
@@ -153,6 +154,12 @@ static inline bool oriel_net_has_nic_atomics(const oriel_net_t *net)
 static inline const oriel_log_t *oriel_net_log(const oriel_net_t *net)
 {
     return net->config.log;
+}
+
+/* The name by which the user knows this thread's `call` into Oriel. */
+static inline const char *oriel_net_name_call(const oriel_net_t *net, const char *call)
+{
+    return net->config.host_caller != NULL ? net->config.host_caller() : call;
 }
 
 static inline bool oriel_net_has_thread(const oriel_net_t *net)

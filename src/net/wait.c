@@ -285,6 +285,39 @@ void oriel_request_await(oriel_request_t *request)
     }
 }
 
+/* The lane stays muted, although its lock is released, for as long as a wait is counted. */
+static void mute_for_host(oriel_lane_t *lane, bool *counted)
+{
+    oriel_lane_enter(lane);
+    if (oriel_standby_is_on(&lane->standby) && !lane->standby.muted && !lane->thread_needs_recall) {
+        oriel_standby_mute(&lane->standby);
+    }
+    lane->standby.waits += !*counted;
+    *counted = true;
+    oriel_lane_leave(lane);
+}
+
+/* The host's test may cost a system call, so it gets few turns while other ranks are served. */
+void oriel_wait_for_host(oriel_net_t *net, int (*done)(void *arg), void *arg)
+{
+    oriel_wait_t wait = oriel_wait_briefly(net);
+    bool counted = false;
+    while (!done(arg)) {
+        do {
+            oriel_wait_step(&wait);
+            if (wait.idle_turns == 0 && oriel_standby_is_on(&wait.lane->standby)) {
+                mute_for_host(wait.lane, &counted);
+            }
+        } while (wait.idle_turns < oriel_min(wait.turns, QUICK_TURNS) &&
+                 wait.turns % CHORE_TURNS != 0 && !oriel_net_is_crowded(net));
+    }
+    if (counted) {
+        oriel_lane_enter(wait.lane);
+        wait.lane->standby.waits--;
+        oriel_lane_leave(wait.lane);
+    }
+}
+
 void oriel_lane_glance(oriel_lane_t *lane)
 {
     oriel_net_t *net = lane->net;

@@ -88,6 +88,9 @@ oriel_status_t oriel_wait_until_sent(oriel_wait_t *wait, const oriel_endpoint_t 
 /* Waits until the request has finished. */
 void oriel_request_await(oriel_request_t *request);
 
+/* Serves other ranks until `done` says that a wait of the host's has ended. */
+void oriel_wait_for_host(oriel_net_t *net, int (*done)(void *arg), void *arg);
+
 /* One step for a call that does not wait, but on which the user's own loop may spin. */
 void oriel_lane_glance(oriel_lane_t *lane);
 
