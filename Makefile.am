@@ -60,7 +60,9 @@ AM_TESTS_ENVIRONMENT = \
 include src/Makefile.inc
 include src/datatype/Makefile.inc
 include src/tools/Makefile.inc
+include src/mpi/Makefile.inc
 include src/mpi/ompi/Makefile.inc
+include src/mpi/pmpi/Makefile.inc
 include docs/Makefile.inc
 include contrib/cmake/Makefile.inc
 

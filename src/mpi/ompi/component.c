@@ -1,12 +1,14 @@
 /* The component as Open MPI's osc framework sees it. */
-#include "context.h"
 #include "fit.h"
 #include "host.h"
 #include "info.h"
+#include "mpi/context.h"
+#include "mpi/error.h"
+#include "mpi/type_cache.h"
+#include "mpi/unmaps.h"
 #include "params.h"
-#include "report.h"
-#include "type_cache.h"
-#include "unmaps.h"
+#include "progress.h"
+#include "type_shapes.h"
 #include "window.h"
 
 /* Above each of Open MPI's own components. */
@@ -36,11 +38,11 @@ static int component_init(bool progress_threads, bool mpi_threads)
 {
     (void)progress_threads;
     (void)mpi_threads;
-    int result = osc_unmaps_open();
-    if (result != OMPI_SUCCESS) {
+    if (!osc_unmaps_open()) {
         osc_warn("not used: there is no memory to listen for unmaps");
+        return OMPI_ERR_OUT_OF_RESOURCE;
     }
-    return result;
+    return OMPI_SUCCESS;
 }
 
 static int component_query(ompi_win_t *win, void **base, size_t size, int disp_unit,
@@ -56,12 +58,28 @@ static int component_query(ompi_win_t *win, void **base, size_t size, int disp_u
     return priority;
 }
 
+/* It is too late for MPI's own calls on attributes. */
+static int delete_type_attribute(MPI_Datatype datatype, int keyval)
+{
+    return ompi_attr_delete(TYPE_ATTR, datatype, datatype->d_keyhash, keyval, false);
+}
+
+static int free_type_keyval(int *keyval)
+{
+    return ompi_attr_free_keyval(TYPE_ATTR, keyval, false);
+}
+
 static int component_finalize(void)
 {
-    osc_context_close();
-    osc_type_cache_clear();
+    osc_progress_leave();
+    int group_keyval = osc_context_close();
+    if (group_keyval != MPI_KEYVAL_INVALID) {
+        (void)ompi_attr_free_keyval(COMM_ATTR, &group_keyval, false);
+    }
+    osc_shapes_clear();
+    osc_type_cache_clear(delete_type_attribute, free_type_keyval);
     osc_info_finalize();
-    osc_unmaps_close();
+    osc_unmaps_close(host_can_patch_again(osc_host_release()));
     return OMPI_SUCCESS;
 }
 

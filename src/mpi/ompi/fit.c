@@ -1,7 +1,7 @@
 #include "fit.h"
 
 #include "host.h"
-#include "report.h"
+#include "mpi/error.h"
 
 #include <stdio.h>
 #include <stdlib.h>

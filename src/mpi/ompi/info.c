@@ -1,13 +1,13 @@
 #include "info.h"
 
 #include "module.h"
-#include "report.h"
+#include "mpi/hints.h"
 
 #include <pthread.h>
 #include <string.h>
 
 /* Not const, for the sake of Open MPI 4.1. */
-static char version_key[] = "oriel_version";
+static char version_key[] = OSC_VERSION_KEY;
 
 /* Subscribing to a key takes Open MPI a dozen allocations, which for all hints would cost more than
  * making the window. So the subscription is made once, on this object, and its list of callbacks is
@@ -22,17 +22,6 @@ static pthread_mutex_t prototype_lock = PTHREAD_MUTEX_INITIALIZER;
 static opal_info_t *spare_info;
 static opal_infosubscriber_t *spare_subscriber;
 
-static bool is_hint(const char *key)
-{
-    for (size_t i = 0; oriel_setting_info(i) != NULL; i++) {
-        const char *hint = oriel_setting_info(i)->hint;
-        if (hint != NULL && strcmp(hint, key) == 0) {
-            return true;
-        }
-    }
-    return false;
-}
-
 size_t osc_info_list_hints(opal_info_t *info, oriel_setting_t hints[static OSC_SETTINGS_MAX])
 {
     size_t count = 0;
@@ -41,29 +30,18 @@ size_t osc_info_list_hints(opal_info_t *info, oriel_setting_t hints[static OSC_S
          item != opal_list_get_end(entries) && count < OSC_SETTINGS_MAX;
          item = opal_list_get_next(item)) {
         const opal_info_entry_t *entry = (const opal_info_entry_t *)item;
-        if (is_hint(host_info_key(entry))) {
+        if (osc_hint_named(host_info_key(entry)) != NULL) {
             hints[count++] = (oriel_setting_t){host_info_key(entry), host_info_value(entry)};
         }
     }
     return count;
 }
 
-/* MPI has no word for an assertion that is not made: the key is then absent. */
-static bool is_unset(const char *key, const char *value)
-{
-    return strcmp(value, "any") == 0 && strcmp(key, "mpi_assert_memory_alloc_kinds") == 0;
-}
-
 /* The text lasts until the next call for the same window; NULL if @p key has no value. */
 static char *value_in_effect(osc_module_t *module, const char *key)
 {
-    char *value = module->hint_value;
-    if (strcmp(key, version_key) == 0) {
-        return memcpy(value, oriel_version(), strlen(oriel_version()) + 1);
-    }
-    oriel_status_t status =
-        oriel_window_get_hint(module->window, key, value, sizeof(module->hint_value));
-    return status == ORIEL_OK && !is_unset(key, value) ? value : NULL;
+    return osc_info_value(module->window.oriel, key, module->hint_value) ? module->hint_value
+                                                                         : NULL;
 }
 
 static host_info_char_t *change_key(opal_infosubscriber_t *object, host_info_char_t *key,
@@ -73,10 +51,7 @@ static host_info_char_t *change_key(opal_infosubscriber_t *object, host_info_cha
         return value;
     }
     osc_module_t *module = osc_module_of((ompi_win_t *)object);
-    /* A subscriber cannot return an error. */
-    if (oriel_window_set_hint(module->window, key, value) != ORIEL_OK) {
-        osc_warn("MPI_Win_set_info ignores a hint: %s", oriel_last_error());
-    }
+    osc_hint_change(module->window.oriel, key, value);
     return value_in_effect(module, key);
 }
 
@@ -185,11 +160,8 @@ void osc_info_publish(ompi_win_t *win)
         return;
     }
     opal_list_t *subscribers = shared_callbacks();
-    publish_key(win, version_key, subscribers);
-    for (size_t i = 0; oriel_setting_info(i) != NULL; i++) {
-        if (oriel_setting_info(i)->hint != NULL) {
-            publish_key(win, oriel_setting_info(i)->hint, subscribers);
-        }
+    for (size_t i = 0; osc_info_key(i) != NULL; i++) {
+        publish_key(win, osc_info_key(i), subscribers);
     }
 }
 

@@ -3,26 +3,16 @@
 #define ORIEL_OMPI_MODULE_H
 
 #include "host.h"
-#include "ranks.h"
+#include "mpi/window.h"
 
-#include <oriel/oriel.h>
 #include <string.h>
-#include <sys/queue.h>
 
 typedef struct osc_module {
     ompi_osc_base_module_t super;
-    oriel_window_t *window;
-
-    /* Apart, since one thread may post while another starts. */
-    osc_rank_cache_t origins;
-    osc_rank_cache_t targets;
+    osc_window_t window;
 
     /* The MPI requests that name this window. */
     opal_list_t requests;
-
-    /* Regions of no bytes, which Oriel never sees since others may start at their addresses. */
-    SLIST_HEAD(, osc_empty_region) empty_regions;
-    bool dynamic;
 
     /* The window's Fortran handle, while a refused MPI_Win_free keeps it from Open MPI. */
     int fortran_handle;
@@ -41,7 +31,7 @@ static inline osc_module_t *osc_module_of(const ompi_win_t *win)
 
 static inline oriel_window_t *osc_window_of(const ompi_win_t *win)
 {
-    return osc_module_of(win)->window;
+    return osc_module_of(win)->window.oriel;
 }
 
 /* Whether MPI_Win_set_name has given a name that Oriel has not heard. */
@@ -53,25 +43,16 @@ static inline bool osc_is_renamed(const ompi_win_t *win)
 }
 
 /* Open MPI tells no component of a new name, so the calls that open an epoch or free look. */
-static inline oriel_window_t *osc_named_window_of(ompi_win_t *win)
+static inline osc_window_t *osc_named_window_of(ompi_win_t *win)
 {
     osc_module_t *module = osc_module_of(win);
     if (OPAL_UNLIKELY(osc_is_renamed(win))) {
         OPAL_THREAD_LOCK(&win->w_lock);
         memcpy(module->name, win->w_name, sizeof(module->name));
-        (void)oriel_window_set_name(module->window, module->name);
+        (void)oriel_window_set_name(module->window.oriel, module->name);
         OPAL_THREAD_UNLOCK(&win->w_lock);
     }
-    return module->window;
-}
-
-/* Reports this thread's latest Oriel failure, on @p win, and returns the class of @p status. */
-__attribute__((cold)) int osc_report_status(const ompi_win_t *win, oriel_status_t status);
-
-/* What to return to Open MPI after a call on the window of @p win. */
-static inline int osc_result(const ompi_win_t *win, oriel_status_t status)
-{
-    return status == ORIEL_OK ? MPI_SUCCESS : osc_report_status(win, status);
+    return &module->window;
 }
 
 #endif

@@ -3,11 +3,7 @@
 #define ORIEL_OMPI_PARAMS_H
 
 #include "host.h"
-
-#include <oriel/oriel.h>
-
-/* No fewer than the rows of Oriel's table; registering fails otherwise. */
-enum { OSC_SETTINGS_MAX = 64 };
+#include "mpi/door.h"
 
 /* Returns an Open MPI error code. */
 int osc_params_register(const mca_base_component_t *component);

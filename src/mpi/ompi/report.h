@@ -1,25 +1,21 @@
-/* Failures, as MPI error classes. Open MPI's handlers know only the class and the call, so the
- * error message is printed here: if the handler will end the job, or at osc_base_verbose 1 and
- * above. */
+/* Open MPI's handlers know only a failure's class and the call. So its cause is printed here: if
+ * the handler will end the job, at osc_base_verbose 1 and above, or with the setting `verbose`. */
 #ifndef ORIEL_OMPI_REPORT_H
 #define ORIEL_OMPI_REPORT_H
 
 #include "host.h"
+#include "mpi/error.h"
 
-#include <oriel/oriel.h>
+/* Each reports this thread's latest failure, which Open MPI will pass to that handler or to the
+ * handler of that object. Each returns @p error_class. */
+__attribute__((cold)) int osc_report(MPI_Errhandler handler, int error_class);
+__attribute__((cold)) int osc_report_on_comm(MPI_Comm comm, int error_class);
+__attribute__((cold)) int osc_report_on_window(const ompi_win_t *win, int error_class);
 
-/* The MPI error class that means @p status. */
-int osc_error_class(oriel_status_t status);
-
-/* Reports a failure that Open MPI will pass to @p handler, and returns @p error_class. */
-__attribute__((cold, format(printf, 3, 4))) int
-osc_report(ompi_errhandler_t *handler, int error_class, const char *format, ...);
-
-/* The same, for the handler of @p comm. */
-__attribute__((cold, format(printf, 3, 4))) int osc_report_on_comm(MPI_Comm comm, int error_class,
-                                                                   const char *format, ...);
-
-/* Prints one line on standard error, whatever the handler. */
-__attribute__((cold, format(printf, 1, 2))) void osc_warn(const char *format, ...);
+/* What to return to Open MPI after a call on @p win. */
+static inline int osc_reported(const ompi_win_t *win, int result)
+{
+    return OSC_LIKELY(result == MPI_SUCCESS) ? MPI_SUCCESS : osc_report_on_window(win, result);
+}
 
 #endif

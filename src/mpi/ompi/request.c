@@ -49,10 +49,9 @@ static int request_cancel(ompi_request_t *request, int complete)
 static int report_failure(const ompi_request_t *request, oriel_status_t status)
 {
     OPAL_THREAD_LOCK(&owner_lock);
-    int error_class =
-        request->req_type == OMPI_REQUEST_WIN
-            ? osc_report_status(request->req_mpi_object.win, status)
-            : osc_report(MPI_ERRORS_ARE_FATAL, osc_error_class(status), "%s", oriel_last_error());
+    int error_class = request->req_type == OMPI_REQUEST_WIN
+                          ? osc_report_on_window(request->req_mpi_object.win, osc_fail_as(status))
+                          : osc_report(MPI_ERRORS_ARE_FATAL, osc_fail_as(status));
     OPAL_THREAD_UNLOCK(&owner_lock);
     return error_class;
 }
@@ -76,7 +75,7 @@ int osc_request_adopt(ompi_win_t *win, oriel_request_t *started, ompi_request_t 
     }
     ompi_request_t *request = OBJ_NEW(ompi_request_t);
     if (request == NULL) {
-        return osc_result(win, oriel_request_wait(started));
+        return osc_result(oriel_request_wait(started));
     }
     OMPI_REQUEST_INIT(request, false);
     request->req_type = OMPI_REQUEST_WIN;
@@ -93,5 +92,5 @@ int osc_request_adopt(ompi_win_t *win, oriel_request_t *started, ompi_request_t 
     /* One reference for the program and one for finish(), which may go in either order. */
     OBJ_RETAIN(request);
     *request_p = request;
-    return osc_result(win, oriel_request_on_finish(started, finish, request));
+    return osc_result(oriel_request_on_finish(started, finish, request));
 }

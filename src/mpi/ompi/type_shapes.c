@@ -2,6 +2,9 @@
  * no thread waits: one that finds an entry taken tries the next. */
 #include "type_shapes.h"
 
+#include "host.h"
+#include "mpi/type_convert.h"
+
 #include <pthread.h>
 #include <stdalign.h>
 #include <stdatomic.h>
@@ -92,8 +95,8 @@ static bool holds(const entry_t *entry, const shape_t *shape)
 
 static void empty(entry_t *entry)
 {
-    if (entry->shape.count > 0 && entry->type.owned != NULL) {
-        (void)oriel_datatype_free(entry->type.owned);
+    if (entry->shape.count > 0) {
+        osc_type_destroy(&entry->type);
     }
     entry->shape.count = 0;
 }
@@ -101,7 +104,7 @@ static void empty(entry_t *entry)
 static bool fill(entry_t *entry, ompi_datatype_t *datatype, const shape_t *shape)
 {
     empty(entry);
-    if (osc_type_convert(datatype, &entry->type) != ORIEL_OK) {
+    if (osc_type_convert(datatype, &entry->type) != MPI_SUCCESS) {
         return false;
     }
     entry->type.borrowed = true;
@@ -127,7 +130,7 @@ static bool goes_by_shape(ompi_datatype_t *datatype)
            __atomic_load_n(&datatype->d_keyhash, __ATOMIC_RELAXED) == NULL;
 }
 
-const osc_type_t *osc_shape_borrow(ompi_datatype_t *datatype)
+const osc_type_t *door_borrow_type(ompi_datatype_t *datatype)
 {
     if (!goes_by_shape(datatype)) {
         return NULL;
@@ -139,13 +142,13 @@ const osc_type_t *osc_shape_borrow(ompi_datatype_t *datatype)
     }
     bool hit = holds(entry, &shape);
     if (deserves_attribute(entry, hit) || !(hit || fill(entry, datatype, &shape))) {
-        osc_shape_return(&entry->type);
+        door_return_type(&entry->type);
         return NULL;
     }
     return &entry->type;
 }
 
-void osc_shape_return(const osc_type_t *type)
+void door_return_type(const osc_type_t *type)
 {
     entry_t *entry = &entries[(const entry_t *)(const void *)type - entries];
     atomic_store_explicit(&entry->taken, false, memory_order_release);

@@ -4,13 +4,8 @@
 #ifndef ORIEL_OMPI_TYPE_SHAPES_H
 #define ORIEL_OMPI_TYPE_SHAPES_H
 
-#include "type_convert.h"
-
-/* Lends the conversion of @p datatype for one call. Returns NULL if the datatype is to have an
- * attribute instead, which a datatype that stays in use soon is. Thread safe. */
-const osc_type_t *osc_shape_borrow(ompi_datatype_t *datatype);
-
-void osc_shape_return(const osc_type_t *type);
+/* door_borrow_type() lends one, unless the datatype is to have an attribute instead, which a
+ * datatype that stays in use soon is. */
 
 /* Frees the conversions, once no call is under way. */
 void osc_shapes_clear(void);

@@ -1,7 +1,6 @@
-#include "unmaps.h"
+#include "mpi/unmaps.h"
 
-#include "fit.h"
-#include "host.h"
+#include "mpi/opal.h"
 
 #include <pthread.h>
 #include <sys/queue.h>
@@ -90,35 +89,35 @@ static ucs_status_t listen_to_ucx(void)
     return status;
 }
 
-int osc_unmaps_open(void)
+bool osc_unmaps_open(void)
 {
     ucs_status_t status = listen_to_ucx();
     if (status != UCS_OK) {
         /* With UCX_MEM_EVENTS=no, UCX neither patches nor caches. */
-        return status == UCS_ERR_UNSUPPORTED ? OMPI_SUCCESS : OMPI_ERR_OUT_OF_RESOURCE;
+        return status == UCS_ERR_UNSUPPORTED;
     }
 
     /* Open MPI takes no listener until it has patched. Where it cannot, UCX keeps its own hooks. */
     holds_hooks = mca_base_framework_open(&opal_memory_base_framework, 0) == OPAL_SUCCESS;
     int result = opal_mem_hooks_register_release(heard_by_host, NULL);
     if (result == OPAL_ERR_NOT_SUPPORTED) {
-        return OMPI_SUCCESS;
+        return true;
     }
     if (result != OPAL_SUCCESS && result != OPAL_EXISTS) {
-        osc_unmaps_close();
-        return result;
+        osc_unmaps_close(false);
+        return false;
     }
 
     /* Otherwise UCX finds its own hooks dead, and refuses its listeners. */
     ucm_set_external_event(UCM_EVENT_VM_UNMAPPED);
-    return OMPI_SUCCESS;
+    return true;
 }
 
-void osc_unmaps_close(void)
+void osc_unmaps_close(bool may_unpatch)
 {
     /* Open MPI drops its listeners as it ends, so UCX must again test its hooks for a new one. */
     ucm_unset_external_event(UCM_EVENT_VM_UNMAPPED);
-    if (holds_hooks && host_can_patch_again(osc_host_release())) {
+    if (holds_hooks && may_unpatch) {
         (void)mca_base_framework_close(&opal_memory_base_framework);
     }
     holds_hooks = false;

@@ -1,0 +1,29 @@
+/* The process's one Oriel context, opened when it is first needed, and a group per communicator. */
+#ifndef ORIEL_MPI_CONTEXT_H
+#define ORIEL_MPI_CONTEXT_H
+
+#include "mpi/door.h"
+
+#include <stdatomic.h>
+
+/* NULL until it is open. */
+OSC_HIDDEN extern oriel_context_t *_Atomic osc_context;
+
+/* Opens the context unless it is open. Local. Returns an MPI error class. */
+int osc_context_open(void);
+
+/* Finds the group of @p comm, which lives as long as @p comm does. Collective: the first call makes
+ * it, and a failure on one rank is one on all. Returns an MPI error class. */
+int osc_context_group(MPI_Comm comm, oriel_group_t **group_p);
+
+/* Closes the context, if it was opened, with the windows that the program left. Local. Returns the
+ * keyval that communicators keep their groups under, or MPI_KEYVAL_INVALID. */
+int osc_context_close(void);
+
+/* Whether the context is open and has the setting `verbose`. */
+bool osc_is_verbose(void);
+
+/* Whether MPI_COMM_WORLD may be used. A program may have only sessions. */
+bool osc_has_world(void);
+
+#endif

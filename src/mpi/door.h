@@ -1,0 +1,45 @@
+/*
+ * A door is a way by which MPI's calls reach Oriel: the Open MPI component, or a preloaded layer.
+ * The files of this folder are compiled into each door, against that door's <mpi.h>. They use only
+ * standard MPI, and the functions below, which every door defines.
+ */
+#ifndef ORIEL_MPI_DOOR_H
+#define ORIEL_MPI_DOOR_H
+
+#include <mpi.h>
+#include <oriel/oriel.h>
+#include <stdbool.h>
+
+#define OSC_LIKELY(condition) __builtin_expect(!!(condition), 1)
+#define OSC_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+#define OSC_COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+
+/* Lets a variable be addressed directly. */
+#define OSC_HIDDEN __attribute__((visibility("hidden")))
+
+/* No fewer than the rows of Oriel's table of settings and hints. */
+enum { OSC_SETTINGS_MAX = 64 };
+
+struct osc_type;
+
+/* What the lines that the door prints start with. */
+extern const char door_name[];
+
+/* Adds the host's part to @p params and opens a context. Returns an MPI error class. */
+int door_open_context(oriel_context_params_t params, oriel_context_t **context_p);
+
+/* MPI_Allgather of bytes, which serves windows while it waits. */
+int door_allgather(const void *mine, int size, void *all, MPI_Comm comm);
+
+/* Whether a barrier over all of @p comm precedes the closing of the context. Collective. */
+bool door_closes_together(MPI_Comm comm);
+
+/* Between these two, no other group may get the handle of @p group unnoticed. */
+void door_hold_group(MPI_Group group);
+void door_release_group(MPI_Group group);
+
+/* Lends a conversion of @p datatype for one call, if the door has one at hand; or else NULL. */
+const struct osc_type *door_borrow_type(MPI_Datatype datatype);
+void door_return_type(const struct osc_type *type);
+
+#endif

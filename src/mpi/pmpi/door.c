@@ -1,0 +1,173 @@
+/* Any MPI as a host: from the context's opening to MPI's end. */
+#include "mpi/door.h"
+
+#include "mpi/context.h"
+#include "mpi/error.h"
+#include "mpi/type_cache.h"
+#include "mpi/unmaps.h"
+#include "progress.h"
+#include "shadow.h"
+
+#include <stdlib.h>
+#include <strings.h>
+
+#if MPI_VERSION < 4
+typedef void *MPI_Session; /* Only pointers to one pass through here. */
+#endif
+
+const char door_name[] = "oriel";
+
+static atomic_int open_sessions;
+
+/* Open MPI patches the C library's memory functions, as UCX does. Other hosts leave that to UCX. */
+static bool begin_unmaps(void)
+{
+#ifdef OPEN_MPI
+    return osc_unmaps_open();
+#else
+    return true;
+#endif
+}
+
+static void end_unmaps(bool for_good)
+{
+#ifdef OPEN_MPI
+    osc_unmaps_close(for_good);
+#else
+    (void)for_good;
+#endif
+}
+
+/* Nothing is ever sent there, so the host finds no message and makes progress. */
+static void progress_host(void *arg)
+{
+    (void)arg;
+    MPI_Comm self = layer_self;
+    int found = 0;
+    if (self != MPI_COMM_NULL) {
+        (void)PMPI_Iprobe(MPI_ANY_SOURCE, 0, self, &found, MPI_STATUS_IGNORE);
+    }
+}
+
+static const char *current_call(void)
+{
+    return layer_call;
+}
+
+int door_open_context(oriel_context_params_t params, oriel_context_t **context_p)
+{
+    /* Without the thread, a rank in most of the host's calls would leave its origins waiting. */
+    static const oriel_setting_t with_thread = {"progress", "thread"};
+    const char *asked = getenv("ORIEL_PROGRESS");
+    if (asked != NULL && asked[0] != '\0' && strcasecmp(asked, "thread") != 0 &&
+        params.job_rank == 0) {
+        osc_warn("ORIEL_PROGRESS=%s is ignored: a preloaded layer needs the progress thread",
+                 asked);
+    }
+    params.field_mask |=
+        ORIEL_CONTEXT_FIELD_SETTINGS | ORIEL_CONTEXT_FIELD_PROGRESS | ORIEL_CONTEXT_FIELD_CALLER;
+    params.settings = &with_thread;
+    params.setting_count = 1;
+    params.progress = progress_host;
+    params.caller = current_call;
+    if (!begin_unmaps()) {
+        return osc_fail(MPI_ERR_NO_MEM, "there is no memory to listen for unmaps");
+    }
+    int result = osc_result(oriel_context_open(&params, context_p));
+    if (result != MPI_SUCCESS) {
+        end_unmaps(false);
+    }
+    return result;
+}
+
+int door_allgather(const void *mine, int size, void *all, MPI_Comm comm)
+{
+    MPI_Request request = MPI_REQUEST_NULL;
+    int result = PMPI_Iallgather(mine, size, MPI_BYTE, all, size, MPI_BYTE, comm, &request);
+    return result == MPI_SUCCESS ? layer_wait_for_host(&request, MPI_STATUS_IGNORE) : result;
+}
+
+/* The standard does not say that MPI_Finalize is a barrier. */
+bool door_closes_together(MPI_Comm comm)
+{
+    (void)comm;
+    return false;
+}
+
+/* The standard has no quicker way to recognise a datatype than to convert it. */
+const struct osc_type *door_borrow_type(MPI_Datatype datatype)
+{
+    (void)datatype;
+    return NULL;
+}
+
+void door_return_type(const struct osc_type *type)
+{
+    (void)type;
+}
+
+/* To take the address of MPI's calls would keep the layer from loading in a process without MPI. */
+static int delete_type_attribute(MPI_Datatype datatype, int keyval)
+{
+    return PMPI_Type_delete_attr(datatype, keyval);
+}
+
+static int free_type_keyval(int *keyval)
+{
+    return PMPI_Type_free_keyval(keyval);
+}
+
+static void before_mpi_ends(bool for_good)
+{
+    osc_type_cache_clear(delete_type_attribute, free_type_keyval);
+    if (osc_context != NULL) {
+        end_unmaps(for_good);
+    }
+}
+
+/* The context outlasts the host, whose last callbacks may still use windows. */
+static void after_mpi_has_ended(const char *call)
+{
+    layer_call = call;
+    layer_self = MPI_COMM_NULL;
+    layer_windows_to_serve = 0;
+    layer_forget_barriers();
+    (void)osc_context_close();
+}
+
+SERVE(Finalize, void)
+{
+    bool is_last = open_sessions == 0;
+    layer_shadows_tidy();
+    if (is_last) {
+        before_mpi_ends(true);
+    }
+    int result = HOST(Finalize)();
+    if (is_last) {
+        after_mpi_has_ended(THIS_CALL);
+    }
+    return result;
+}
+
+SERVE(Session_init, MPI_Info info, MPI_Errhandler handler, MPI_Session *session_p)
+{
+    int result = HOST(Session_init)(info, handler, session_p);
+    open_sessions += result == MPI_SUCCESS;
+    return result;
+}
+
+SERVE(Session_finalize, MPI_Session *session_p)
+{
+    bool is_last = open_sessions == 1 && !osc_has_world();
+    if (!osc_has_world()) {
+        layer_shadows_tidy(); /* The layer's communicator may stem from this session. */
+    }
+    if (is_last) {
+        before_mpi_ends(false);
+    }
+    int result = HOST(Session_finalize)(session_p);
+    if (result == MPI_SUCCESS && --open_sessions == 0 && !osc_has_world()) {
+        after_mpi_has_ended(THIS_CALL);
+    }
+    return result;
+}

@@ -1,0 +1,50 @@
+/* MPI_Alloc_mem gives memory that windows can share. The host keeps what Oriel cannot give. */
+#include "info.h"
+#include "mpi/context.h"
+#include "serve.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* A context that cannot open is reported by the first window. It is not tried for each call. */
+static bool has_context(void)
+{
+    static atomic_bool failed;
+    if (osc_context == NULL && !failed) {
+        failed = osc_context_open() != MPI_SUCCESS;
+    }
+    return osc_context != NULL;
+}
+
+/* Any other key may ask the host for a kind of memory or a placement. */
+static bool is_plain(MPI_Info info, size_t *alignment_p)
+{
+    int keys = 0;
+    if (info != MPI_INFO_NULL) {
+        (void)PMPI_Info_get_nkeys(info, &keys);
+    }
+    layer_info_value_t value;
+    if (layer_info_get(info, "mpi_minimum_memory_alignment", value)) {
+        *alignment_p = strtoull(value, NULL, 10);
+        keys--;
+    }
+    return keys == 0;
+}
+
+SERVE(Alloc_mem, MPI_Aint size, MPI_Info info, void *base_p)
+{
+    layer_call = THIS_CALL;
+    size_t alignment = 0;
+    if (size >= 0 && is_plain(info, &alignment) && has_context() &&
+        oriel_alloc_mem(osc_context, (size_t)size, alignment, base_p) == ORIEL_OK) {
+        return MPI_SUCCESS;
+    }
+    return HOST(Alloc_mem)(size, info, base_p);
+}
+
+SERVE(Free_mem, void *base)
+{
+    return osc_context != NULL && oriel_free_mem(osc_context, base) == ORIEL_OK
+               ? MPI_SUCCESS
+               : HOST(Free_mem)(base);
+}

@@ -1,0 +1,36 @@
+/*
+ * MPI has no hook in its own waits. So the progress thread serves a rank's windows whenever the
+ * rank is in the host. That takes a wake-up, and the calls in which ranks wait longest are
+ * therefore turned into loops that test the host and poll Oriel.
+ */
+#ifndef ORIEL_PMPI_PROGRESS_H
+#define ORIEL_PMPI_PROGRESS_H
+
+#include "mpi/door.h"
+
+#include <stdatomic.h>
+
+/* The open windows that may need this rank's CPU. */
+OSC_HIDDEN extern atomic_size_t layer_windows_to_serve;
+
+static inline bool layer_should_serve(void)
+{
+    return atomic_load_explicit(&layer_windows_to_serve, memory_order_relaxed) > 0;
+}
+
+/* Serves windows until @p done returns non-zero. The context is open. */
+void layer_serve_until(int (*done)(void *arg), void *arg);
+
+/* The host's MPI_Wait, as such a loop. */
+int layer_wait_for_host(MPI_Request *request, MPI_Status *status);
+
+/*
+ * Has barriers on @p comm and on its later duplicates serve windows. Collective, since a blocking
+ * barrier does not match the non-blocking one that stands in for it. Returns an MPI error class.
+ */
+int layer_serve_in_barriers(MPI_Comm comm);
+
+/* For when MPI has ended, and its keyvals with it. */
+void layer_forget_barriers(void);
+
+#endif

@@ -1,0 +1,43 @@
+/* How the layer takes a call over from the host, and how it reaches the host's own. */
+#ifndef ORIEL_PMPI_SERVE_H
+#define ORIEL_PMPI_SERVE_H
+
+#include "mpi/door.h"
+#include "mpi/served.h"
+
+#include <stdatomic.h>
+
+#define LAYER_EXPORT __attribute__((visibility("default")))
+
+/* Heads the definition of PMPI_name and MPI_name, which <mpi.h> may be too old to declare. */
+#define SERVE(name, ...)                                                                           \
+    LAYER_EXPORT int PMPI_##name(__VA_ARGS__);                                                     \
+    LAYER_EXPORT int MPI_##name(__VA_ARGS__) __attribute__((alias("PMPI_" #name)));                \
+    int PMPI_##name(__VA_ARGS__)
+
+/* Within such a definition: the name of the call, as the user knows it. */
+#define THIS_CALL (&__func__[1])
+
+/* The call that this thread is in or made last, for errors and stall reports. */
+OSC_HIDDEN extern _Thread_local const char *layer_call;
+
+#define LAYER_LIST_CALL(name, arguments) LAYER_CALL_##name,
+typedef enum layer_served { SERVED_CALLS(LAYER_LIST_CALL) LAYER_CALL_COUNT } layer_served_t;
+
+typedef void (*layer_function_t)(void);
+
+OSC_HIDDEN extern _Atomic layer_function_t layer_host_calls[LAYER_CALL_COUNT];
+
+/* Ends the process if the host lacks the call. */
+layer_function_t layer_find_in_host(layer_served_t call);
+
+static inline layer_function_t layer_host_call(layer_served_t call)
+{
+    layer_function_t function = atomic_load_explicit(&layer_host_calls[call], memory_order_relaxed);
+    return OSC_LIKELY(function != NULL) ? function : layer_find_in_host(call);
+}
+
+/* The host's own version of a call that the layer serves. */
+#define HOST(name) ((__typeof__(PMPI_##name) *)layer_host_call(LAYER_CALL_##name))
+
+#endif
