@@ -90,8 +90,8 @@ ORIEL_SUMMARY([$1], [$oriel_found])
 ])
 
 # ORIEL_LOADED_LATER(PREFIX, LIBRARY, FUNCTION)
-# Follows ORIEL_REQUIRE for a library that Oriel opens at run time. Sets PREFIX_SONAME, the name that
-# linking libLIBRARY would record, and PREFIX_LIBDIR.
+# Follows ORIEL_REQUIRE for a library that Oriel opens at run time. Sets PREFIX_SONAME, the name
+# that linking libLIBRARY would record, and PREFIX_LIBDIR.
 AC_DEFUN([ORIEL_LOADED_LATER], [
 AC_MSG_CHECKING([for the run-time name of lib$2])
 oriel_saved_LIBS=$LIBS LIBS="$$1_LIBS $LIBS" $1_SONAME=
