@@ -119,6 +119,10 @@ liboriel_core_la_SOURCES += \
 	src/link/transfer.c \
 	src/link/transfer.h \
 	src/link/wire.h \
+	src/memory/allocator.c \
+	src/memory/allocator.h \
+	src/memory/area.c \
+	src/memory/area.h \
 	src/memory/arena.c \
 	src/memory/arena.h \
 	src/memory/capacity.c \
@@ -164,6 +168,8 @@ liboriel_core_la_SOURCES += \
 	src/memory/segment.h \
 	src/memory/shared_pages.c \
 	src/memory/shared_pages.h \
+	src/memory/snapshot.c \
+	src/memory/snapshot.h \
 	src/memory/survey.c \
 	src/memory/survey.h \
 	src/memory/transports.c \
@@ -239,6 +245,8 @@ liboriel_core_la_SOURCES += \
 	src/path/direct/control.c \
 	src/path/direct/direct.c \
 	src/path/direct/direct.h \
+	src/path/direct/dynamic.c \
+	src/path/direct/dynamic.h \
 	src/path/flush.c \
 	src/path/flush.h \
 	src/path/lock.h \
@@ -269,6 +277,8 @@ liboriel_core_la_SOURCES += \
 	src/path/rdma/region_cache.c \
 	src/path/rdma/region_cache.h \
 	src/path/region_node.h \
+	src/path/region_search.c \
+	src/path/region_search.h \
 	src/path/region_tree.c \
 	src/path/region_tree.h \
 	src/path/regions.c \

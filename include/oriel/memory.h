@@ -56,8 +56,8 @@ typedef struct oriel_memory_params {
 /**
  * @brief Allocate @p size bytes of registered memory, with undefined contents. Local.
  *
- * If oriel_window_create() exposes this memory, ranks on the node reach it by loads and stores (the
- * direct path), as they reach the memory of oriel_window_allocate().
+ * If oriel_window_create() or oriel_window_attach() exposes this memory, ranks on the node reach it
+ * by loads and stores (the direct path), as they reach the memory of oriel_window_allocate().
  *
  * @retval ORIEL_ERR_NO_MEMORY      The machine has too little free memory.
  * @retval ORIEL_ERR_SHARED_MEMORY  A limit on shared memory was reached.
@@ -97,6 +97,10 @@ oriel_status_t oriel_memory_free(oriel_memory_t *memory);
  * This is MPI_Alloc_mem(). If a create window exposes the memory, or a dynamic window has it
  * attached, ranks on the node reach it by loads and stores (the direct path). The contents are
  * undefined. Thread safe.
+ *
+ * A page is allocated at its first use, and registered when a window or a transfer needs that. The
+ * child of a fork() gets a private copy, which it may free. Memory that has not been freed when the
+ * context closes stays valid until the process ends.
  *
  * @param context    The context whose windows may share the memory.
  * @param size       Number of bytes. With 0, the address is still unique and can be freed.

@@ -137,7 +137,8 @@ oriel_status_t oriel_window_free(oriel_window_t *window);
  * @brief Expose @p size bytes at @p base in a dynamic window. Local; any number of regions.
  *
  * If some member can use RDMA, the region is registered with the NIC. One that cannot be
- * registered is attached all the same, and is reached by messages.
+ * registered is attached all the same, and is reached by messages. Ranks on the node reach a region
+ * from oriel_alloc_mem() or oriel_memory_allocate() by loads and stores (the direct path).
  *
  * @retval ORIEL_ERR_FLAVOR  The window is not dynamic.
  * @retval ORIEL_ERR_ATTACH  The bytes overlap an attached region, or start where one does.
@@ -176,7 +177,8 @@ oriel_status_t oriel_window_shared_query(oriel_window_t *window, int rank, size_
  * @brief Find how contiguous data reaches @p target, connecting to it if need be.
  *
  * With page sharing (`ORIEL_SHARE_PAGES`) the path is reported as direct, although the partial
- * pages at the window's ends take another path.
+ * pages at the window's ends take another path. In a dynamic window each region has its own path,
+ * and this is the slowest among those that are attached now.
  *
  * @param transport_p  Receives the UCX transport and device, such as "tcp/lo", or "none" where UCX
  *                     carries no data. The text lives as long as the context.

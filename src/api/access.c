@@ -56,21 +56,6 @@ static ORIEL_NOINLINE oriel_status_t start_bytes(oriel_window_t *window, const v
     return oriel_window_blame(window, call, status);
 }
 
-/* For a call whose window, rank and epoch are valid, and whose buffer is not NULL. */
-static ORIEL_NOINLINE oriel_status_t start_unmapped(oriel_window_t *window, const void *buffer,
-                                                    size_t size, int rank, ptrdiff_t disp,
-                                                    oriel_access_kind_t kind)
-{
-    oriel_short_row_t row = {.kind = kind,
-                             .size = (uint32_t)size,
-                             .source = kind == ORIEL_ACCESS_PUT ? buffer : NULL,
-                             .result = kind == ORIEL_ACCESS_GET ? oriel_at(buffer, 0) : NULL};
-    return size - 1 < ORIEL_SHORT_ROW_MAX &&
-                   oriel_target_try_short_row(oriel_window_target_as_is(window, rank), disp, &row)
-               ? ORIEL_OK
-               : start_bytes(window, buffer, size, rank, disp, kind);
-}
-
 static ORIEL_NOINLINE oriel_status_t copy_many(oriel_net_t *net, void *to, const void *from,
                                                size_t size)
 {
@@ -96,6 +81,33 @@ static ORIEL_INLINE oriel_status_t copy(oriel_net_t *net, void *to, const void *
     return copy_many(net, to, from, size);
 }
 
+static ORIEL_INLINE oriel_status_t copy_mapped(const oriel_window_t *window, const void *buffer,
+                                               size_t size, char *mapped, oriel_access_kind_t kind)
+{
+    return kind == ORIEL_ACCESS_PUT
+               ? copy(oriel_window_net(window), mapped, buffer, size)
+               : copy(oriel_window_net(window), oriel_at(buffer, 0), mapped, size);
+}
+
+/* For a call whose window, rank and epoch are valid, and whose buffer is not NULL. */
+static ORIEL_NOINLINE oriel_status_t start_unmapped(oriel_window_t *window, const void *buffer,
+                                                    size_t size, int rank, ptrdiff_t disp,
+                                                    oriel_access_kind_t kind)
+{
+    oriel_target_t *target = oriel_window_target_as_is(window, rank);
+    char *mapped = oriel_direct_region_address(target, disp, size);
+    if (mapped != NULL) {
+        return copy_mapped(window, buffer, size, mapped, kind);
+    }
+    oriel_short_row_t row = {.kind = kind,
+                             .size = (uint32_t)size,
+                             .source = kind == ORIEL_ACCESS_PUT ? buffer : NULL,
+                             .result = kind == ORIEL_ACCESS_GET ? oriel_at(buffer, 0) : NULL};
+    return size - 1 < ORIEL_SHORT_ROW_MAX && oriel_target_try_short_row(target, disp, &row)
+               ? ORIEL_OK
+               : start_bytes(window, buffer, size, rank, disp, kind);
+}
+
 static ORIEL_INLINE oriel_status_t put_or_get(oriel_window_t *window, const void *buffer,
                                               size_t size, int rank, ptrdiff_t disp,
                                               oriel_access_kind_t kind)
@@ -109,9 +121,7 @@ static ORIEL_INLINE oriel_status_t put_or_get(oriel_window_t *window, const void
     if (ORIEL_UNLIKELY(mapped == NULL)) {
         return start_unmapped(window, buffer, size, rank, disp, kind);
     }
-    return kind == ORIEL_ACCESS_PUT
-               ? copy(oriel_window_net(window), mapped, buffer, size)
-               : copy(oriel_window_net(window), oriel_at(buffer, 0), mapped, size);
+    return copy_mapped(window, buffer, size, mapped, kind);
 }
 
 oriel_status_t oriel_put(oriel_window_t *window, const void *source, size_t size, int target,

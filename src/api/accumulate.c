@@ -100,26 +100,28 @@ static ORIEL_INLINE oriel_update_t update_of(const operands_t *operands, oriel_k
 /* For one element of `size` bytes, which is a constant. */
 static ORIEL_INLINE bool try_mapped_word(oriel_window_t *window, const operands_t *operands,
                                          size_t size, oriel_kernel_t kernel, int rank,
-                                         ptrdiff_t disp)
+                                         oriel_spot_t spot)
 {
     const oriel_update_t update = update_of(operands, kernel, operands->result);
-    return oriel_direct_try_update_word(oriel_window_targets(window), rank, disp, size, &update);
+    return oriel_direct_try_update_word(oriel_window_targets(window), rank, spot, size, &update);
 }
 
 static ORIEL_INLINE bool try_mapped(oriel_window_t *window, const operands_t *operands, size_t size,
                                     int rank, ptrdiff_t disp)
 {
+    const oriel_spot_t spot =
+        oriel_direct_find(oriel_window_target_as_is(window, rank), disp, size, true);
     oriel_kernel_t kernel = kernel_of(window, operands);
     if (operands->count == 1 && (size == sizeof(uint64_t) || size == sizeof(uint32_t))) {
         kernel = operands->op == ORIEL_OP_SUM && operands->element <= ORIEL_UINT64 ? NULL : kernel;
         return size == sizeof(uint64_t)
-                   ? try_mapped_word(window, operands, sizeof(uint64_t), kernel, rank, disp)
-                   : try_mapped_word(window, operands, sizeof(uint32_t), kernel, rank, disp);
+                   ? try_mapped_word(window, operands, sizeof(uint64_t), kernel, rank, spot)
+                   : try_mapped_word(window, operands, sizeof(uint32_t), kernel, rank, spot);
     }
     char old[ORIEL_ELEMENT_MAX_SIZE]; /* as the result may be an operand's buffer */
     const oriel_update_t update = update_of(operands, kernel, old);
     bool done =
-        oriel_direct_try_update_row(oriel_window_targets(window), rank, disp, size, &update);
+        oriel_direct_try_update_row(oriel_window_targets(window), rank, spot, size, &update);
     if (done && update.result != NULL) {
         oriel_copy(operands->result, old, size);
     }
@@ -195,11 +197,13 @@ static ORIEL_INLINE bool try_commonest(oriel_window_t *window, operands_t operan
         missing_buffer(&operands) != NULL || !oriel_window_allows(window, rank, ORIEL_MAY_ACCESS)) {
         return false;
     }
+    const oriel_spot_t spot =
+        oriel_direct_find(oriel_window_target_as_is(window, rank), disp, sizeof(uint64_t), false);
     if (operands.element == ORIEL_INT64 || operands.element == ORIEL_UINT64) {
-        return try_mapped_word(window, &operands, sizeof(uint64_t), NULL, rank, disp);
+        return try_mapped_word(window, &operands, sizeof(uint64_t), NULL, rank, spot);
     }
     return operands.element == ORIEL_DOUBLE &&
-           try_mapped_word(window, &operands, sizeof(uint64_t), add_double, rank, disp);
+           try_mapped_word(window, &operands, sizeof(uint64_t), add_double, rank, spot);
 }
 
 /* The next three have their callers' arguments, so that a call to them is a jump. */

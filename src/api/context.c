@@ -93,6 +93,7 @@ static oriel_status_t start_layers(oriel_context_t *context, const oriel_context
         goto err_close_heap;
     }
     oriel_registry_init(&context->registry, &context->heap);
+    oriel_allocator_init(&context->allocator, &context->registry, &context->settings);
     oriel_group_set_init(&context->groups, context);
     oriel_window_set_init(&context->windows, &context->net, &context->registry);
     return ORIEL_OK;
@@ -150,6 +151,7 @@ static void destroy(oriel_context_t *context)
         oriel_window_destroy(window);
     }
     oriel_group_set_clear(&context->groups);
+    oriel_allocator_close(&context->allocator);
     oriel_registry_clear(&context->registry);
     oriel_pages_close(&context->windows);
     oriel_totals_close(&context->totals);

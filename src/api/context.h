@@ -3,6 +3,7 @@
 #define ORIEL_API_CONTEXT_H
 
 #include "api/profile_totals.h"
+#include "memory/allocator.h"
 #include "runtime/deaths.h"
 
 struct oriel_context {
@@ -11,6 +12,7 @@ struct oriel_context {
     oriel_log_t log;
     oriel_heap_t heap;
     oriel_registry_t registry;
+    oriel_allocator_t allocator;
     oriel_group_set_t groups;
     oriel_window_set_t windows;
     oriel_totals_t totals;

@@ -41,20 +41,24 @@ static oriel_status_t finish(oriel_context_t *context, const char *call, oriel_s
     return oriel_blame(call, status);
 }
 
+static oriel_status_t check_alignment(size_t alignment)
+{
+    return oriel_is_power_of_two(alignment) && alignment <= ORIEL_GIB
+               ? ORIEL_OK
+               : oriel_fail(ORIEL_ERR_ARGUMENT,
+                            "alignment is %zu, but must be a power of two up to 1 GiB", alignment);
+}
+
 static oriel_status_t take_params(const oriel_context_t *context,
                                   const oriel_memory_params_t *params, oriel_block_spec_t *spec)
 {
     uint64_t fields = params != NULL ? params->field_mask : 0;
     oriel_settings_t settings = context->settings;
     spec->alignment = (fields & ORIEL_MEMORY_FIELD_ALIGNMENT) != 0 ? params->alignment : 1;
-    if (!oriel_is_power_of_two(spec->alignment) || spec->alignment > ORIEL_GIB) {
-        return oriel_fail(ORIEL_ERR_ARGUMENT,
-                          "alignment is %zu, but must be a power of two up to 1 GiB",
-                          spec->alignment);
+    oriel_status_t status = check_alignment(spec->alignment);
+    if (status == ORIEL_OK && (fields & ORIEL_MEMORY_FIELD_NUMA) != 0) {
+        status = oriel_settings_set(&settings, "numa", params->numa);
     }
-    oriel_status_t status = (fields & ORIEL_MEMORY_FIELD_NUMA) != 0
-                                ? oriel_settings_set(&settings, "numa", params->numa)
-                                : ORIEL_OK;
     oriel_mapping_t mapping = {0};
     if (status == ORIEL_OK) {
         status = take_mapping(context, params, &mapping);
@@ -146,16 +150,13 @@ oriel_status_t oriel_alloc_mem(oriel_context_t *context, size_t size, size_t ali
     if (context == NULL || base_p == NULL) {
         return oriel_blame(__func__, oriel_fail_null(context == NULL ? "context" : "base_p"));
     }
-    const oriel_memory_params_t params = {.field_mask = ORIEL_MEMORY_FIELD_ALIGNMENT,
-                                          .alignment = oriel_max(alignment, 1)};
-    oriel_block_spec_t spec = {.size = oriel_max(size, 1)};
-    oriel_memory_t *memory;
-    oriel_status_t status = take_params(context, &params, &spec);
+    void *base;
+    alignment = oriel_max(alignment, 1);
+    oriel_status_t status = check_alignment(alignment);
     if (status == ORIEL_OK) {
-        status = oriel_registry_allocate(&context->registry, &spec, &memory);
+        status = oriel_allocator_take(&context->allocator, size, alignment, &base);
     }
     if (status == ORIEL_OK) {
-        void *base = oriel_memory_start(memory);
         memcpy(base_p, &base, sizeof(base));
     }
     return oriel_blame(__func__, status);
@@ -166,11 +167,8 @@ oriel_status_t oriel_free_mem(oriel_context_t *context, void *base)
     if (context == NULL) {
         return oriel_blame(__func__, oriel_fail_null("context"));
     }
-    oriel_memory_t *memory = oriel_registry_allocation_at(&context->registry, base);
-    if (memory == NULL) {
-        return oriel_blame(__func__,
-                           oriel_fail(ORIEL_ERR_ARGUMENT, "no allocation starts at %p", base));
-    }
-    oriel_registry_free(memory);
-    return ORIEL_OK;
+    return oriel_allocator_give_back(&context->allocator, base)
+               ? ORIEL_OK
+               : oriel_blame(__func__,
+                             oriel_fail(ORIEL_ERR_ARGUMENT, "no allocation starts at %p", base));
 }

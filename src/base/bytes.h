@@ -28,6 +28,12 @@ static inline bool oriel_is_power_of_two(size_t value)
     return value != 0 && (value & (value - 1)) == 0;
 }
 
+/* The lowest power of two that is not below `value`, which is at most half of SIZE_MAX. */
+static inline size_t oriel_power_of_two_from(size_t value)
+{
+    return value > 1 ? (size_t)2 << (63 - __builtin_clzll(value - 1)) : 1;
+}
+
 /* In both, `alignment` is a power of two. */
 static inline size_t oriel_align_down(size_t value, size_t alignment)
 {

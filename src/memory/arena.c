@@ -39,7 +39,9 @@ oriel_status_t oriel_arena_open(oriel_arena_t *arena)
 void oriel_arena_close(oriel_arena_t *arena)
 {
     oriel_fd_server_stop(&arena->server);
-    close(arena->fd);
+    if (!arena->stays_open) {
+        close(arena->fd);
+    }
 }
 
 static oriel_status_t cover(oriel_arena_t *arena, const oriel_extent_t *extent)
@@ -49,13 +51,14 @@ static oriel_status_t cover(oriel_arena_t *arena, const oriel_extent_t *extent)
         return ORIEL_OK;
     }
     /* Passing this limit would raise SIGXFSZ. */
-    struct rlimit limit;
+    struct rlimit limit = {.rlim_cur = RLIM_INFINITY};
     if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && end > limit.rlim_cur) {
         return oriel_fail(ORIEL_ERR_SHARED_MEMORY,
                           "%zu more bytes of shared memory would pass the file size limit of %zu "
                           "bytes; raise `ulimit -f` or set ORIEL_SHARED_MEMORY=0",
                           extent->size, (size_t)limit.rlim_cur);
     }
+    end = oriel_min(oriel_power_of_two_from(end), limit.rlim_cur); /* see oriel_share_in_prefix() */
     if (ftruncate(arena->fd, (off_t)end) != 0) {
         return fail_with_errno("make", extent->size);
     }

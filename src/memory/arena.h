@@ -19,6 +19,7 @@ typedef struct oriel_arena {
     oriel_fd_server_t server;
     size_t file_size;
     oriel_range_tree_t extents;
+    bool stays_open; /* the descriptor is still needed after the arena has closed */
 } oriel_arena_t;
 
 /* A range of the file, in whole pages. */

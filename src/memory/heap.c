@@ -205,6 +205,15 @@ void oriel_heap_free(oriel_heap_t *heap, oriel_block_t *block)
     pthread_mutex_unlock(&heap->mutex);
 }
 
+void oriel_heap_disown(oriel_heap_t *heap, oriel_block_t *block)
+{
+    pthread_mutex_lock(&heap->mutex);
+    oriel_segment_disown(&block->slab->segment, &heap->supply);
+    pthread_mutex_unlock(&heap->mutex);
+    free(block->slab);
+    free(block);
+}
+
 const oriel_region_t *oriel_block_region(const oriel_block_t *block)
 {
     return &block->slab->segment.region;
@@ -220,4 +229,10 @@ oriel_share_t oriel_block_share(const oriel_block_t *block, const void *address)
                            .segment_size = segment->size,
                            .offset = (uint64_t)((const char *)address - segment->address),
                            .pooled = block->slab->pooled};
+}
+
+size_t oriel_block_file_offset(const oriel_block_t *block, const void *address)
+{
+    const oriel_share_t share = oriel_block_share(block, address);
+    return oriel_share_exists(&share) ? share.segment_offset + share.offset : ORIEL_NOT_SHARED;
 }

@@ -43,11 +43,19 @@ oriel_status_t oriel_heap_allocate(oriel_heap_t *heap, const oriel_block_spec_t 
 /* Takes NULL too. */
 void oriel_heap_free(oriel_heap_t *heap, oriel_block_t *block);
 
-/* The registration that covers a block. */
+/* Drops the records of a block that is not registered. Its memory stays for good. */
+void oriel_heap_disown(oriel_heap_t *heap, oriel_block_t *block);
+
+/* The registration that covers a block. It is empty if the block is `unregistered`. */
 const oriel_region_t *oriel_block_region(const oriel_block_t *block);
 
 /* How peers map the block's memory from `address` on. */
 oriel_share_t oriel_block_share(const oriel_block_t *block, const void *address);
+
+#define ORIEL_NOT_SHARED SIZE_MAX
+
+/* Where the block's byte at `address` lies in the arena's file, or ORIEL_NOT_SHARED. */
+size_t oriel_block_file_offset(const oriel_block_t *block, const void *address);
 
 static inline void *oriel_block_address(const oriel_block_t *block)
 {

@@ -146,7 +146,7 @@ oriel_status_t oriel_registry_register(oriel_registry_t *registry, void *address
     return admit(memory, status, memory_p);
 }
 
-void oriel_registry_free(oriel_memory_t *memory)
+static void withdraw(const oriel_memory_t *memory)
 {
     oriel_registry_t *registry = memory->registry;
     pthread_rwlock_wrlock(&registry->lock);
@@ -158,20 +158,19 @@ void oriel_registry_free(oriel_memory_t *memory)
     memmove(entry, entry + 1, (--registry->count - index) * sizeof(*entry));
     update_reach(registry, index);
     pthread_rwlock_unlock(&registry->lock);
+}
+
+void oriel_registry_free(oriel_memory_t *memory)
+{
+    withdraw(memory);
     release(memory);
 }
 
-oriel_memory_t *oriel_registry_allocation_at(oriel_registry_t *registry, const void *address)
+void oriel_registry_disown(oriel_memory_t *memory)
 {
-    oriel_memory_t *found = NULL;
-    pthread_rwlock_rdlock(&registry->lock);
-    for (size_t i = count_up_to(registry, (uintptr_t)address);
-         found == NULL && i > 0 && registry->entries[i - 1].start == (uintptr_t)address; i--) {
-        oriel_memory_t *memory = registry->entries[i - 1].memory;
-        found = memory->block != NULL ? memory : NULL;
-    }
-    pthread_rwlock_unlock(&registry->lock);
-    return found;
+    withdraw(memory);
+    oriel_heap_disown(memory->registry->heap, memory->block);
+    free(memory);
 }
 
 oriel_coverage_t oriel_registry_find(oriel_registry_t *registry, const void *address, size_t size)
@@ -185,11 +184,16 @@ oriel_coverage_t oriel_registry_find(oriel_registry_t *registry, const void *add
     for (size_t i = count_up_to(registry, (uintptr_t)address);
          found.block == NULL && i > 0 && registry->entries[i - 1].reach >= end; i--) {
         const oriel_memory_t *memory = registry->entries[i - 1].memory;
-        if ((uintptr_t)memory->address + memory->size >= end) {
-            const oriel_region_t *region = oriel_memory_region(memory);
-            found = (oriel_coverage_t){memory->block, region->handle, region->kind,
+        if ((uintptr_t)memory->address + memory->size < end) {
+            continue;
+        }
+        /* A block that is not registered leaves the handle of a registration within it. */
+        const oriel_region_t *region = oriel_memory_region(memory);
+        if (region->handle != NULL) {
+            found = (oriel_coverage_t){NULL, region->handle, region->kind,
                                        oriel_region_domains(region)};
         }
+        found.block = memory->block;
     }
     pthread_rwlock_unlock(&registry->lock);
     return found;

@@ -44,18 +44,26 @@ oriel_status_t oriel_registry_register(oriel_registry_t *registry, void *address
                                        oriel_mapping_t mapping, oriel_memory_t **memory_p);
 void oriel_registry_free(oriel_memory_t *memory);
 
-/* The allocation that starts at `address`, or NULL. */
-oriel_memory_t *oriel_registry_allocation_at(oriel_registry_t *registry, const void *address);
+/* Like oriel_registry_free() for an `unregistered` allocation, whose memory stays for good. */
+void oriel_registry_disown(oriel_memory_t *memory);
 
 /* What covers all the `size` bytes at `address`. All zero if nothing does. */
 typedef struct oriel_coverage {
     const oriel_block_t *block; /* if it is allocated memory */
-    ucp_mem_h handle;
+    ucp_mem_h handle;           /* if it is registered */
     oriel_kind_t kind;
     uint64_t domains; /* see oriel_region_domains() */
 } oriel_coverage_t;
 
 oriel_coverage_t oriel_registry_find(oriel_registry_t *registry, const void *address, size_t size);
+
+/* Where the covered byte at `address` lies in the arena's file, or ORIEL_NOT_SHARED. */
+static inline size_t oriel_coverage_file_offset(const oriel_coverage_t *coverage,
+                                                const void *address)
+{
+    return coverage->block != NULL ? oriel_block_file_offset(coverage->block, address)
+                                   : ORIEL_NOT_SHARED;
+}
 
 /* The bytes from the lowest of a buffer to the highest, with any gaps between its rows. */
 typedef struct oriel_hull {

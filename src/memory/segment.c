@@ -160,7 +160,7 @@ oriel_status_t oriel_segment_create(oriel_segment_t *segment, oriel_supply_t *su
     if (status == ORIEL_OK && !spec->nonblocking) {
         status = fill(segment, supply);
     }
-    if (status == ORIEL_OK) {
+    if (status == ORIEL_OK && !spec->unregistered) {
         status = oriel_region_map(&segment->region, supply->ucp, segment->address, size, mapping);
     }
     if (status != ORIEL_OK) {
@@ -185,5 +185,13 @@ void oriel_segment_destroy(oriel_segment_t *segment, oriel_supply_t *supply)
     munmap(segment->address, segment->size);
     if (segment->shared) {
         oriel_arena_release(&supply->arena, &segment->extent);
+    }
+}
+
+void oriel_segment_disown(oriel_segment_t *segment, oriel_supply_t *supply)
+{
+    if (segment->shared) {
+        oriel_arena_forget(&supply->arena, &segment->extent);
+        supply->arena.stays_open = true;
     }
 }

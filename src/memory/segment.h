@@ -24,6 +24,7 @@ typedef struct oriel_block_spec {
     bool shared; /* device memory never is */
     oriel_kind_t kind;
     bool nonblocking;
+    bool unregistered; /* of nonblocking host memory: its users register what they need */
 } oriel_block_spec_t;
 
 typedef struct oriel_segment {
@@ -41,5 +42,8 @@ oriel_status_t oriel_topology_load(hwloc_topology_t *topology_p);
 oriel_status_t oriel_segment_create(oriel_segment_t *segment, oriel_supply_t *supply, size_t size,
                                     const oriel_block_spec_t *spec);
 void oriel_segment_destroy(oriel_segment_t *segment, oriel_supply_t *supply);
+
+/* Leaves a segment that is not registered mapped for the life of the process. */
+void oriel_segment_disown(oriel_segment_t *segment, oriel_supply_t *supply);
 
 #endif

@@ -14,7 +14,7 @@ oriel_status_t oriel_kind_at(oriel_registry_t *registry, const void *address, bo
         return ORIEL_OK;
     }
     oriel_coverage_t coverage = oriel_registry_find(registry, address, 1);
-    if (coverage.handle == NULL && detects) {
+    if (coverage.handle == NULL && coverage.block == NULL && detects) {
         return oriel_detect(&registry->detector, address, kind_p);
     }
     *kind_p = coverage.kind;

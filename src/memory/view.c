@@ -45,6 +45,9 @@ oriel_status_t oriel_views_map(oriel_list_t *views, oriel_peer_arena_t *arena,
         free(view);
         return status;
     }
+    if (share->pooled && share->segment_offset == 0) {
+        madvise(view->address, view->size, MADV_DONTDUMP); /* a dump would fill a prefix's holes */
+    }
     oriel_list_append(views, &view->node);
     *address_p = view->address + share->offset;
     return ORIEL_OK;

@@ -2,6 +2,7 @@
 #ifndef ORIEL_MEMORY_VIEW_H
 #define ORIEL_MEMORY_VIEW_H
 
+#include "base/bytes.h"
 #include "base/list.h"
 #include "memory/peer_arena.h"
 
@@ -18,6 +19,17 @@ typedef struct oriel_share {
 static inline bool oriel_share_exists(const oriel_share_t *share)
 {
     return share->segment_size != 0;
+}
+
+/*
+ * Names `size` bytes at `offset` in an arena by a prefix of the file, whose length is a power of
+ * two. However the owner allocates and frees, a peer then needs only a few views and can keep them.
+ * They keep no freed memory alive, since a hole in the file is a hole in every view.
+ */
+static inline oriel_share_t oriel_share_in_prefix(size_t offset, size_t size)
+{
+    return (oriel_share_t){
+        .segment_size = oriel_power_of_two_from(offset + size), .offset = offset, .pooled = true};
 }
 
 /* Finds the share in a list of views, or maps its segment and adds that. */

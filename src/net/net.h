@@ -24,7 +24,7 @@ typedef struct oriel_peer oriel_peer_t;
 typedef struct oriel_port oriel_port_t;
 
 /* Changes whenever a message does, or the layout of the shared memory that peers read. */
-enum { ORIEL_WIRE_VERSION = 6 };
+enum { ORIEL_WIRE_VERSION = 7 };
 
 /* The ids of UCX's active messages. */
 enum {

@@ -58,12 +58,13 @@ static const char *why_not_mapped(const oriel_target_t *target)
                "kernel.yama.ptrace_scope, and the container's user namespace and seccomp profile)";
     }
     if (target->all->flavor == ORIEL_FLAVOR_DYNAMIC) {
-        return "attached memory is private to its process";
+        return "it has attached nothing, or memory that is private to its process or could not be "
+               "mapped; regions from MPI_Alloc_mem or oriel_alloc_mem take the direct path";
     }
     return oriel_share_exists(&oriel_target_descriptor(target)->memory)
                ? "its memory could not be mapped (see `ulimit -v`)"
-               : "its memory is private to its process (see ORIEL_SHARE_PAGES and "
-                 "oriel_memory_allocate)";
+               : "its memory is private to its process (see ORIEL_SHARE_PAGES, MPI_Alloc_mem "
+                 "and oriel_memory_allocate)";
 }
 
 const char *oriel_target_path_reason(const oriel_target_t *target)

@@ -33,6 +33,22 @@ static ORIEL_INLINE oriel_status_t oriel_target_keep_order(oriel_target_t *targe
                : ORIEL_OK;
 }
 
+/* The same for a path that completes within its call, and has not entered the link. */
+static inline oriel_status_t oriel_target_await_earlier(oriel_target_t *target,
+                                                        const oriel_access_t *access)
+{
+    if (!oriel_target_is_busy(target)) {
+        return ORIEL_OK;
+    }
+    oriel_link_t *link = oriel_target_link(target);
+    oriel_way_t way =
+        oriel_access_writes_at(access, access->begin) ? ORIEL_WAY_CPU_WRITE : ORIEL_WAY_CPU_READ;
+    oriel_link_enter(link);
+    oriel_status_t status = oriel_target_keep_order(target, link, access, way);
+    oriel_link_leave(link);
+    return status;
+}
+
 /* Starts the access on the link, and records it there. `request` may be NULL. */
 typedef oriel_status_t (*oriel_send_t)(oriel_target_t *target, oriel_link_t *link,
                                        const oriel_access_t *access, oriel_request_t *request);

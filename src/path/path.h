@@ -154,9 +154,11 @@ struct oriel_target {
     bool has_nic;   /* its RDMA is not emulated */
 
     atomic_bool holds_nic_lock;
+    atomic_bool short_cut_to_regions; /* maps_regions, unless a wrapper has to see every access */
     /* The nanoseconds that the kernel has taken to copy since a flush, and which flush that was. */
     _Atomic uint16_t copying_time;
     atomic_uchar copying_since;
+    bool maps_regions; /* of a dynamic window, where that is possible */
     /* The link's lock guards these. */
     uint16_t atomics_class; /* of all the NIC atomics that are outstanding */
     bool lock_requested;

@@ -2,7 +2,7 @@
 #ifndef ORIEL_PATH_RANGE_H
 #define ORIEL_PATH_RANGE_H
 
-#include "path/regions.h"
+#include "path/region_search.h"
 #include "path/target.h"
 
 /* Whether `size` bytes, at least one, from `start` on lie within the first `limit`. */

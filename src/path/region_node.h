@@ -23,7 +23,8 @@ enum {
 
 typedef struct oriel_region_entry {
     atomic_uintptr_t start;
-    atomic_uintptr_t value; /* in a leaf, where the region ends; otherwise the child's address */
+    atomic_uintptr_t value;    /* in a leaf, where the region ends; otherwise the child's address */
+    atomic_size_t file_offset; /* of a region in its owner's arena, or ORIEL_NOT_SHARED */
 } oriel_region_entry_t;
 
 /* It answers for the starts from `low` up to and including `last`. */

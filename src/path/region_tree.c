@@ -78,11 +78,12 @@ static draft_t begin_like(const table_t *table, node_t *node, const node_t *mode
     return begin(table, node, copy->level, copy->low, copy->last);
 }
 
-static void append(draft_t *draft, uintptr_t start, uintptr_t value)
+static void append(draft_t *draft, uintptr_t start, uintptr_t value, size_t file_offset)
 {
     oriel_region_entry_t *entry = &draft->copy->entries[draft->count++];
     STORE(&entry->start, start);
     STORE(&entry->value, value);
+    STORE(&entry->file_offset, file_offset);
 }
 
 /* Gives the last entry the key of `reach`, and has it remember `registration`. */
@@ -104,7 +105,7 @@ static void set_key(const draft_t *draft, const oriel_region_t *reach, void *reg
 
 static void append_child(const table_t *table, draft_t *draft, uintptr_t child)
 {
-    append(draft, current(node_at(child))->low, child);
+    append(draft, current(node_at(child))->low, child, ORIEL_NOT_SHARED);
     set_key(draft, oriel_block_region(table->chunks[child & ORIEL_REGION_CHUNK_MASK].block), NULL);
 }
 
@@ -117,7 +118,8 @@ static void append_from(draft_t *draft, const node_t *from, size_t first, size_t
            oriel_region_key_at(from, from->version, first, draft->key_size),
            (end - first) * draft->key_size);
     for (size_t i = first; i < end; i++) {
-        append(draft, copy->entries[i].start, copy->entries[i].value);
+        const oriel_region_entry_t *entry = &copy->entries[i];
+        append(draft, entry->start, entry->value, entry->file_offset);
     }
 }
 
@@ -265,7 +267,7 @@ static node_t *descend(const table_t *table, uintptr_t address, bool for_room, n
     return node;
 }
 
-oriel_status_t oriel_region_tree_insert(table_t *table, oriel_range_t range,
+oriel_status_t oriel_region_tree_insert(table_t *table, oriel_range_t range, size_t file_offset,
                                         oriel_region_t *registration)
 {
     node_t *parent;
@@ -284,7 +286,7 @@ oriel_status_t oriel_region_tree_insert(table_t *table, oriel_range_t range,
     size_t index = oriel_region_copy_search(current(node), range.low);
     draft_t draft = begin_like(table, node, node);
     append_from(&draft, node, 0, index);
-    append(&draft, range.low, range.high);
+    append(&draft, range.low, range.high, file_offset);
     set_key(&draft, registration, registration);
     append_from(&draft, node, index, FANOUT);
     publish(&draft);

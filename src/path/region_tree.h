@@ -20,6 +20,8 @@ typedef struct oriel_region_chunk {
 /* The head of the table, which is in shared memory too. The root follows it. */
 typedef struct oriel_region_table {
     atomic_uint chunk_count;
+    atomic_size_t shared_count;  /* how many regions lie in the owner's arena */
+    atomic_size_t private_count; /* and how many others are not empty */
     oriel_region_chunk_t chunks[ORIEL_REGION_CHUNKS_MAX];
 
     /* The owner's. */
@@ -44,7 +46,7 @@ void oriel_region_tree_destroy(oriel_region_table_t *table, void (*unregister)(o
 
 /* Adds a region that overlaps no other. Its registration may be NULL, or have no key that fits. */
 oriel_status_t oriel_region_tree_insert(oriel_region_table_t *table, oriel_range_t range,
-                                        oriel_region_t *registration);
+                                        size_t file_offset, oriel_region_t *registration);
 
 /* Returns false if no region starts there. Otherwise it gives back the registration. */
 bool oriel_region_tree_remove(oriel_region_table_t *table, uintptr_t start,

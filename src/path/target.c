@@ -128,6 +128,12 @@ void oriel_target_set_visible(oriel_target_t *target, char *address)
     }
 }
 
+static void end_short_cuts(oriel_target_t *target)
+{
+    target->short_cut_size = 0;
+    target->short_cut_to_regions = false;
+}
+
 void oriel_targets_wrap(oriel_targets_t *targets, const oriel_path_ops_t *wrapper)
 {
     unsigned place = 0;
@@ -136,7 +142,7 @@ void oriel_targets_wrap(oriel_targets_t *targets, const oriel_path_ops_t *wrappe
     }
     targets->wrappers |= 1U << place;
     for (oriel_target_t *target = targets->touched; target != NULL; target = target->next_touched) {
-        target->short_cut_size = 0;
+        end_short_cuts(target);
     }
 }
 
@@ -175,9 +181,10 @@ static oriel_status_t choose_paths(oriel_target_t *target)
     /* The second look is for a wrapper that another thread adds at this moment. */
     if (targets->wrappers == 0) {
         target->short_cut_size = target->mapped_size;
+        target->short_cut_to_regions = target->maps_regions;
     }
     if (targets->wrappers != 0) {
-        target->short_cut_size = 0;
+        end_short_cuts(target);
     }
     return ORIEL_OK;
 }

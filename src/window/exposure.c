@@ -52,12 +52,17 @@ static oriel_status_t expose_existing(oriel_window_t *window, void *base,
     window->own.base = base;
     const oriel_coverage_t coverage =
         oriel_registry_find(window->set->registry, base, window->own.size);
-    if (coverage.block != NULL) {
+    if (coverage.block != NULL && oriel_region_handle(oriel_block_region(coverage.block)) != NULL) {
         *exposure = exposure_of(coverage.block, base);
         return ORIEL_OK;
     }
     *exposure = (oriel_exposure_t){.region = &window->registration};
-    oriel_pages_share(window, exposure);
+    size_t file_offset = oriel_coverage_file_offset(&coverage, base);
+    if (file_offset != ORIEL_NOT_SHARED) {
+        exposure->share = oriel_share_in_prefix(file_offset, window->own.size);
+    } else {
+        oriel_pages_share(window, exposure);
+    }
 
     /* What the user declared when registering the memory holds for the window too. */
     oriel_mapping_t mapping = window->mapping;

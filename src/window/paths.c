@@ -4,6 +4,7 @@
 #include "path/device/device.h"
 #include "path/device/ipc.h"
 #include "path/direct/direct.h"
+#include "path/direct/dynamic.h"
 #include "path/message/message.h"
 #include "path/profile/profile.h"
 #include "path/rdma/dynamic.h"
@@ -18,6 +19,7 @@ const oriel_path_ops_t *const oriel_paths[] = {
 
     /* Paths. */
     &oriel_direct_path,
+    &oriel_dynamic_direct_path,
     &oriel_nic_atomics_path,
     &oriel_cross_path,
     &oriel_nic_control_path,

@@ -11,4 +11,4 @@ job 2 "${mock[@]}" MOCK_ROCM=1 MOCK_UCX=19 UCX_RNDV_THRESH=inf "$suite" small_tr
     single_words '*_of_two_kinds' unannounced_buffers overlooked_memory_can_be_declared \
     strided_sums 'close_rows_*' faults
 # A program that knows of no device, where UCX has one and so every buffer is looked at.
-job 2 "${mock[@]}" "$top_builddir/test/integration/suite" dynamic datatypes
+job 2 "${mock[@]}" "$top_builddir/test/integration/suite" dynamic datatypes shared_regions

@@ -60,6 +60,13 @@ static void allocate_and_fill(size_t size, const oriel_memory_params_t *params)
     CHECK_OK(oriel_memory_free(memory));
 }
 
+static void alloc_mem_and_fill(size_t size)
+{
+    void *base = NULL;
+    CHECK(PERSIST(oriel_alloc_mem(job.context, size, 0, &base)));
+    CHECK_OK(oriel_free_mem(job.context, memset(base, BLANK, size)));
+}
+
 static void memory(void)
 {
     trial_open(true);
@@ -73,6 +80,7 @@ static void memory(void)
     allocate_and_fill(100, NULL);
     allocate_and_fill(256 * KIB, &(oriel_memory_params_t){.field_mask = ORIEL_MEMORY_FIELD_NUMA,
                                                           .numa = "interleave"});
+    alloc_mem_and_fill(100);
     /* These stay until the context closes. Only those that grow the table can fail differently. */
     static char buffers[REGISTRATIONS][64];
     for (size_t i = 0; i < REGISTRATIONS; i++) {

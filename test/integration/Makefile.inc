@@ -40,6 +40,7 @@ test_integration_suite_SOURCES = \
 	test/integration/elements.c \
 	test/integration/fairness.c \
 	test/integration/flood.c \
+	test/integration/forks.c \
 	test/integration/groups.c \
 	test/integration/hints.c \
 	test/integration/memory.c \
@@ -58,6 +59,7 @@ test_integration_suite_SOURCES = \
 	test/integration/shapes.c \
 	test/integration/shapes.h \
 	test/integration/shared.c \
+	test/integration/shared_regions.c \
 	test/integration/stalls.c \
 	test/integration/suite.c \
 	test/integration/suite.h \

@@ -35,6 +35,8 @@ static const topic_t topics[] = {
     {"extras", "notified", notified_cases},
     {"extras", "overruns", overrun_cases},
     {"extras", "page_sharing", page_sharing_cases},
+    {"extras", "shared_regions", shared_region_cases},
+    {"extras", "forks", fork_cases},
     {"extras", "mishaps", mishap_cases},
     {"extras", "mismatch", mismatch_cases},
     {"extras", "flood", flood_cases},

@@ -71,7 +71,9 @@ static void run_seed(uint64_t seed)
     program_t *program = program_generate(scramble(seed));
     session_t earlier = enter_random_context(scramble(seed), seed % 4 == 0);
     job.hint = (oriel_setting_t){"mpi_accumulate_granularity", seed % 8 == 0 ? "8" : "0"};
+    job.alloc_mem = (seed + (uint64_t)job.rank) % 3 != 0;
     program_run(program, by_path);
+    job.alloc_mem = false;
     CHECK_OK(job_leave_context(earlier));
 
     for (size_t path = 0; path < COUNT_OF(by_path); path++) {

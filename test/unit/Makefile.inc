@@ -20,6 +20,7 @@ test_unit_layers_SOURCES = \
 	test/unit/loopback.c \
 	test/unit/loopback.h \
 	test/unit/main.c \
+	test/unit/memory/allocator.c \
 	test/unit/memory/arena.c \
 	test/unit/memory/fd_server.c \
 	test/unit/memory/heap.c \

@@ -19,6 +19,7 @@ static const struct {
     {"base/text", test_text},
     {"base/value", test_value},
     {"runtime/location", test_location},
+    {"memory/allocator", test_allocator},
     {"memory/arena", test_arena},
     {"memory/fd_server", test_fd_server},
     {"memory/heap", test_heap},

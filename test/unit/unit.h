@@ -38,6 +38,7 @@ int test_table(void);
 int test_text(void);
 int test_value(void);
 int test_location(void);
+int test_allocator(void);
 int test_arena(void);
 int test_fd_server(void);
 int test_heap(void);

@@ -36,20 +36,6 @@ static int identify(const oriel_target_t *target, oriel_work_t work)
                : -1;
 }
 
-static oriel_status_t await_earlier(oriel_target_t *target, const oriel_access_t *access)
-{
-    if (!oriel_target_is_busy(target)) {
-        return ORIEL_OK;
-    }
-    oriel_link_t *link = oriel_target_link(target);
-    oriel_way_t way =
-        oriel_access_writes_at(access, access->begin) ? ORIEL_WAY_CPU_WRITE : ORIEL_WAY_CPU_READ;
-    oriel_link_enter(link);
-    oriel_status_t status = oriel_target_keep_order(target, link, access, way);
-    oriel_link_leave(link);
-    return status;
-}
-
 /* About how long the kernel takes, if the rows are few or long. */
 static size_t time_of(const oriel_access_t *access)
 {
@@ -76,7 +62,7 @@ static oriel_status_t perform(oriel_target_t *target, oriel_access_t *access)
 {
     oriel_pace_work(target->all->net);
     oriel_lane_try_attend(oriel_net_lane(target->all->net));
-    oriel_status_t status = await_earlier(target, access);
+    oriel_status_t status = oriel_target_await_earlier(target, access);
     if (status == ORIEL_OK && !oriel_access_is_atomic(access) &&
         oriel_access_is_contiguous(access)) {
         status = oriel_cross_copy_together(target, access);

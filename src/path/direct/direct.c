@@ -131,18 +131,12 @@ static bool is_mapped(const oriel_target_t *target, const oriel_access_t *access
                       target->mapped_size);
 }
 
-static oriel_status_t access_directly(oriel_target_t *target, oriel_stack_t below,
-                                      oriel_access_t *access)
+oriel_status_t oriel_direct_perform(const oriel_target_t *target, const oriel_access_t *access,
+                                    uintptr_t shift)
 {
-    bool atomic = oriel_access_is_atomic(access);
-    if (!is_mapped(target, access) ||
-        (target->all->nic_atomics && oriel_access_updates_words(access))) {
-        return pass_down(target, below, access);
-    }
-    access->path = ORIEL_PATH_DIRECT;
-    const oriel_buffer_t memory = {
-        oriel_at(target->mapped, access->offset - (ptrdiff_t)target->mapped_start), access->layout};
-    if (atomic) {
+    const oriel_buffer_t memory = {oriel_pointer(shift + (uintptr_t)access->offset),
+                                   access->layout};
+    if (oriel_access_is_atomic(access)) {
         return accumulate(target, access, memory.base);
     }
     if (access->kind == ORIEL_ACCESS_PUT) {
@@ -151,6 +145,17 @@ static oriel_status_t access_directly(oriel_target_t *target, oriel_stack_t belo
         transfer(&access->result, &memory, access->begin, access->end);
     }
     return oriel_pace_work(target->all->net);
+}
+
+static oriel_status_t access_directly(oriel_target_t *target, oriel_stack_t below,
+                                      oriel_access_t *access)
+{
+    if (!is_mapped(target, access) ||
+        (target->all->nic_atomics && oriel_access_updates_words(access))) {
+        return pass_down(target, below, access);
+    }
+    access->path = ORIEL_PATH_DIRECT;
+    return oriel_direct_perform(target, access, (uintptr_t)target->mapped - target->mapped_start);
 }
 
 const oriel_path_ops_t oriel_direct_path = {

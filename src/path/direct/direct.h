@@ -12,6 +12,10 @@ extern const oriel_path_ops_t oriel_direct_path;
 /* Locks and signals, where a target's control block is mapped. Its data may take any path. */
 extern const oriel_path_ops_t oriel_direct_control_path;
 
+/* Does an access whose bytes lie here at their offsets in the window plus `shift`. */
+oriel_status_t oriel_direct_perform(const oriel_target_t *target, const oriel_access_t *access,
+                                    uintptr_t shift);
+
 /*
  * The short cut for contiguous data in mapped memory, which the public calls take inline.
  * Measured: a small put takes 4 ns with it and 27 ns without, and an accumulate 10 ns and 55 ns.
@@ -32,16 +36,46 @@ static ORIEL_INLINE char *oriel_direct_address(const oriel_target_t *target, ptr
 }
 
 /*
+ * The same in a dynamic window, where `disp` is the offset. Work that is outstanding on the target
+ * may have to go first, which is left to the general way.
+ */
+static ORIEL_INLINE char *oriel_direct_region_address(const oriel_target_t *target, ptrdiff_t disp,
+                                                      size_t size)
+{
+    return atomic_load_explicit(&target->short_cut_to_regions, memory_order_acquire) &&
+                   !oriel_target_is_busy(target)
+               ? oriel_regions_address(target, (uintptr_t)disp, size)
+               : NULL;
+}
+
+/* Some bytes of a target, as a short cut finds them. */
+typedef struct oriel_spot {
+    char *address; /* or NULL */
+    size_t offset;
+} oriel_spot_t;
+
+/* Unless `in_regions`, which is a constant, it calls nothing and leaves out dynamic windows. */
+static ORIEL_INLINE oriel_spot_t oriel_direct_find(const oriel_target_t *target, ptrdiff_t disp,
+                                                   size_t size, bool in_regions)
+{
+    oriel_spot_t spot = {0};
+    spot.address = oriel_direct_address(target, disp, size, &spot.offset);
+    return spot.address == NULL && in_regions
+               ? (oriel_spot_t){oriel_direct_region_address(target, disp, size), (size_t)disp}
+               : spot;
+}
+
+/*
  * The same short cut for an accumulate on one aligned word of `size` bytes, 4 or 8. If it returns
  * false, it has changed nothing.
  */
 static ORIEL_INLINE bool oriel_direct_try_update_word(const oriel_targets_t *targets, int rank,
-                                                      ptrdiff_t disp, size_t size,
+                                                      oriel_spot_t spot, size_t size,
                                                       const oriel_update_t *update)
 {
     const oriel_target_t *target = &targets->of[rank];
-    size_t offset;
-    void *word = oriel_direct_address(target, disp, size, &offset);
+    size_t offset = spot.offset;
+    void *word = spot.address;
     if (ORIEL_UNLIKELY(word == NULL || targets->nic_atomics ||
                        (((uintptr_t)word | offset) & (size - 1)) != 0)) {
         return false;
@@ -64,12 +98,12 @@ static ORIEL_INLINE bool oriel_direct_try_update_word(const oriel_targets_t *tar
 
 /* Likewise for a row that lies in one stripe that is free. */
 static ORIEL_INLINE bool oriel_direct_try_update_row(const oriel_targets_t *targets, int rank,
-                                                     ptrdiff_t disp, size_t size,
+                                                     oriel_spot_t spot, size_t size,
                                                      const oriel_update_t *update)
 {
     const oriel_target_t *target = &targets->of[rank];
-    size_t offset;
-    char *address = oriel_direct_address(target, disp, size, &offset);
+    size_t offset = spot.offset;
+    char *address = spot.address;
     if (address == NULL || targets->nic_atomics ||
         offset % ORIEL_STRIPE_WIDTH + size > ORIEL_STRIPE_WIDTH) {
         return false;
@@ -89,7 +123,8 @@ static ORIEL_INLINE bool oriel_direct_try_update_row(const oriel_targets_t *targ
 /* Whether a target can take the short cuts at all. */
 static ORIEL_INLINE bool oriel_direct_has_short_cut(const oriel_target_t *target)
 {
-    return ORIEL_LIKELY(atomic_load_explicit(&target->short_cut_size, memory_order_acquire) != 0);
+    return ORIEL_LIKELY(atomic_load_explicit(&target->short_cut_size, memory_order_acquire) != 0) ||
+           atomic_load_explicit(&target->short_cut_to_regions, memory_order_acquire);
 }
 
 /*

@@ -29,7 +29,7 @@ typedef struct experiment {
 
 static void make_every_call(window_t *window, const oriel_datatype_t *strided)
 {
-    arguments_t arguments = good_arguments(window->handle, job.next, 0);
+    arguments_t arguments = good_arguments(window->handle, job.next, at(window, job.next, 0));
     arguments.sent.count = arguments.fetched.count = 4;
     arguments.remote.type = strided;
     for (data_call_t call = 0; call < CALL_COUNT; call++) {
@@ -153,7 +153,7 @@ static bool ranks_outnumber_cores(void)
 static void direct_operations_cost_no_calls(void)
 {
     bool may_poll = ranks_outnumber_cores() || job_setting_is("progress", "off");
-    window_t *window = window_open_zeroed(KIB);
+    window_t *window = window_open_with((window_options_t){.size = KIB, .alloc_mem = true});
     epoch_begin(window, job.next);
     bool counted = job.rank != 0 || run_experiment(window, may_poll);
     epoch_end(window);
@@ -164,6 +164,6 @@ static void direct_operations_cost_no_calls(void)
 }
 
 const test_case_t direct_cost_cases[] = {
-    {CASE(direct_operations_cost_no_calls), .flavors = ALLOCATE | SHARED, .syncs = PASSIVE_SYNCS},
+    {CASE(direct_operations_cost_no_calls), .flavors = ALL_FLAVORS, .syncs = PASSIVE_SYNCS},
     {0},
 };

@@ -14,6 +14,7 @@ static const char usage[] =
     "  --paths A,P[,T]      insist on path A to allocated memory, P to private, over transport T\n"
     "  --far-from RANK      give this rank and the later ones ORIEL_SHARED_MEMORY=0\n"
     "  --hint NAME=VALUE    give this hint to every window that has no other\n"
+    "  --alloc-mem          make create and dynamic windows over memory from oriel_alloc_mem\n"
     "  --no-cross-memory    have the kernel refuse process_vm_readv and process_vm_writev\n"
     "  --hosted N           fork N ranks with hosted contexts; launch one rank at most\n"
     "  --joined N           fork N jobs of one rank and join them in a group; use no launcher\n"
@@ -49,6 +50,7 @@ static bool parse_options(int argc, char **argv, options_t *options)
                                           {"paths", required_argument, NULL, 'p'},
                                           {"far-from", required_argument, NULL, 'f'},
                                           {"hint", required_argument, NULL, 'i'},
+                                          {"alloc-mem", no_argument, NULL, 'a'},
                                           {"no-cross-memory", no_argument, NULL, 'c'},
                                           {"hosted", required_argument, NULL, 'h'},
                                           {"joined", required_argument, NULL, 'j'},
@@ -67,6 +69,8 @@ static bool parse_options(int argc, char **argv, options_t *options)
         } else if (option == 'i' && strchr(optarg, '=') != NULL) {
             job.hint.name = strsep(&rest, "=");
             job.hint.value = rest;
+        } else if (option == 'a') {
+            job.alloc_mem = true;
         } else if (option == 'c') {
             options->no_cross_memory = true;
         } else if (option == 'h' || option == 'j') {

@@ -45,6 +45,7 @@ typedef struct job {
     oriel_group_t *world;
 
     oriel_setting_t hint; /* For the windows that have no other. */
+    bool alloc_mem;       /* Create and dynamic windows are over memory from oriel_alloc_mem(). */
 
     const char *case_name;
     flavor_t flavor;

@@ -16,7 +16,7 @@ static const char *planned_path(const path_plan_t *plan, int target, bool can_cr
         bool has_nic = plan->transport != NULL && strncmp(plan->transport, "rc_", 3) == 0;
         return has_nic || job_setting_is("path", "rdma") ? "rdma" : "message";
     }
-    bool mapped = (job.flavor & (ALLOCATE | SHARED)) != 0 ||
+    bool mapped = job.alloc_mem || (job.flavor & (ALLOCATE | SHARED)) != 0 ||
                   (job.flavor == CREATE && job_setting_is("share_pages", "true"));
     const char *path = mapped ? plan->allocated : plan->private;
     if (strcmp(path, "cross-memory") == 0 && !can_cross) {

@@ -7,6 +7,13 @@
 
 static const size_t guard_size = 64;
 
+void *alloc_mem(size_t size)
+{
+    void *memory = NULL;
+    CHECK_OK(oriel_alloc_mem(job.context, size, 0, &memory));
+    return memory;
+}
+
 static oriel_status_t make_handle(window_t *window, const window_options_t *options)
 {
     oriel_window_params_t params = {.field_mask = ORIEL_WINDOW_FIELD_NAME,
@@ -27,7 +34,10 @@ static oriel_status_t make_handle(window_t *window, const window_options_t *opti
         return oriel_window_allocate_shared(group, size, &params, &window->base, &window->handle);
     }
     if (size > 0) {
-        window->heap = blank_buffer(size + 2 * guard_size);
+        size_t whole = size + 2 * guard_size;
+        window->heap_owner = options->alloc_mem || job.alloc_mem ? job.context : NULL;
+        window->heap = window->heap_owner != NULL ? memset(alloc_mem(whole), BLANK, whole)
+                                                  : blank_buffer(whole);
         window->base = window->heap + guard_size;
     }
     if (options->flavor == CREATE) {
@@ -100,7 +110,11 @@ void window_forget(window_t *window)
         CHECK_BLANK(window->heap, guard_size);
         CHECK_BLANK(window->heap + guard_size + window->size, guard_size);
     }
-    free(window->heap);
+    if (window->heap_owner == NULL) {
+        free(window->heap);
+    } else if (window->heap_owner == job.context) {
+        CHECK_OK(oriel_free_mem(job.context, window->heap));
+    }
     free(window);
 }
 

@@ -18,6 +18,7 @@ typedef struct window_options {
     oriel_group_t *group; /* NULL: the world */
     flavor_t flavor;      /* NO_FLAVOR: the variant's */
     oriel_setting_t hint; /* no name: none */
+    bool alloc_mem;       /* as in the job, for this window */
 } window_options_t;
 
 typedef struct window {
@@ -26,9 +27,13 @@ typedef struct window {
     void *base;
     size_t size;
     unsigned char *heap;         /* Around the memory of a create or dynamic window, with guards. */
+    oriel_context_t *heap_owner; /* NULL if that is from malloc(). */
     ptrdiff_t starts[MAX_RANKS]; /* The displacement of each rank's first byte. */
     int target;                  /* Of the open epoch. */
 } window_t;
+
+/* Memory for oriel_free_mem() of the job's context; never NULL. */
+void *alloc_mem(size_t size);
 
 /* Collective. The memory is BLANK on all ranks on return. */
 window_t *window_open(size_t size);

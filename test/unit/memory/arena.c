@@ -78,7 +78,7 @@ static void the_first_gap_that_fits_is_used(void **state)
     give(&pieces[4]);
     give(&pieces[1]);
     assert_int_equal(take(&pieces[0], 3), 0);
-    assert_int_equal(about_file().st_size, 7 * page);
+    assert_int_equal(about_file().st_size, 8 * page); /* the next power of two */
     give(&pieces[0]);
     give(&pieces[2]);
     give(&pieces[3]);
