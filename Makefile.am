@@ -61,6 +61,8 @@ include src/Makefile.inc
 include src/datatype/Makefile.inc
 include src/tools/Makefile.inc
 include src/mpi/Makefile.inc
+include src/tools/run/Makefile.inc
+include src/mpi/loader/Makefile.inc
 include src/mpi/ompi/Makefile.inc
 include src/mpi/pmpi/Makefile.inc
 include docs/Makefile.inc
@@ -88,6 +90,7 @@ include test/failure/Makefile.inc
 include test/sanitizers/Makefile.inc
 include test/fault/Makefile.inc
 include test/tools/Makefile.inc
+include test/run/Makefile.inc
 include test/mpi/Makefile.inc
 include test/device/Makefile.inc
 include test/install/Makefile.inc

@@ -10,6 +10,9 @@ PKG_CHECK_MODULES([YAML], [yaml-0.1], [], [AC_MSG_ERROR([m4_normalize([libyaml i
     YAML_LIBS.])])])
 ORIEL_SUMMARY([libyaml], [$($PKG_CONFIG --modversion yaml-0.1 2>/dev/null || echo "$YAML_LIBS")])
 
+# oriel-run is of no use without the library that it preloads.
+AM_CONDITIONAL([HAVE_LOADER], [test "$enable_shared" != no])
+
 # A short loop that straddles two cache lines would slow the baseline by chance.
 ORIEL_TRY_FLAGS([BARE_CFLAGS], [-falign-loops=64])
 ])

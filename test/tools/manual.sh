@@ -18,4 +18,5 @@ for command in put_latency traffic plot compare; do
     documented oriel-bench.1 "$bench" "$command"
 done
 documented oriel-info.1 "$top_builddir/oriel-info"
+[[ ! -e $top_builddir/oriel-run ]] || documented oriel-run.1 "$top_builddir/oriel-run"
 expect 0 "oriel-bench 0." "$bench" --version

@@ -1,0 +1,95 @@
+#include "tools/run/environment.h"
+
+#include "tools/run/places.h"
+#include "tools/run/quit.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <fnmatch.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#define PRELOAD_SEPARATORS " :"
+#define ANY_LINK_ORDER "verify_asan_link_order=0"
+
+void environment_set(const char *variable, const char *value)
+{
+    if (setenv(variable, value, 1) != 0) {
+        quit("cannot set %s: %s", variable, strerror(errno));
+    }
+}
+
+static const char *value_of(const char *variable)
+{
+    const char *value = getenv(variable);
+    return value != NULL ? value : "";
+}
+
+/* Join two parts of a list, of which either may be empty. */
+static void set_list(const char *variable, const char *front, const char *back)
+{
+    char *list = format_or_quit("%s%s%s", front, *front != '\0' && *back != '\0' ? ":" : "", back);
+    environment_set(variable, list);
+    free(list);
+}
+
+/* The dynamic linker only warns about a library that it cannot preload, and runs the program. */
+static void check_loader(const char *loader)
+{
+    if (strpbrk(loader, PRELOAD_SEPARATORS) != NULL) {
+        quit("LD_PRELOAD cannot hold '%s', which has a space or a colon. Move Oriel to a "
+             "directory whose path has neither.",
+             loader);
+    }
+    if (dlopen(loader, RTLD_NOW | RTLD_LOCAL) == NULL) {
+        quit("cannot load its library: %s. Install Oriel again.", dlerror());
+    }
+}
+
+/* The user's libraries stay in front, and this loader replaces that of an outer oriel-run. */
+static void append_loader(const char *loader)
+{
+    char *list = format_or_quit("%s", value_of("LD_PRELOAD"));
+    char *rest = list;
+    environment_set("LD_PRELOAD", "");
+    for (char *entry = NULL; (entry = strsep(&rest, PRELOAD_SEPARATORS)) != NULL;) {
+        if (strcmp(basename(entry), LOADER_NAME) != 0) {
+            set_list("LD_PRELOAD", value_of("LD_PRELOAD"), entry);
+        }
+    }
+    set_list("LD_PRELOAD", value_of("LD_PRELOAD"), loader);
+    free(list);
+}
+
+void environment_preload(const char *loader)
+{
+    check_loader(loader);
+    append_loader(loader);
+
+    /* AddressSanitizer wants to come first, but the loader defines nothing that it intercepts. */
+    if (strstr(value_of("ASAN_OPTIONS"), ANY_LINK_ORDER) == NULL) {
+        set_list("ASAN_OPTIONS", ANY_LINK_ORDER, value_of("ASAN_OPTIONS"));
+    }
+}
+
+void environment_profile(const char *file)
+{
+    if (file != NULL && fnmatch("*.json", file, 0) != 0) {
+        quit("--profile takes a file name that ends in .json, not '%s'", file);
+    }
+    if (file == NULL || file[0] == '/') {
+        environment_set("ORIEL_PROFILE", file != NULL ? file : "1");
+        return;
+    }
+
+    /* The program may change its directory before it writes the file. */
+    char *directory = getcwd(NULL, 0);
+    if (directory == NULL) {
+        quit("--profile: cannot name the current directory: %s", strerror(errno));
+    }
+    char *path = format_or_quit("%s/%s", directory, file);
+    environment_set("ORIEL_PROFILE", path);
+    free(path);
+    free(directory);
+}
