@@ -4,6 +4,8 @@
 #include "raise.h"
 #include "shadow.h"
 
+#include <string.h>
+
 /* Its successor needs MPI 4, which many hosts with the same ABI lack. */
 #pragma GCC diagnostic ignored "-Wdeprecated-declarations"
 
@@ -47,11 +49,23 @@ SERVE(Win_get_info, MPI_Win win, MPI_Info *info_p)
     int result = PMPI_Info_create(info_p);
     for (size_t i = 0; result == MPI_SUCCESS && osc_info_key(i) != NULL; i++) {
         layer_info_value_t value;
-        if (osc_info_value(window->window.oriel, osc_info_key(i), value)) {
+        if (layer_info_get(window->restated, osc_info_key(i), value) ||
+            osc_info_value(window->window.oriel, osc_info_key(i), value)) {
             result = PMPI_Info_set(*info_p, osc_info_key(i), value);
         }
     }
     return result;
+}
+
+/* These hints have done their work once the window is made. MPICH gives back their latest value. */
+static void restate(layer_window_t *window, const oriel_setting_t *hint)
+{
+    bool is_spent = strncmp(hint->name, "same_", strlen("same_")) == 0 ||
+                    strcmp(hint->name, "alloc_shared_noncontig") == 0;
+    if (is_spent && oriel_hint_check(hint->name, hint->value) == ORIEL_OK &&
+        (window->restated != MPI_INFO_NULL || PMPI_Info_create(&window->restated) == MPI_SUCCESS)) {
+        (void)PMPI_Info_set(window->restated, hint->name, hint->value);
+    }
 }
 
 SERVE(Win_set_info, MPI_Win win, MPI_Info info)
@@ -65,6 +79,7 @@ SERVE(Win_set_info, MPI_Win win, MPI_Info info)
     size_t count = layer_info_list_hints(info, hints, values);
     for (size_t i = 0; i < count; i++) {
         osc_hint_change(window->window.oriel, hints[i].name, hints[i].value);
+        restate(window, &hints[i]);
     }
     return MPI_SUCCESS;
 }

@@ -13,6 +13,7 @@
 typedef struct layer_window {
     osc_window_t window;
     MPI_Group members;
+    MPI_Info restated; /* hints that MPI_Win_set_info has changed in name only; or MPI_INFO_NULL */
 
     /* How many groups had been freed when each cache of ranks was last used. */
     unsigned long origins_checked_at;

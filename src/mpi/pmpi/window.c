@@ -98,6 +98,7 @@ static int create_on(oriel_group_t *group, const creation_t *creation, MPI_Win *
     window->base = *creation->base;
     window->size = creation->size;
     window->disp_unit = creation->disp_unit <= INT_MAX ? (int)creation->disp_unit : MPI_UNDEFINED;
+    window->restated = MPI_INFO_NULL;
     window->model = MPI_WIN_UNIFIED;
     layer_windows_to_serve += needs_serving(creation->flavor);
     return MPI_SUCCESS;
@@ -158,6 +159,16 @@ SERVE(Win_create_dynamic, MPI_Info info, MPI_Comm comm, MPI_Win *win_p)
     return create((creation_t){THIS_CALL, MPI_WIN_FLAVOR_DYNAMIC, &base, 0, 1, info, comm}, win_p);
 }
 
+static void destroy(layer_window_t *window)
+{
+    if (window->restated != MPI_INFO_NULL) {
+        (void)PMPI_Info_free(&window->restated);
+    }
+    (void)HOST(Group_free)(&window->members);
+    osc_window_destroy(&window->window);
+    free(window);
+}
+
 /* The shadow goes last, since the callbacks of its attributes may free the window's memory. If one
  * of them fails, only the shadow is left for the next try. */
 SERVE(Win_free, MPI_Win *win_p)
@@ -176,9 +187,7 @@ SERVE(Win_free, MPI_Win *win_p)
     }
     int result = layer_shadow_free(win_p);
     if (result == MPI_SUCCESS) {
-        osc_window_destroy(&window->window);
-        (void)HOST(Group_free)(&window->members);
-        free(window);
+        destroy(window);
     }
     return result;
 }
