@@ -71,6 +71,12 @@ void environment_preload(const char *loader)
     if (strstr(value_of("ASAN_OPTIONS"), ANY_LINK_ORDER) == NULL) {
         set_list("ASAN_OPTIONS", ANY_LINK_ORDER, value_of("ASAN_OPTIONS"));
     }
+
+    /*
+     * Open MPI then makes only the empty windows that serve as handles. This component can always
+     * do that, and is the quickest. A site's own choice may fail, or take a millisecond to decline.
+     */
+    environment_set("OMPI_MCA_osc", "sm");
 }
 
 void environment_profile(const char *file)
