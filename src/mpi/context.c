@@ -1,7 +1,6 @@
 #include "mpi/context.h"
 
 #include "mpi/error.h"
-#include "mpi/type_cache.h"
 
 #include <limits.h>
 #include <pthread.h>
@@ -49,7 +48,6 @@ static int open_context(void)
     oriel_context_t *context = NULL;
     int result = door_open_context(params, &context);
     if (result == MPI_SUCCESS) {
-        osc_type_cache_fill();
         osc_context = context;
     }
     return result;

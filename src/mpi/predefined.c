@@ -87,14 +87,6 @@ static const struct {
     {"MPI_2DOUBLE_COMPLEX", COMPLEX, true},
 };
 
-bool osc_standard_type(size_t index, MPI_Datatype *datatype_p)
-{
-    if (index < OSC_COUNT_OF(standard_types)) {
-        *datatype_p = standard_types[index].datatype;
-    }
-    return index < OSC_COUNT_OF(standard_types);
-}
-
 static oriel_element_t listed_element(MPI_Datatype datatype, bool *opaque)
 {
     for (size_t i = 0; i < OSC_COUNT_OF(standard_types); i++) {

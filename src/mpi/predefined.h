@@ -11,9 +11,6 @@
  */
 oriel_element_t osc_element_of(MPI_Datatype datatype, int combiner, size_t size, bool *opaque);
 
-/* Gives number @p index of the types that every MPI has. Returns false past the last. */
-bool osc_standard_type(size_t index, MPI_Datatype *datatype_p);
-
 static inline oriel_op_t osc_op_of(MPI_Op op)
 {
     /* The usual ones come first. */

@@ -1,7 +1,6 @@
 #include "mpi/type_cache.h"
 
 #include "mpi/error.h"
-#include "mpi/predefined.h"
 #include "mpi/type_contents.h"
 
 #include <stdlib.h>
@@ -76,10 +75,15 @@ static int add_entry(MPI_Datatype datatype, const osc_type_t **type_p)
     return MPI_SUCCESS;
 }
 
+static bool is_null(MPI_Datatype datatype)
+{
+    return datatype == MPI_DATATYPE_NULL || datatype == (MPI_Datatype)0;
+}
+
 int osc_type_find_slowly(MPI_Datatype datatype, const osc_type_t **type_p)
 {
     *type_p = NULL;
-    if (datatype == MPI_DATATYPE_NULL || datatype == (MPI_Datatype)0) {
+    if (is_null(datatype)) {
         return osc_fail(MPI_ERR_TYPE, "a datatype is null");
     }
     *type_p = door_borrow_type(datatype);
@@ -93,13 +97,13 @@ int osc_type_find_slowly(MPI_Datatype datatype, const osc_type_t **type_p)
     return result;
 }
 
-void osc_type_cache_fill(void)
+const osc_type_t *osc_type_find_predefined(MPI_Datatype datatype)
 {
-    MPI_Datatype datatype = MPI_DATATYPE_NULL;
-    for (size_t i = 0; osc_standard_type(i, &datatype); i++) {
-        const osc_type_t *type = NULL;
-        (void)osc_type_find(datatype, &type);
+    const osc_type_t *type = NULL;
+    if (!is_null(datatype) && osc_type_is_predefined(datatype)) {
+        (void)osc_type_find_slowly(datatype, &type);
     }
+    return type;
 }
 
 static int (*delete_attribute)(MPI_Datatype datatype, int keyval);

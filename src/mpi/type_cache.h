@@ -13,10 +13,17 @@ static inline const osc_type_t *osc_type_cached(MPI_Datatype datatype)
     return osc_handles_find(&osc_types, OSC_KEY(datatype));
 }
 
-/* Converts the standard's predefined types, so that even their first use takes the short way. */
-void osc_type_cache_fill(void);
+/* Converts @p datatype if it is predefined. Returns NULL otherwise, or if that fails. */
+const osc_type_t *osc_type_find_predefined(MPI_Datatype datatype);
 
-/* For a datatype that is not. */
+/* Like osc_type_cached(), but a predefined type is at hand from its first use on. */
+static inline const osc_type_t *osc_type_at_hand(MPI_Datatype datatype)
+{
+    const osc_type_t *type = osc_type_cached(datatype);
+    return OSC_LIKELY(type != NULL) ? type : osc_type_find_predefined(datatype);
+}
+
+/* For a datatype that is not cached. */
 int osc_type_find_slowly(MPI_Datatype datatype, const osc_type_t **type_p);
 
 /* Finds the conversion of @p datatype, for use until osc_type_release(). It is NULL on failure. */
