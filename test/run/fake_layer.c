@@ -4,6 +4,10 @@
 #include <stdint.h>
 #include <stdio.h>
 
+#ifndef NAME
+#define NAME "layer"
+#endif
+
 /* Like a real layer, it uses the host's symbols without linking the host. */
 int PMPI_Get_version(int *major, int *minor);
 

@@ -4,6 +4,12 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#ifndef MARK
+#define MARK MPIR_Dup_fn
+#define MPI_MAJOR 4
+#define ABI_MAJOR (-1)
+#endif
+
 int PMPI_Get_version(int *major, int *minor);
 int PMPI_Abi_get_version(int *major, int *minor);
 int PMPI_Initialized(int *flag);

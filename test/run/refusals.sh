@@ -16,7 +16,7 @@ patched() {
 }
 
 cp "$(type -P true)" plain
-with_mpi=(app.c "$top_srcdir/test/run/fake_mpi.c" -DMARK=MPIR_Dup_fn -DMPI_MAJOR=4 -DABI_MAJOR=-1)
+with_mpi=(app.c "$top_srcdir/test/run/fake_mpi.c")
 
 compile static "${with_mpi[@]}" -static || skip "$CC cannot link statically"
 expect 125 "./static is statically linked" "$run" ./static init
