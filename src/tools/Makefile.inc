@@ -4,8 +4,15 @@ TOOLS_CPPFLAGS = $(PUBLIC_CPPFLAGS) -I$(srcdir)/src $(JANSSON_CFLAGS) $(YAML_CFL
 BENCH_LIBS = src/tools/libbench.la src/tools/libbare.la src/tools/libcommon.la liboriel.la \
 	$(JANSSON_LIBS) $(YAML_LIBS) -ldl -lm
 
-bin_PROGRAMS += oriel-bench oriel-info
-dist_man_MANS += docs/man/oriel-bench.1 docs/man/oriel-info.1
+bin_PROGRAMS += oriel-info
+dist_man_MANS += docs/man/oriel-info.1
+noinst_LTLIBRARIES += src/tools/libcommon.la
+
+if HAVE_BENCH
+bin_PROGRAMS += oriel-bench
+dist_man_MANS += docs/man/oriel-bench.1
+noinst_LTLIBRARIES += src/tools/libbare.la src/tools/libbench.la
+endif
 
 oriel_bench_SOURCES = src/tools/bench/main.c
 oriel_bench_CPPFLAGS = $(TOOLS_CPPFLAGS)
@@ -17,8 +24,6 @@ oriel_info_SOURCES = \
 	src/tools/info/main.c \
 	src/tools/info/paths.c \
 	src/tools/info/paths.h
-
-noinst_LTLIBRARIES += src/tools/libcommon.la src/tools/libbare.la src/tools/libbench.la
 
 src_tools_libcommon_la_CPPFLAGS = $(TOOLS_CPPFLAGS)
 src_tools_libcommon_la_SOURCES = \

@@ -5,6 +5,7 @@
 source "${top_srcdir:?}/test/abi/common.sh"
 # shellcheck source=test/abi/formats.sh
 source "$top_srcdir/test/abi/formats.sh"
+[[ -e $bench ]] || skip "oriel-bench was not built; configure said why"
 needs jq gnuplot
 needs_launcher
 

@@ -30,6 +30,7 @@ expect 0 'leaves out the unit tests' configure hide-cmocka --without-cmocka
 for module in ucx pmix hwloc cmocka; do
     expect 1 "Install the package lib$module-dev" configure "hide-$module"
 done
+expect 0 'no; Jansson was not found' configure hide-jansson
 expect 1 'UCX 1.12.1 is too old' configure old
 expect 1 "UCX is not below $scratch" configure none --with-ucx="$scratch"
 

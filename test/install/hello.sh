@@ -58,5 +58,6 @@ if [[ -f $top_builddir/.libs/liboriel.a ]]; then
     run_everywhere "$scratch/static"
 fi
 
-[[ -x $root${bindir:?}/oriel-bench ]] || fail "oriel-bench is not installed"
+[[ -x $root${bindir:?}/oriel-bench || ! -e $top_builddir/oriel-bench ]] ||
+    fail "oriel-bench is not installed"
 ((${#launchers[@]} > 0)) || skip "there is no launcher, so only one rank ran"

@@ -11,7 +11,9 @@ suite=$top_builddir/test/integration/suite
 
 expect 1 '(Hydra) started several ranks (PMI_SIZE=2) without PMIx' "${mpiexec[@]}" -n 2 "$suite" shared
 expect 1 "prterun or Open MPI's mpirun" "${mpiexec[@]}" -n 2 "$top_builddir/oriel-info"
-expect 1 Hydra "${mpiexec[@]}" -n 2 "$top_builddir/oriel-bench" put_latency
+if [[ -e $top_builddir/oriel-bench ]]; then
+    expect 1 Hydra "${mpiexec[@]}" -n 2 "$top_builddir/oriel-bench" put_latency
+fi
 expect 1 Hydra "${mpiexec[@]}" -pmi-port -n 2 "$suite" shared
 # Its daemon may itself have been started with PMIx, as by srun --mpi=pmix.
 expect 1 Hydra "$LAUNCH" --timeout 60 -n 1 "${mpiexec[@]}" -n 2 "$suite" shared

@@ -13,10 +13,14 @@ TOOLS_TESTS = \
 	test/tools/slow_link.sh \
 	test/tools/traffic.sh \
 	test/tools/workloads.sh
-TESTS += $(TOOLS_TESTS)
 dist_check_SCRIPTS += $(TOOLS_TESTS) test/tools/common.sh
 
+if HAVE_BENCH
+TESTS += $(TOOLS_TESTS)
 check_PROGRAMS += test/tools/batch
+UNIT_TESTS += test/tools/unit
+endif
+
 test_tools_batch_SOURCES = test/tools/batch.c test/tools/faults.c test/tools/faults.h \
 	test/tools/stall.c test/tools/stall.h
 test_tools_batch_CPPFLAGS = $(TOOLS_CPPFLAGS)
@@ -26,7 +30,6 @@ test_tools_batch_LDFLAGS = -no-install -Wl,--wrap=oriel_put,--wrap=oriel_get \
 	-Wl,--wrap=oriel_compare_and_swap,--wrap=oriel_put_typed,--wrap=oriel_put_notify \
 	-Wl,--wrap=oriel_rget,--wrap=oriel_rget_accumulate
 
-UNIT_TESTS += test/tools/unit
 test_tools_unit_CPPFLAGS = $(TOOLS_CPPFLAGS) $(CMOCKA_CFLAGS)
 test_tools_unit_LDADD = $(BENCH_LIBS) $(CMOCKA_LIBS)
 test_tools_unit_LDFLAGS = -no-install
