@@ -7,7 +7,8 @@ source "${top_srcdir:?}/test/run/common.sh"
 loader=$(realpath "$top_builddir/.libs/liboriel-loader.so")
 
 for file in "$run" "$loader"; do
-    same "what $file needs" "" "$(readelf -d "$file" | grep NEEDED | grep -Ev '\[(libc|libdl|ld)[.-]')"
+    same "what $file needs" "" \
+        "$(readelf -d "$file" | grep NEEDED | grep -Ev '\[(libc|libdl|ld)[.-]')"
 done
 
 # Flags.
@@ -68,7 +69,7 @@ strip other/oriel-run
 prints "$PWD/other/.libs/liboriel-loader.so" "$run" other/oriel-run printenv LD_PRELOAD
 
 # An installation that has been moved, called through a link.
-mkdir -p "moved$bindir" "moved$libdir/oriel"
+mkdir -p "moved${bindir:?}" "moved${libdir:?}/oriel"
 cp "$run" "moved$bindir"
 ln -s "moved$bindir/oriel-run" link
 expect 125 "cannot find $PWD/moved" ./link true

@@ -5,6 +5,7 @@
 # shellcheck source=test/contrib/common.sh
 source "${top_srcdir:?run this through make check}/test/contrib/common.sh"
 
+# shellcheck disable=SC2034 # It is for the scripts that source this one.
 run=$top_builddir/oriel-run
 unset LD_PRELOAD ASAN_OPTIONS ORIEL_PROFILE ORIEL_VERBOSE
 cd -P "$scratch" || exit

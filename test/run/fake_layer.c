@@ -29,9 +29,12 @@ static int check(const intptr_t *words, int count)
     return count;
 }
 
+#define WORDS                                                                                      \
+    intptr_t a, intptr_t b, intptr_t c, intptr_t d, intptr_t e, intptr_t f, intptr_t g,            \
+        intptr_t h, intptr_t i, intptr_t j, intptr_t k, intptr_t l, intptr_t m
 #define SUBROUTINE(SYMBOL, COUNT)                                                                  \
-    int SYMBOL(intptr_t a, intptr_t b, intptr_t c, intptr_t d, intptr_t e, intptr_t f, intptr_t g, \
-               intptr_t h, intptr_t i, intptr_t j, intptr_t k, intptr_t l, intptr_t m)             \
+    int SYMBOL(WORDS);                                                                             \
+    int SYMBOL(WORDS)                                                                              \
     {                                                                                              \
         puts("layer serves " #SYMBOL);                                                             \
         return check((intptr_t[]){a, b, c, d, e, f, g, h, i, j, k, l, m}, COUNT);                  \

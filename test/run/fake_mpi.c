@@ -41,6 +41,7 @@ int PMPI_Initialized(int *flag)
     return 0;
 }
 
+/* NOLINTNEXTLINE(readability-non-const-parameter) */
 int PMPI_Init(int *argc, char ***argv)
 {
     if (getenv("FAKE_INIT_FAILS") != NULL) {
@@ -51,6 +52,7 @@ int PMPI_Init(int *argc, char ***argv)
     return 0;
 }
 
+/* NOLINTNEXTLINE(readability-non-const-parameter) */
 int PMPI_Init_thread(int *argc, char ***argv, int required, int *provided)
 {
     printf("host starts %s\n", (*argv)[*argc - 1]);

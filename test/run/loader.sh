@@ -78,7 +78,7 @@ prints "$with_tool" "$run" ./holds-tool init
 prints "$on_oriel" "$run" ./links-chain init
 
 # Installed, the layers are one directory above the loader.
-mkdir -p "moved$bindir" "moved$libdir/oriel"
+mkdir -p "moved${bindir:?}" "moved${libdir:?}/oriel"
 cp "$run" "moved$bindir"
 cp tree/.libs/liboriel-loader.so "moved$libdir/oriel"
 installed=moved$bindir/oriel-run layer=moved$libdir/liboriel-mpich.so

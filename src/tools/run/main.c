@@ -83,6 +83,9 @@ static void preload(void)
 
 int main(int argc, char **argv)
 {
+    /* One write for each message keeps those of several ranks apart. */
+    setvbuf(stderr, NULL, _IOLBF, 0);
+
     char **command = apply_flags(argc > 0 ? argv + 1 : argv);
     if (command[0] == NULL) {
         quit("there is no program to run; try --help");
