@@ -6,6 +6,7 @@
 #include "mpi/type_cache.h"
 #include "mpi/unmaps.h"
 #include "progress.h"
+#include "request.h"
 #include "shadow.h"
 
 #include <stdlib.h>
@@ -38,17 +39,6 @@ static void end_unmaps(bool for_good)
 #endif
 }
 
-/* Nothing is ever sent there, so the host finds no message and makes progress. */
-static void progress_host(void *arg)
-{
-    (void)arg;
-    MPI_Comm self = layer_self;
-    int found = 0;
-    if (self != MPI_COMM_NULL) {
-        (void)PMPI_Iprobe(MPI_ANY_SOURCE, 0, self, &found, MPI_STATUS_IGNORE);
-    }
-}
-
 static const char *current_call(void)
 {
     return layer_call;
@@ -68,7 +58,7 @@ int door_open_context(oriel_context_params_t params, oriel_context_t **context_p
         ORIEL_CONTEXT_FIELD_SETTINGS | ORIEL_CONTEXT_FIELD_PROGRESS | ORIEL_CONTEXT_FIELD_CALLER;
     params.settings = &with_thread;
     params.setting_count = 1;
-    params.progress = progress_host;
+    params.progress = layer_progress_host;
     params.caller = current_call;
     if (!begin_unmaps()) {
         return osc_fail(MPI_ERR_NO_MEM, "there is no memory to listen for unmaps");
@@ -130,6 +120,7 @@ static void after_mpi_has_ended(const char *call)
 {
     layer_call = call;
     layer_self = MPI_COMM_NULL;
+    layer_idle_request = MPI_REQUEST_NULL;
     layer_windows_to_serve = 0;
     layer_forget_barriers();
     (void)osc_context_close();

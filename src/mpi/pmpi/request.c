@@ -8,6 +8,7 @@
 #include <string.h>
 
 atomic_size_t layer_request_count;
+_Atomic MPI_Request layer_idle_request = MPI_REQUEST_NULL;
 
 static osc_handles_t requests;
 
@@ -32,6 +33,35 @@ static int cancel(void *arg, int complete)
     (void)arg;
     (void)complete;
     return MPI_SUCCESS;
+}
+
+int layer_idle_request_open(void)
+{
+    MPI_Request request = layer_idle_request;
+    int result = request == MPI_REQUEST_NULL
+                     ? PMPI_Grequest_start(describe, release, cancel, NULL, &request)
+                     : MPI_SUCCESS;
+    if (result == MPI_SUCCESS) {
+        layer_idle_request = request;
+    }
+    return result;
+}
+
+void layer_idle_request_close(void)
+{
+    MPI_Request request = atomic_exchange(&layer_idle_request, MPI_REQUEST_NULL);
+    (void)PMPI_Grequest_complete(request);
+    (void)HOST(Wait)(&request, MPI_STATUS_IGNORE);
+}
+
+void layer_progress_host(void *arg)
+{
+    (void)arg;
+    MPI_Request request = layer_idle_request;
+    int done = 0;
+    if (request != MPI_REQUEST_NULL) {
+        (void)HOST(Request_get_status)(request, &done, MPI_STATUS_IGNORE);
+    }
 }
 
 static bool remember(layer_request_t *request)

@@ -2,6 +2,7 @@
 
 #include "mpi/context.h"
 #include "mpi/error.h"
+#include "request.h"
 
 osc_handles_t layer_windows;
 _Atomic MPI_Comm layer_self = MPI_COMM_NULL;
@@ -24,7 +25,10 @@ static int create_self(MPI_Comm comm)
     (void)PMPI_Comm_rank(comm, &rank);
     (void)PMPI_Comm_group(comm, &all);
     (void)PMPI_Group_incl(all, 1, &rank, &own);
-    int result = PMPI_Comm_create_group(comm, own, 0, &self);
+    int result = layer_idle_request_open();
+    if (result == MPI_SUCCESS) {
+        result = PMPI_Comm_create_group(comm, own, 0, &self);
+    }
     (void)HOST(Group_free)(&own);
     (void)HOST(Group_free)(&all);
     if (result == MPI_SUCCESS) {
@@ -91,6 +95,7 @@ void layer_shadows_tidy(void)
     if (shadow_count == 0 && layer_self != MPI_COMM_NULL) {
         MPI_Comm self = atomic_exchange(&layer_self, MPI_COMM_NULL);
         (void)PMPI_Comm_free(&self);
+        layer_idle_request_close();
     }
     pthread_mutex_unlock(&shadow_lock);
 }
