@@ -64,6 +64,28 @@ static void a_window_over_allocated_memory_has_an_allocate_windows_path(void)
     CHECK_OK(oriel_memory_free(memory));
 }
 
+static void any_part_of_alloc_mem_is_mapped_and_stays_mapped_for_later_windows(void)
+{
+    static const size_t offsets[] = {40 * MIB - 9000, 0, 1, 20 * MIB + 4099};
+    char *memory = alloc_mem(40 * MIB);
+    window_t *model = window_open(8);
+    window_t parts[COUNT_OF(offsets)];
+    size_t mappings = 0;
+    for (size_t i = 0; i < COUNT_OF(offsets); i++) {
+        parts[i] = (window_t){.group = job.world, .base = memory + offsets[i], .size = 9000};
+        CHECK_OK(oriel_window_create(job.world, parts[i].base, 9000, NULL, &parts[i].handle));
+        CHECK_EQ(path_to(parts[i].handle, job.next), path_to(model->handle, job.next));
+        check_window_works(&parts[i]);
+        mappings = i == 0 ? process_count_mappings("memfd:oriel") : mappings;
+    }
+    for (size_t i = 0; i < COUNT_OF(offsets); i++) {
+        CHECK_OK(oriel_window_free(parts[i].handle));
+    }
+    CHECK_AT_MOST(mappings, process_count_mappings("memfd:oriel"));
+    window_close(model);
+    CHECK_OK(oriel_free_mem(job.context, memory));
+}
+
 static void allocations_are_aligned_and_apart(void)
 {
     oriel_memory_t *memories[21];
@@ -186,6 +208,7 @@ const test_case_t memory_cases[] = {
     {CASE(registered_memory_is_a_source_and_a_result), .flavors = ALL_FLAVORS},
     {CASE(a_window_over_allocated_memory_has_an_allocate_windows_path), .flavors = ALLOCATE,
      .syncs = FENCE | LOCK},
+    {CASE(any_part_of_alloc_mem_is_mapped_and_stays_mapped_for_later_windows), .flavors = ALLOCATE},
     {CASE(allocations_are_aligned_and_apart)},
     {CASE(bad_requests_for_memory_are_refused)},
     {0},

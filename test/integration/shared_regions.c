@@ -141,9 +141,9 @@ static void a_direct_access_follows_one_on_another_path(void)
     regions_t *regions = regions_open();
     oriel_window_t *handle = regions->handle;
     const oriel_datatype_t *word = oriel_datatype_of(ORIEL_INT64);
-    oriel_datatype_t *both = type_over(regions, job.next, POOLED, PRIVATE, 100);
+    oriel_datatype_t *both = type_over(regions, job.next, POOLED, PRIVATE, 1);
     oriel_datatype_t *rows = NULL; /* too many for the kernel, so they go by message */
-    CHECK_OK(oriel_datatype_vector(2, 1, 200 * (ptrdiff_t)WORD, both, &rows));
+    CHECK_OK(oriel_datatype_vector(200, 1, 2 * (ptrdiff_t)WORD, both, &rows));
     ptrdiff_t shared = regions->at[job.next][POOLED];
     epoch_begin(regions->window, job.next);
     for (int64_t round = 1; round <= 200; round++) {
