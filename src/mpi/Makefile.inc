@@ -27,6 +27,8 @@ DOOR_SOURCES = \
 	src/mpi/type_contents.h \
 	src/mpi/type_convert.c \
 	src/mpi/type_convert.h \
+	src/mpi/type_shapes.c \
+	src/mpi/type_shapes.h \
 	src/mpi/window.c \
 	src/mpi/window.h
 

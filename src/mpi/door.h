@@ -9,6 +9,7 @@
 #include <mpi.h>
 #include <oriel/oriel.h>
 #include <stdbool.h>
+#include <stdint.h>
 
 #define OSC_LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define OSC_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
@@ -20,7 +21,11 @@
 /* No fewer than the rows of Oriel's table of settings and hints. */
 enum { OSC_SETTINGS_MAX = 64 };
 
-struct osc_type;
+/* Words that settle where a datatype's data lies and what it is made of. */
+typedef struct osc_shape {
+    size_t count;
+    uint64_t words[68];
+} osc_shape_t;
 
 /* What the lines that the door prints start with. */
 extern const char door_name[];
@@ -38,8 +43,7 @@ bool door_closes_together(MPI_Comm comm);
 void door_hold_group(MPI_Group group);
 void door_release_group(MPI_Group group);
 
-/* Lends a conversion of @p datatype for one call, if the door has one at hand; or else NULL. */
-const struct osc_type *door_borrow_type(MPI_Datatype datatype);
-void door_return_type(const struct osc_type *type);
+/* Fills an empty @p shape. Returns false if @p datatype is predefined, or its shape too long. */
+bool door_take_shape(MPI_Datatype datatype, osc_shape_t *shape);
 
 #endif

@@ -86,7 +86,7 @@ int osc_type_find_slowly(MPI_Datatype datatype, const osc_type_t **type_p)
     if (is_null(datatype)) {
         return osc_fail(MPI_ERR_TYPE, "a datatype is null");
     }
-    *type_p = door_borrow_type(datatype);
+    *type_p = osc_shape_borrow(datatype);
     if (*type_p != NULL) {
         return MPI_SUCCESS;
     }
@@ -121,6 +121,7 @@ static void forget(void *value)
 void osc_type_cache_clear(int (*type_delete_attr)(MPI_Datatype datatype, int keyval),
                           int (*type_free_keyval)(int *keyval))
 {
+    osc_shapes_clear();
     delete_attribute = type_delete_attr;
     osc_handles_clear(&osc_types, forget);
     if (type_keyval != MPI_KEYVAL_INVALID) {

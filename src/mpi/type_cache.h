@@ -1,9 +1,10 @@
-/* The conversions of the datatypes in use. An attribute tells when a datatype is destroyed. */
+/* The conversions of the datatypes in use. An attribute tells when a datatype is destroyed. Until
+ * it has the attribute, a datatype borrows the conversion of its shape. */
 #ifndef ORIEL_MPI_TYPE_CACHE_H
 #define ORIEL_MPI_TYPE_CACHE_H
 
 #include "mpi/handles.h"
-#include "mpi/type_convert.h"
+#include "mpi/type_shapes.h"
 
 OSC_HIDDEN extern osc_handles_t osc_types;
 
@@ -37,7 +38,7 @@ static inline int osc_type_find(MPI_Datatype datatype, const osc_type_t **type_p
 static inline void osc_type_release(const osc_type_t *type)
 {
     if (type != NULL && OSC_UNLIKELY(type->borrowed)) {
-        door_return_type(type);
+        osc_shape_return(type);
     }
 }
 

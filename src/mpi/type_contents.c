@@ -48,25 +48,27 @@ bool osc_type_is_predefined(MPI_Datatype datatype)
            envelope.combiner == MPI_COMBINER_F90_INTEGER;
 }
 
-/* The four arrays share one allocation, the most strictly aligned first. */
+/* The four arrays share one allocation. */
 static int get_contents(MPI_Datatype datatype, const envelope_t *e, osc_contents_t *contents)
 {
-    MPI_Count *counts =
-        malloc((size_t)e->counts * sizeof(MPI_Count) + (size_t)e->addresses * sizeof(MPI_Aint) +
-               (size_t)e->types * sizeof(MPI_Datatype) + (size_t)e->integers * sizeof(int));
-    if (counts == NULL) {
+    size_t type_words = ((size_t)e->types * sizeof(MPI_Datatype) - 1) / sizeof(MPI_Count) + 1;
+    size_t number_bytes = (size_t)e->counts * sizeof(MPI_Count) +
+                          (size_t)e->addresses * sizeof(MPI_Aint) +
+                          (size_t)e->integers * sizeof(int);
+    MPI_Datatype *types = malloc(type_words * sizeof(MPI_Count) + number_bytes);
+    if (types == NULL) {
         return osc_fail(MPI_ERR_NO_MEM, "there is no memory to read a datatype");
     }
+    MPI_Count *counts = (MPI_Count *)(void *)types + type_words;
     MPI_Aint *addresses = (MPI_Aint *)(counts + e->counts);
-    MPI_Datatype *types = (MPI_Datatype *)(addresses + e->addresses);
-    int *integers = (int *)(types + e->types);
+    int *integers = (int *)(addresses + e->addresses);
     int result = e->counts > 0
                      ? PMPI_Type_get_contents_c(datatype, e->integers, e->addresses, e->counts,
                                                 e->types, integers, addresses, counts, types)
                      : PMPI_Type_get_contents(datatype, (int)e->integers, (int)e->addresses,
                                               (int)e->types, integers, addresses, types);
     if (result != MPI_SUCCESS) {
-        free(counts);
+        free(types);
         return osc_fail(MPI_ERR_TYPE, "MPI_Type_get_contents fails on the datatype");
     }
     *contents = (osc_contents_t){.combiner = e->combiner,
@@ -75,7 +77,8 @@ static int get_contents(MPI_Datatype datatype, const envelope_t *e, osc_contents
                                  .integers = integers,
                                  .addresses = addresses,
                                  .counts = e->counts > 0 ? counts : NULL,
-                                 .memory = counts};
+                                 .numbers = counts,
+                                 .number_bytes = number_bytes};
     return MPI_SUCCESS;
 }
 
@@ -96,5 +99,5 @@ void osc_contents_close(osc_contents_t *contents)
             (void)PMPI_Type_free(&contents->types[i]);
         }
     }
-    free(contents->memory);
+    free(contents->types);
 }

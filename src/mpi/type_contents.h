@@ -13,7 +13,10 @@ typedef struct osc_contents {
     const int *integers;
     const MPI_Aint *addresses;
     const MPI_Count *counts; /* NULL unless a large-count constructor made the type */
-    void *memory;
+
+    /* Those three lists, one after another. */
+    const void *numbers;
+    size_t number_bytes;
 } osc_contents_t;
 
 bool osc_type_is_predefined(MPI_Datatype datatype);

@@ -17,7 +17,7 @@ typedef struct osc_type {
     /* The element only has the size of the predefined type, so it can be replaced and read. */
     bool opaque;
 
-    /* It is lent for one call, by door_borrow_type(). */
+    /* It is lent for one call, by osc_shape_borrow(). */
     bool borrowed;
 } osc_type_t;
 

@@ -28,10 +28,9 @@ src_mpi_ompi_mca_osc_oriel_la_SOURCES = \
 	src/mpi/ompi/request.h \
 	src/mpi/ompi/rma.c \
 	src/mpi/ompi/rma.h \
+	src/mpi/ompi/shape.c \
 	src/mpi/ompi/sync.c \
 	src/mpi/ompi/sync.h \
-	src/mpi/ompi/type_shapes.c \
-	src/mpi/ompi/type_shapes.h \
 	src/mpi/ompi/window.c \
 	src/mpi/ompi/window.h
 

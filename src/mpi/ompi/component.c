@@ -8,7 +8,6 @@
 #include "mpi/unmaps.h"
 #include "params.h"
 #include "progress.h"
-#include "type_shapes.h"
 #include "window.h"
 
 /* Above each of Open MPI's own components. */
@@ -76,7 +75,6 @@ static int component_finalize(void)
     if (group_keyval != MPI_KEYVAL_INVALID) {
         (void)ompi_attr_free_keyval(COMM_ATTR, &group_keyval, false);
     }
-    osc_shapes_clear();
     osc_type_cache_clear(delete_type_attribute, free_type_keyval);
     osc_info_finalize();
     osc_unmaps_close(host_can_patch_again(osc_host_release()));

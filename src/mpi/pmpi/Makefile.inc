@@ -22,6 +22,7 @@ LAYER_SOURCES = \
 	src/mpi/pmpi/serve.h \
 	src/mpi/pmpi/shadow.c \
 	src/mpi/pmpi/shadow.h \
+	src/mpi/pmpi/shape.c \
 	src/mpi/pmpi/spawn.c \
 	src/mpi/pmpi/sync.c \
 	src/mpi/pmpi/wait.c \

@@ -84,18 +84,6 @@ bool door_closes_together(MPI_Comm comm)
     return false;
 }
 
-/* The standard has no quicker way to recognise a datatype than to convert it. */
-const struct osc_type *door_borrow_type(MPI_Datatype datatype)
-{
-    (void)datatype;
-    return NULL;
-}
-
-void door_return_type(const struct osc_type *type)
-{
-    (void)type;
-}
-
 /* To take the address of MPI's calls would keep the layer from loading in a process without MPI. */
 static int delete_type_attribute(MPI_Datatype datatype, int keyval)
 {
