@@ -14,6 +14,7 @@ typedef struct group_holder {
 } group_holder_t;
 
 oriel_context_t *_Atomic osc_context;
+atomic_bool osc_context_has_closed;
 
 static pthread_mutex_t open_lock = PTHREAD_MUTEX_INITIALIZER;
 static int group_keyval = MPI_KEYVAL_INVALID;
@@ -177,6 +178,7 @@ int osc_context_close(void)
     bool verbose = osc_is_verbose();
     oriel_context_t *context = atomic_exchange(&osc_context, NULL);
     oriel_status_t status = context != NULL ? oriel_context_close(context) : ORIEL_OK;
+    osc_context_has_closed |= context != NULL;
     /* Leaving windows open is common in MPI programs, and no error. */
     if (status != ORIEL_OK && (status != ORIEL_ERR_LEFT_OPEN || verbose)) {
         osc_warn("%s", oriel_last_error());

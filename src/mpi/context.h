@@ -9,6 +9,9 @@
 /* NULL until it is open. */
 OSC_HIDDEN extern oriel_context_t *_Atomic osc_context;
 
+/* Whether one has been closed. A later session opens another. */
+OSC_HIDDEN extern atomic_bool osc_context_has_closed;
+
 /* Opens the context unless it is open. Local. Returns an MPI error class. */
 int osc_context_open(void);
 

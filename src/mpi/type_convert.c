@@ -134,7 +134,8 @@ static int add_repeated(list_t *list, MPI_Datatype datatype, const osc_contents_
                         ptrdiff_t offset)
 {
     MPI_Datatype inner = contents->types[0];
-    if (size_of(inner) == size_of(datatype)) {
+    /* MPICH misplaces the true lower bound of some distributed arrays. */
+    if (contents->combiner != MPI_COMBINER_DARRAY && size_of(inner) == size_of(datatype)) {
         ptrdiff_t shift = (ptrdiff_t)(span_of(datatype).start - span_of(inner).start);
         return add_datatype(list, inner, offset + shift);
     }

@@ -1,10 +1,14 @@
 /* MPI_Alloc_mem gives memory that windows can share. The host keeps what Oriel cannot give. */
 #include "info.h"
 #include "mpi/context.h"
+#include "mpi/handles.h"
 #include "serve.h"
 
 #include <stdlib.h>
 #include <string.h>
+
+/* What the host has allocated. */
+static osc_handles_t in_host;
 
 /* A context that cannot open is reported by the first window. It is not tried for each call. */
 static bool has_context(void)
@@ -39,12 +43,23 @@ SERVE(Alloc_mem, MPI_Aint size, MPI_Info info, void *base_p)
         oriel_alloc_mem(osc_context, (size_t)size, alignment, base_p) == ORIEL_OK) {
         return MPI_SUCCESS;
     }
-    return HOST(Alloc_mem)(size, info, base_p);
+    int result = HOST(Alloc_mem)(size, info, base_p);
+    if (result == MPI_SUCCESS && *(void **)base_p != NULL) {
+        (void)osc_handles_add(&in_host, OSC_KEY(*(void **)base_p), &in_host);
+    }
+    return result;
 }
 
+/* Memory outlives the context that ended with an earlier session, and can then not be freed. */
 SERVE(Free_mem, void *base)
 {
-    return osc_context != NULL && oriel_free_mem(osc_context, base) == ORIEL_OK
-               ? MPI_SUCCESS
-               : HOST(Free_mem)(base);
+    if (osc_context != NULL && oriel_free_mem(osc_context, base) == ORIEL_OK) {
+        return MPI_SUCCESS;
+    }
+    if (osc_handles_find(&in_host, OSC_KEY(base)) != NULL) {
+        osc_handles_remove(&in_host, OSC_KEY(base));
+    } else if (osc_context_has_closed) {
+        return MPI_SUCCESS;
+    }
+    return HOST(Free_mem)(base);
 }

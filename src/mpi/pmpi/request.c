@@ -8,6 +8,7 @@
 #include <string.h>
 
 atomic_size_t layer_request_count;
+atomic_bool layer_has_had_requests;
 _Atomic MPI_Request layer_idle_request = MPI_REQUEST_NULL;
 
 static osc_handles_t requests;
@@ -68,6 +69,7 @@ static bool remember(layer_request_t *request)
 {
     bool added = osc_handles_add(&requests, OSC_KEY(request->handle), request);
     layer_request_count += added;
+    atomic_store_explicit(&layer_has_had_requests, true, memory_order_relaxed);
     return added;
 }
 
@@ -118,6 +120,16 @@ int layer_request_adopt(MPI_Win win, oriel_request_t *started, MPI_Request *requ
         return osc_fail(MPI_ERR_NO_MEM, "there is no memory for a request");
     }
     return result;
+}
+
+bool layer_requests_are_among(int count, const MPI_Request *handles)
+{
+    for (int i = 0; i < count && handles != NULL && layer_has_requests(); i++) {
+        if (osc_handles_find(&requests, OSC_KEY(handles[i])) != NULL) {
+            return true;
+        }
+    }
+    return false;
 }
 
 /* Returns whether it has finished. */

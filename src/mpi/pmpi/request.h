@@ -24,6 +24,7 @@ typedef struct layer_request {
 } layer_request_t;
 
 OSC_HIDDEN extern atomic_size_t layer_request_count;
+OSC_HIDDEN extern atomic_bool layer_has_had_requests;
 
 static inline bool layer_has_requests(void)
 {
@@ -41,6 +42,9 @@ void layer_progress_host(void *arg);
 /* Takes over @p started, which may be NULL, and makes an MPI request that completes with it.
  * Returns an MPI error class. */
 int layer_request_adopt(MPI_Win win, oriel_request_t *started, MPI_Request *request_p);
+
+/* Whether some of @p requests are still to be settled or reported. */
+bool layer_requests_are_among(int count, const MPI_Request *requests);
 
 /* Settles those of @p requests that are Oriel's: all if it is to @p wait, or else those that have
  * finished. Returns the list of those that have failed, for one of the two calls below. */

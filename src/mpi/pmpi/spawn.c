@@ -1,10 +1,13 @@
 /* A job's children run under oriel-run too. Otherwise they could share no window with it. */
+#include "info.h"
 #include "raise.h"
 #include "serve.h"
 
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 /* The path of oriel-run, if it has started this process and the arguments of this rank count. */
@@ -17,17 +20,44 @@ static char *runner_for(int root, MPI_Comm comm)
     return rank == root ? getenv("LIBORIEL_RUN") : NULL;
 }
 
-/* Launchers also look for a command in the working directory. Returns NULL for want of memory. */
-static char **wrap(const char *command, char **arguments)
+static bool find_in(const char *directory, const char *command, char path[static PATH_MAX])
+{
+    char candidate[PATH_MAX];
+    struct stat file;
+    (void)snprintf(candidate, sizeof(candidate), "%s/%s", directory, command);
+    return stat(candidate, &file) == 0 && S_ISREG(file.st_mode) && access(candidate, X_OK) == 0 &&
+           realpath(candidate, path) != NULL;
+}
+
+/* Besides PATH, which oriel-run searches, launchers look where the info says and where they start.
+ */
+static bool find_command(const char *command, MPI_Info info, char path[static PATH_MAX])
+{
+    if (strchr(command, '/') != NULL) {
+        return false;
+    }
+    layer_info_value_t directories;
+    char *rest = layer_info_get(info, "path", directories) ? directories : NULL;
+    while (rest != NULL) {
+        if (find_in(strsep(&rest, ":"), command, path)) {
+            return true;
+        }
+    }
+    return find_in(layer_info_get(info, "wdir", directories) ? directories : ".", command, path);
+}
+
+/* Returns NULL for want of memory. */
+static char **wrap(const char *command, char **arguments, MPI_Info info)
 {
     static char end_of_flags[] = "--";
     size_t count = 0;
     while (arguments != MPI_ARGV_NULL && arguments[count] != NULL) {
         count++;
     }
-    bool is_here = strchr(command, '/') == NULL && access(command, X_OK) == 0;
+    char path[PATH_MAX];
     char **wrapped = calloc(count + 3, sizeof(*wrapped));
-    if (wrapped == NULL || asprintf(&wrapped[1], "%s%s", is_here ? "./" : "", command) < 0) {
+    if (wrapped == NULL ||
+        (wrapped[1] = strdup(find_command(command, info, path) ? path : command)) == NULL) {
         free(wrapped);
         return NULL;
     }
@@ -56,7 +86,7 @@ SERVE(Comm_spawn, const char *command, char *arguments[], int processes, MPI_Inf
       MPI_Comm comm, MPI_Comm *children_p, int errors[])
 {
     const char *runner = command != NULL ? runner_for(root, comm) : NULL;
-    char **wrapped = runner != NULL ? wrap(command, arguments) : NULL;
+    char **wrapped = runner != NULL ? wrap(command, arguments, info) : NULL;
     if (runner != NULL && wrapped == NULL) {
         return refuse(THIS_CALL, comm);
     }
@@ -80,7 +110,8 @@ SERVE(Comm_spawn_multiple, int count, char *commands[], char **arguments[], cons
     bool ready = runners != NULL && wrapped != NULL;
     for (int i = 0; i < count && ready; i++) {
         runners[i] = runner;
-        wrapped[i] = wrap(commands[i], arguments != MPI_ARGVS_NULL ? arguments[i] : MPI_ARGV_NULL);
+        wrapped[i] =
+            wrap(commands[i], arguments != MPI_ARGVS_NULL ? arguments[i] : MPI_ARGV_NULL, infos[i]);
         ready = wrapped[i] != NULL;
     }
     int result = ready ? HOST(Comm_spawn_multiple)(count, runners, wrapped, processes, infos, root,

@@ -1,7 +1,12 @@
-/* The calls that wait for requests or test them. */
+/*
+ * The calls that wait for requests or test them. Hosts' tests of several requests have faults that
+ * their waits lack, so such a wait stays the host's unless Oriel's requests need a loop.
+ */
 #include "progress.h"
 #include "request.h"
 #include "serve.h"
+
+#include <stdlib.h>
 
 static inline layer_request_t *settle(const char *call, int count, const MPI_Request *requests,
                                       bool wait)
@@ -56,13 +61,6 @@ typedef struct test {
     int result;
 } test_t;
 
-static int test_all_in_host(void *arg)
-{
-    test_t *t = arg;
-    t->result = HOST(Testall)(t->count, t->requests, t->done_p, t->statuses);
-    return t->result != MPI_SUCCESS || *t->done_p;
-}
-
 static int test_any(void *arg)
 {
     test_t *t = arg;
@@ -109,20 +107,24 @@ SERVE(Test, MPI_Request *request_p, int *done_p, MPI_Status *status)
 SERVE(Waitall, int count, MPI_Request requests[], MPI_Status statuses[])
 {
     layer_request_t *failed = settle(THIS_CALL, count, requests, true);
-    int done = 0;
-    test_t test = {THIS_CALL, count, requests, NULL, statuses, &done, MPI_SUCCESS};
-    if (layer_should_serve()) {
-        layer_serve_until(test_all_in_host, &test);
-    } else {
-        test.result = HOST(Waitall)(count, requests, statuses);
-    }
-    return end_all(failed, test.result, count, statuses);
+    return end_all(failed, HOST(Waitall)(count, requests, statuses), count, statuses);
+}
+
+/* Unless it has statuses to fill, MPICH 4.0 aborts on a long list with a generalized request. */
+static int test_all_in_host(int count, MPI_Request *requests, int *done_p, MPI_Status *statuses)
+{
+    MPI_Status *spare = statuses == MPI_STATUSES_IGNORE && count > 0 && layer_has_had_requests
+                            ? calloc((size_t)count, sizeof(*spare))
+                            : NULL;
+    int result = HOST(Testall)(count, requests, done_p, spare != NULL ? spare : statuses);
+    free(spare);
+    return result;
 }
 
 SERVE(Testall, int count, MPI_Request requests[], int *done_p, MPI_Status statuses[])
 {
     layer_request_t *failed = settle(THIS_CALL, count, requests, false);
-    int result = HOST(Testall)(count, requests, done_p, statuses);
+    int result = test_all_in_host(count, requests, done_p, statuses);
     if (result == MPI_SUCCESS && !*done_p) {
         layer_requests_put_back(failed);
         return MPI_SUCCESS;
@@ -132,7 +134,7 @@ SERVE(Testall, int count, MPI_Request requests[], int *done_p, MPI_Status status
 
 SERVE(Waitany, int count, MPI_Request requests[], int *index_p, MPI_Status *status)
 {
-    if (!layer_should_serve() && !layer_has_requests()) {
+    if (!layer_requests_are_among(count, requests)) {
         return HOST(Waitany)(count, requests, index_p, status);
     }
     int done = 0;
@@ -151,7 +153,7 @@ SERVE(Testany, int count, MPI_Request requests[], int *index_p, int *done_p, MPI
 SERVE(Waitsome, int count, MPI_Request requests[], int *done_count_p, int indices[],
       MPI_Status statuses[])
 {
-    if (!layer_should_serve() && !layer_has_requests()) {
+    if (!layer_requests_are_among(count, requests)) {
         return HOST(Waitsome)(count, requests, done_count_p, indices, statuses);
     }
     test_t test = {THIS_CALL, count, requests, indices, statuses, done_count_p, MPI_SUCCESS};
