@@ -80,9 +80,9 @@ static const struct {
     {"MPI_COMPLEX", COMPLEX, false},
     {"MPI_C_COMPLEX", COMPLEX, false},
     {"MPIX_C_FLOAT16", REAL, false},
-    {"MPIX_SHORT_FLOAT", REAL, false},
-    {"MPIX_C_SHORT_FLOAT_COMPLEX", COMPLEX, false},
-    {"MPIX_CXX_SHORT_FLOAT_COMPLEX", COMPLEX, false},
+    {"MPI_SHORT_FLOAT", REAL, false}, /* Open MPI names these without the X of their macros. */
+    {"MPI_C_SHORT_FLOAT_COMPLEX", COMPLEX, false},
+    {"MPI_CXX_SHORT_FLOAT_COMPLEX", COMPLEX, false},
     {"MPI_2COMPLEX", COMPLEX, true},
     {"MPI_2DOUBLE_COMPLEX", COMPLEX, true},
 };

@@ -48,12 +48,23 @@ static int fail_in_host(int code)
                     text);
 }
 
+/* Open MPI makes an allocate window without a network. MPICH would register one with UCX, which
+ * then complains of each that is left open at the end. */
+static int create_empty_window(MPI_Win *win_p)
+{
+#ifdef OPEN_MPI
+    void *base = NULL;
+    return HOST(Win_allocate)(0, 1, MPI_INFO_NULL, layer_self, &base, win_p);
+#else
+    return HOST(Win_create_dynamic)(MPI_INFO_NULL, layer_self, win_p);
+#endif
+}
+
 static int create_shadow(MPI_Comm comm, layer_window_t *window, MPI_Win *win_p)
 {
-    void *base = NULL;
     int result = layer_self != MPI_COMM_NULL ? MPI_SUCCESS : create_self(comm);
     if (result == MPI_SUCCESS) {
-        result = HOST(Win_allocate)(0, 1, MPI_INFO_NULL, layer_self, &base, win_p);
+        result = create_empty_window(win_p);
     }
     if (result != MPI_SUCCESS) {
         return fail_in_host(result);
