@@ -21,6 +21,17 @@ expect 2 'matches none of the peers' "${compare[@]}" --only nobody
 expect 2 "kernels has no case 'put_8B'" "${compare[@]}" put_8B
 expect 2 'runs on two ranks' "${compare[@]}" --program calls --ranks 3
 
+if [[ ${MPICH_WRAPPER:-} == */mpicc.mpich ]]; then
+    layer=("${compare[@]::3}" --only none --program calls --run)
+    printf '#!/bin/sh\nORIEL_PROFILE=%q exec %q "$@"\n' "$scratch/profile.json" \
+        "$top_builddir/oriel-run" >"$scratch/oriel-run"
+    chmod +x "$scratch/oriel-run"
+    table=$("${layer[@]}" "$scratch/oriel-run" put_8B) || fail "the layer gave: $table"
+    grep -Eq '^put_8B +[0-9]+ +-$' <<<"$table" || fail "the layer should have a time: $table"
+    grep -q '"put"' "$scratch/profile.json" || fail "Oriel did not serve the layer's puts"
+    expect 2 '--host takes' "${layer[@]}" "$scratch/oriel-run" --host lam
+fi
+
 echo 'int MPI_Put(void) { return 0; }' | $CC -shared -fPIC -x c -o "$scratch/lossy.so" -
 status=0
 table=$(LD_PRELOAD=$scratch/lossy.so "${compare[@]}" --only none --ranks 3 task_20us halo_pscw \
