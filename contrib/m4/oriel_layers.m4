@@ -30,13 +30,13 @@ _ORIEL_LAYER_INSIST([mpi-abi], [layer for the standard ABI])
 
 # _ORIEL_LAYER(NAME, LABEL, OPTION, WRAPPERS, CONDITION, ADVICE, [DEFINES])
 # Looks for an mpi.h of which the C expression CONDITION holds, or sets oriel_problem. Sets the
-# conditional HAVE_NAME_LAYER and substitutes NAME_CFLAGS. For the tests, HAVE_NAME_HOST says that
-# programs link with NAME_LIBS, and NAME_WRAPPER is the compiler wrapper that these came from.
+# conditional HAVE_NAME_LAYER and substitutes NAME_CFLAGS. For the tests, NAME_WRAPPER is the
+# compiler wrapper that these came from.
 AC_DEFUN([_ORIEL_LAYER], [
 m4_pushdef([WITH], [$with_]m4_translit([$3], [-], [_]))
 AC_ARG_VAR([$1_CFLAGS], [flags that find the mpi.h for the $2 layer, if no mpicc does])
 AC_MSG_CHECKING([for the mpi.h of the $2 layer])
-oriel_problem= oriel_found= oriel_wrapper= oriel_links=no oriel_search=$PATH $1_LIBS=
+oriel_problem= oriel_found= oriel_wrapper= oriel_search=$PATH
 AS_CASE([WITH],
     [no], [oriel_problem="turned off by --without-$3"],
     [yes], [],
@@ -55,15 +55,12 @@ AS_IF([test -n "$oriel_problem"], [],
         AS_IF([test -n "$oriel_wrapper"], [
             $1_CFLAGS=$oriel_flags
             oriel_found="with $oriel_header"
-            _ORIEL_LAYER_LINK([$1])
         ], [oriel_problem="no compiler wrapper with its mpi.h was found ($6)"])
     ])
 
 AC_MSG_RESULT([${oriel_found:-no}])
 ORIEL_SUMMARY([$2 layer], [${oriel_found:-no; $oriel_problem}])
 AM_CONDITIONAL([HAVE_$1_LAYER], [test -n "$oriel_found"])
-AM_CONDITIONAL([HAVE_$1_HOST], [test "$oriel_links" = yes])
-AC_SUBST([$1_LIBS])
 AC_SUBST([$1_WRAPPER], [$oriel_wrapper])
 m4_popdef([WITH])
 ])
@@ -97,18 +94,6 @@ oriel_saved_CPPFLAGS=$CPPFLAGS
 CPPFLAGS="$1 $CPPFLAGS"
 AC_COMPILE_IFELSE([AC_LANG_BOOL_COMPILE_TRY([[#include <mpi.h>]], [$2])], [$3], [$4])
 CPPFLAGS=$oriel_saved_CPPFLAGS
-])
-
-# _ORIEL_LAYER_LINK(NAME)
-# Sets NAME_LIBS from $oriel_wrapper, and oriel_links if they work.
-AC_DEFUN([_ORIEL_LAYER_LINK], [
-for oriel_flag in $("$oriel_wrapper" -show 2>&AS_MESSAGE_LOG_FD); do
-    AS_CASE([$oriel_flag],
-        [-L/usr/lib*|-l*], [$1_LIBS="$$1_LIBS $oriel_flag"],
-        [-L*], [$1_LIBS="$$1_LIBS $oriel_flag -Wl,-rpath,${oriel_flag@%:@-L}"])
-done
-_ORIEL_TRY_LIBRARY([$$1_CFLAGS], [$$1_LIBS], [mpi.h], [MPI_Init], [1], [$1_LIBS=])
-AS_IF([test -n "$$1_LIBS"], [oriel_links=yes])
 ])
 
 # _ORIEL_LAYER_INSIST(OPTION, WHAT)

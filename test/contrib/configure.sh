@@ -46,3 +46,9 @@ chmod +x old/bin/mpicc
 printf '#define OMPI_%s_VERSION %d\n' MAJOR 4 MINOR 1 RELEASE 1 >old/include/mpi.h
 sed -i '/^ac_cv_path_OMPI_/d' config.cache
 expect 1 'needs Open MPI 4.1.2 or later, not 4.1.1' configure none --with-ompi="$scratch/old"
+
+# An mpi.h of another ABI is not taken for MPICH's.
+printf '#!/bin/sh\nexec %s -I%q "$@"\n' "$CC" "$scratch/old/include" >old/bin/mpicc
+printf 'typedef void *MPI_Comm;\n#define MPI_COMM_WORLD 0\n' >>old/include/mpi.h
+expect 1 'cannot build the MPICH layer: no compiler wrapper' \
+    configure none --without-ompi --with-mpich="$scratch/old"

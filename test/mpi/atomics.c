@@ -72,8 +72,18 @@ static void replace_and_read(const fixture_t *f, MPI_Datatype type, size_t size)
 
 static void wide_elements_are_whole(const fixture_t *f)
 {
-    const MPI_Datatype types[] = {MPI_REAL16, MPI_COMPLEX32, MPI_2COMPLEX, MPI_2DOUBLE_COMPLEX};
+    const MPI_Datatype types[] = {
+        MPI_REAL16,
+        MPI_COMPLEX32,
+#ifdef MPI_2COMPLEX
+        MPI_2COMPLEX,
+        MPI_2DOUBLE_COMPLEX,
+#endif
+    };
     for (size_t i = 0; i < COUNT_OF(types); i++) {
+        if (!has_type(types[i])) {
+            continue;
+        }
         int size = 0;
         MPI_Type_size(types[i], &size);
         memset(f->base, 0, WIDE_BYTES);

@@ -32,9 +32,10 @@ static void run_case(const test_case_t *test)
 /* Runs the case called @p name, or all if that is NULL, and returns how many it ran. */
 static int run_cases(const char *name, bool threads)
 {
-    const test_case_t *lists[] = {window_cases,  info_cases,     epoch_cases,   reduction_cases,
-                                  atomic_cases,  datatype_cases, request_cases, error_cases,
-                                  liberty_cases, progress_cases, thread_cases};
+    const test_case_t *lists[] = {window_cases,   info_cases,     epoch_cases,   reduction_cases,
+                                  atomic_cases,   datatype_cases, request_cases, error_cases,
+                                  liberty_cases,  progress_cases, thread_cases,  handle_cases,
+                                  argument_cases, wait_cases,     memory_cases,  large_count_cases};
     int count = 0;
     for (size_t i = 0; i < COUNT_OF(lists); i++) {
         for (const test_case_t *test = lists[i]; test->name != NULL; test++) {

@@ -1,30 +1,31 @@
 # shellcheck shell=bash
-# Runs MPI programs on the component in the build directory.
+# Runs MPI programs through a door of the build directory: the component, or with $TEST_MPICC the
+# layer for the MPI of that compiler wrapper. The door defines these:
+#
+#   mpi RANKS [VARIABLE=VALUE...] PROGRAM ARGUMENT...
+#   $cases, $jobs  the programs
+#   $speaker       what its messages start with
+#   has_sessions
 # shellcheck source=test/contrib/common.sh
 source "${top_srcdir:?}/test/contrib/common.sh"
+# shellcheck source=test/mpi/environment.sh
+source "$top_srcdir/test/mpi/environment.sh"
 
-[[ -n ${OMPI_SERIES:-} ]] || skip "the Open MPI component was not built; configure said why"
-[[ -n ${OMPI_LAUNCHER:-} ]] || skip "Open MPI's launcher was not found; install openmpi-bin"
-[[ ${SANITIZER:-} != thread ]] || skip "ThreadSanitizer cannot follow Open MPI's own atomics"
+# As if each rank had a node of its own.
+# shellcheck disable=SC2034 # For the scripts that source this one.
+over_tcp=(ORIEL_SHARED_MEMORY=0 'UCX_TLS=tcp,self' MPIR_CVAR_NOLOCAL=1)
 
-# shellcheck disable=SC2034 # These are for the scripts that source this one.
-cases=$top_builddir/test/mpi/cases jobs=$top_builddir/test/mpi/jobs
-component_path=$top_builddir/src/mpi/ompi/.libs:SYSTEM_DEFAULT
-
-if [[ $OMPI_SERIES == 4.1 ]]; then
-    export LAUNCHER=mpirun MPIRUN=$OMPI_LAUNCHER
-else
-    export LAUNCHER=prterun PRTERUN=$OMPI_LAUNCHER
-fi
-export OMPI_MCA_osc=oriel OMPI_MCA_pml=ob1 OMPI_MCA_mpi_yield_when_idle=1
-export OMPI_MCA_btl=^openib,uct,ofi OMPI_MCA_btl_tcp_if_include=lo UCX_NET_DEVICES=lo
-# Open MPI does not free all that it allocates.
-export ASAN_OPTIONS=detect_leaks=0
-
-# mpi RANKS [VARIABLE=VALUE...] PROGRAM ARGUMENT...
-mpi() {
-    "$LAUNCH" --timeout 120 -n "$1" env OMPI_MCA_mca_base_component_path="$component_path" "${@:2}"
+through_layer() {
+    [[ -v TEST_MPICC ]]
 }
+
+if through_layer; then
+    # shellcheck source=test/mpi/door-layer.sh
+    source "$top_srcdir/test/mpi/door-layer.sh"
+else
+    # shellcheck source=test/mpi/door-component.sh
+    source "$top_srcdir/test/mpi/door-component.sh"
+fi
 
 # passes RANKS ...: the job succeeds, and nothing in it prints a warning or anything else.
 passes() {
@@ -35,15 +36,16 @@ passes() {
 
 use_pml_ucx() {
     export OMPI_MCA_pml=ucx OMPI_MCA_opal_common_ucx_tls=any OMPI_MCA_opal_common_ucx_devices=any
-    [[ $("$OMPI_INFO" --parsable) == *mca:pml:ucx:* ]] || skip "this Open MPI has no pml ucx"
+    [[ -n $OMPI_INFO && $("$OMPI_INFO" --parsable) == *mca:pml:ucx:* ]] ||
+        skip "this MPI has no pml ucx"
 }
 
 # on_rank RANK VARIABLE=VALUE: makes $scratch/on-rank, a prefix that sets the variable there only.
 on_rank() {
-    cat >"$scratch/on-rank" <<EOF
+    cat >"$scratch/on-rank" <<END
 #!/bin/sh
-[ "\$PMIX_RANK" != $1 ] || export $2
+[ "\${PMIX_RANK:-\$PMI_RANK}" != $1 ] || export $2
 exec "\$@"
-EOF
+END
     chmod +x "$scratch/on-rank"
 }

@@ -1,11 +1,11 @@
-/* Derived datatypes. Open MPI's own packing says where the data of each belongs. */
+/* Derived datatypes. The host's own packing says where the data of each belongs. */
 #include "harness.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 /* Types may reach to either side of the middle of an array of CELLS ints. */
-enum { CELLS = 4096, MIDDLE = CELLS / 2, BYTES = CELLS * sizeof(int), ITEMS = 2 };
+enum { BYTES = INT_TYPE_BYTES, CELLS = BYTES / sizeof(int), MIDDLE = CELLS / 2, ITEMS = 2 };
 
 static void number(int *cells, int first)
 {
@@ -24,8 +24,7 @@ static void copy(const void *from, int from_count, MPI_Datatype from_type, void 
     MPI_Unpack(packed, end, &position, to, to_count, to_type, MPI_COMM_SELF);
 }
 
-/* Puts a run of ints through @p type, adds the same again, and gets the sums. Frees @p type. */
-static void check_int_type(const fixture_t *f, MPI_Datatype type)
+void check_int_type(const fixture_t *f, MPI_Datatype type)
 {
     static int source[CELLS];
     static int sums[CELLS];

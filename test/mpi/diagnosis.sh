@@ -4,10 +4,11 @@
 source "${top_srcdir:?}/test/mpi/common.sh"
 
 command -v jq >/dev/null || skip "jq was not found"
-errors=$scratch/errors
+errors=$scratch/errors fence=oriel_fence
+! through_layer || fence=MPI_Win_fence
 
 # Rank 1 reaches the fence once rank 0's report is in the file.
-report="oriel: rank 0 has waited 0.2 s in oriel_fence on window 'late' .*; rank 1 has not reached it"
+report="oriel: rank 0 has waited 0.2 s in $fence on window 'late' .*; rank 1 has not reached it"
 (
     until grep -qs "$report" "$errors" || [[ -e $scratch/go ]]; do
         sleep 0.05

@@ -71,7 +71,7 @@ static void bad_operands(const fixture_t *f)
     CHECK_CLASS(MPI_Compare_and_swap(in, in, out, spaced, to, at, win), MPI_ERR_TYPE);
     MPI_Type_free(&spaced);
     CHECK_CLASS(MPI_Win_flush(f->size, win), MPI_ERR_RANK);
-    CHECK_CLASS(MPI_Fetch_and_op(in, out, MPI_2COMPLEX, to, at, MPI_SUM, win), MPI_ERR_OP);
+    CHECK_CLASS(MPI_Fetch_and_op(in, out, MPI_2REAL, to, at, MPI_SUM, win), MPI_ERR_OP);
     check_untouched(f);
 }
 
@@ -104,12 +104,12 @@ static void free_reports_a_late_failure(const fixture_t *world)
 {
     fixture_t f = fixture_open(world->comm, MPI_WIN_FLAVOR_DYNAMIC, BYTES);
     MPI_Win win = f.win;
-    MPI_Fint handle = MPI_Win_c2f(win);
+    int handle = WIN_TO_INT(win);
     MPI_Win_set_errhandler(win, MPI_ERRORS_RETURN);
     MPI_Win_lock_all(0, win);
     int code = MPI_Put(&f.rank, 1, MPI_INT, f.right, f.starts[f.right] + BYTES, 1, MPI_INT, win);
     CHECK_CLASS(code != MPI_SUCCESS ? code : MPI_Win_free(&win), MPI_ERR_RMA_RANGE);
-    CHECK(win == f.win && MPI_Win_f2c(handle) == win);
+    CHECK(win == f.win && WIN_FROM_INT(handle) == win);
     check_served(win);
     fixture_close(&f);
 }
@@ -156,7 +156,8 @@ static void creation_fails_on_all(const fixture_t *world)
     MPI_Aint size = world->rank == world->size - 1 ? (MPI_Aint)1 << 50 : BYTES;
     void *base = NULL;
     MPI_Win win = MPI_WIN_NULL;
-    CHECK_CLASS(MPI_Win_allocate(size, 1, MPI_INFO_NULL, comm, &base, &win), MPI_ERR_WIN);
+    CHECK_CLASS(MPI_Win_allocate(size, 1, MPI_INFO_NULL, comm, &base, &win),
+                creation_class(MPI_ERR_NO_MEM));
     CHECK_CLASS(MPI_Win_allocate_shared(size, 1, MPI_INFO_NULL, comm, &base, &win), MPI_ERR_NO_MEM);
 
     fixture_t f = fixture_open(comm, MPI_WIN_FLAVOR_ALLOCATE, BYTES);

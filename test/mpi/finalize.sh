@@ -4,7 +4,7 @@
 source "${top_srcdir:?}/test/mpi/common.sh"
 
 passes 4 "$jobs" leave_open
-passes 3 ORIEL_SHARED_MEMORY=0 UCX_TLS=tcp,self "$jobs" leave_open
-if [[ $OMPI_SERIES != 4.1 ]]; then
+passes 3 "${over_tcp[@]}" "$jobs" leave_open
+if has_sessions; then
     passes 2 "$jobs" sessions
 fi

@@ -40,6 +40,29 @@ int class_of(int error_code)
     return error_class;
 }
 
+bool through_layer(void)
+{
+    return getenv("TEST_MPICC") != NULL;
+}
+
+int creation_class(int error_class)
+{
+    return through_layer() ? error_class : MPI_ERR_WIN;
+}
+
+/* They go to the first of these, or since MPI 4.0 to the second. */
+void set_last_resort(MPI_Errhandler handler)
+{
+    MPI_Comm_set_errhandler(MPI_COMM_WORLD, handler);
+    MPI_Comm_set_errhandler(MPI_COMM_SELF, handler);
+}
+
+bool has_type(MPI_Datatype type)
+{
+    int size = 0;
+    return type != MPI_DATATYPE_NULL && MPI_Type_size(type, &size) == MPI_SUCCESS && size > 0;
+}
+
 void *allocate(size_t size)
 {
     void *memory = calloc(1, size > 0 ? size : 1);

@@ -92,6 +92,9 @@ static void leave_open(char **arguments)
     MPI_Win_lock_all(0, left[0].win);
     MPI_Put((int[2]){0}, 1, type, left[0].right, 0, 1, type, left[0].win);
     MPI_Win_flush_all(left[0].win);
+    if (IS_MPICH_4) { /* It would warn of the leak. */
+        MPI_Type_free(&type);
+    }
 
     /* Libraries clear up like this, and their windows must still work then. */
     int keyval = MPI_KEYVAL_INVALID;
@@ -111,12 +114,18 @@ static MPI_Comm spawn_and_merge(char **arguments, MPI_Comm *bridge_p)
         MPI_Info info = MPI_INFO_NULL;
         MPI_Info_create(&info);
         MPI_Info_set(info, "bind_to", "none"); /* The parents may have all the cores. */
-        /* Spawned ranks get the launcher's environment, and not their parents'. */
+        /* Spawned ranks get the launcher's environment, and not their parents'. A layer sees to it
+         * that they are served all the same. */
         const char *variable = "OMPI_MCA_mca_base_component_path";
-        char path[4096];
-        snprintf(path, sizeof(path), "%s=%s", variable, getenv(variable));
-        char *command[] = {path, arguments[0], arguments[1], NULL};
-        MPI_Comm_spawn("env", command, 2, info, 0, MPI_COMM_WORLD, &bridge, MPI_ERRCODES_IGNORE);
+        char path[4096] = "";
+        char env[] = "env";
+        char *words[] = {env, path, arguments[0], arguments[1], NULL};
+        char **command = through_layer() ? &words[2] : words;
+        if (!through_layer()) {
+            snprintf(path, sizeof(path), "%s=%s", variable, getenv(variable));
+        }
+        MPI_Comm_spawn(command[0], &command[1], 2, info, 0, MPI_COMM_WORLD, &bridge,
+                       MPI_ERRCODES_IGNORE);
         MPI_Info_free(&info);
     }
     MPI_Comm merged = MPI_COMM_NULL;
@@ -161,6 +170,77 @@ static void spawn_and_leave_open(char **arguments)
     MPI_Comm_free(&bridge);
 }
 
+/* Succeeds where the host can spawn at all. It makes no window. */
+static void spawn_alone(char **arguments)
+{
+    MPI_Comm bridge = MPI_COMM_NULL;
+    MPI_Comm_get_parent(&bridge);
+    if (bridge == MPI_COMM_NULL) {
+        MPI_Comm_spawn(arguments[0], &arguments[1], 1, MPI_INFO_NULL, 0, MPI_COMM_WORLD, &bridge,
+                       MPI_ERRCODES_IGNORE);
+    }
+    MPI_Comm_disconnect(&bridge);
+}
+
+static int *kept[2];
+
+static void use_kept_memory(void)
+{
+    for (size_t i = 0; i < COUNT_OF(kept); i++) {
+        CHECK_EQUAL(*kept[i], 7);
+        *(volatile int *)kept[i] = 8;
+    }
+}
+
+/* Programs print results from such memory after MPI_Finalize. One block has been in a window. */
+static void keep_memory(char **arguments)
+{
+    (void)arguments;
+    for (size_t i = 0; i < COUNT_OF(kept); i++) {
+        MPI_Alloc_mem(1 << 16, MPI_INFO_NULL, &kept[i]);
+        *kept[i] = 7;
+    }
+    MPI_Win win = MPI_WIN_NULL;
+    MPI_Win_create(kept[0], sizeof(int), 1, MPI_INFO_NULL, MPI_COMM_WORLD, &win);
+    check_served(win);
+    MPI_Win_free(&win);
+    CHECK_EQUAL(atexit(use_kept_memory), 0);
+}
+
+/* Ranks append to the file that is named. The host may make windows of its own for the pointer, and
+ * waits for the requests among Oriel's. */
+static void shared_file_pointer(char **arguments)
+{
+    fixture_t f = fixture_open(MPI_COMM_WORLD, MPI_WIN_FLAVOR_ALLOCATE, sizeof(int));
+    const int mode = MPI_MODE_CREATE | MPI_MODE_RDWR | MPI_MODE_DELETE_ON_CLOSE;
+    const int one = 1;
+    MPI_File file = MPI_FILE_NULL;
+    MPI_File_set_errhandler(MPI_FILE_NULL, MPI_ERRORS_ARE_FATAL);
+    MPI_File_open(f.comm, arguments[2], mode, MPI_INFO_NULL, &file);
+    MPI_File_write_ordered(file, &f.rank, 1, MPI_INT, MPI_STATUS_IGNORE);
+    MPI_File_write_shared(file, &one, 1, MPI_INT, MPI_STATUS_IGNORE);
+
+    MPI_Request requests[2];
+    MPI_Status statuses[2];
+    MPI_Win_lock_all(0, f.win);
+    MPI_File_iwrite_shared(file, &one, 1, MPI_INT, &requests[0]);
+    MPI_Rput(&one, 1, MPI_INT, f.right, 0, 1, MPI_INT, f.win, &requests[1]);
+    MPI_Waitall(2, requests, statuses);
+    MPI_File_sync(file);
+    fixture_settle(&f);
+    MPI_File_sync(file);
+    MPI_Win_unlock_all(f.win);
+    CHECK_EQUAL(*(int *)f.base, one);
+
+    for (int i = 0; i < 3 * f.size; i++) {
+        int value = -1;
+        MPI_File_read_at(file, i * (MPI_Offset)sizeof(int), &value, 1, MPI_INT, MPI_STATUS_IGNORE);
+        CHECK_EQUAL(value, i < f.size ? i : one);
+    }
+    MPI_File_close(&file);
+    fixture_close(&f);
+}
+
 /* Under the default handler. */
 static void put_out_of_range(char **arguments)
 {
@@ -194,7 +274,8 @@ static void refused_on_all(char **arguments)
     MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN);
     for (int attempt = 0; attempt < 2; attempt++) {
         MPI_Win win = MPI_WIN_NULL;
-        CHECK_CLASS(MPI_Win_create_dynamic(MPI_INFO_NULL, MPI_COMM_WORLD, &win), MPI_ERR_WIN);
+        CHECK_CLASS(MPI_Win_create_dynamic(MPI_INFO_NULL, MPI_COMM_WORLD, &win),
+                    creation_class(MPI_ERR_INFO_VALUE));
     }
 }
 
@@ -227,8 +308,8 @@ static void report_mapping(char **arguments)
     fixture_close(&f);
 }
 
-#if OMPI_MAJOR_VERSION >= 5
-/* Open MPI starts and ends twice. The second session leaves a window open. */
+#if HAS_SESSIONS
+/* The host starts and ends twice. The second session leaves a window open. */
 static void sessions(void)
 {
     for (int round = 0; round < 2; round++) {
@@ -263,6 +344,9 @@ int main(int argc, char **argv)
         {"leave_open", leave_open},
         {"spawn", spawn},
         {"spawn_and_leave_open", spawn_and_leave_open},
+        {"spawn_alone", spawn_alone},
+        {"keep_memory", keep_memory},
+        {"shared_file_pointer", shared_file_pointer},
         {"put_out_of_range", put_out_of_range},
         {"fence_late", fence_late},
         {"refused_on_all", refused_on_all},
@@ -271,7 +355,7 @@ int main(int argc, char **argv)
     };
     CHECK(argc >= 2);
     describe("%s", argv[1]);
-#if OMPI_MAJOR_VERSION >= 5
+#if HAS_SESSIONS
     if (strcmp(argv[1], "sessions") == 0) {
         sessions();
         return EXIT_SUCCESS;

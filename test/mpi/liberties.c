@@ -252,10 +252,18 @@ static void swaps_of_other_types(const fixture_t *f)
     MPI_Datatype two_words = MPI_DATATYPE_NULL;
     MPI_Type_contiguous(2, MPI_INT64_T, &two_words);
     MPI_Type_commit(&two_words);
-    const MPI_Datatype types[] = {MPI_FLOAT,     MPI_DOUBLE, MPI_REAL16,   MPI_C_DOUBLE_COMPLEX,
-                                  MPI_COMPLEX32, MPI_2INT,   MPI_2COMPLEX, two_words};
+    const MPI_Datatype types[] = {MPI_FLOAT,
+                                  MPI_DOUBLE,
+                                  MPI_REAL16,
+                                  MPI_C_DOUBLE_COMPLEX,
+                                  MPI_COMPLEX32,
+                                  MPI_2INT,
+                                  MPI_2DOUBLE_PRECISION,
+                                  two_words};
     for (size_t i = 0; i < COUNT_OF(types); i++) {
-        swap_bits(f, types[i]);
+        if (has_type(types[i])) {
+            swap_bits(f, types[i]);
+        }
     }
     MPI_Type_free(&two_words);
 }
@@ -330,7 +338,8 @@ static void wrong_hints_are_ignored(const fixture_t *world)
     }
     CHECK_EQUAL(allocate_with(comm, "mpi_memory_alloc_kinds", "abacus", said), MPI_SUCCESS);
     CHECK_EQUAL(strstr(said, "abacus") != NULL, world->rank == 0);
-    CHECK_EQUAL(allocate_with(comm, "oriel_notices", "plenty", said), MPI_ERR_WIN);
+    CHECK_EQUAL(allocate_with(comm, "oriel_notices", "plenty", said),
+                creation_class(MPI_ERR_INFO_VALUE));
     MPI_Comm_free(&comm);
 }
 

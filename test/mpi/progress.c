@@ -21,23 +21,65 @@ static void check_at_rank_0(const fixture_t *f, int value)
     MPI_Barrier(f->comm);
 }
 
-static void target_waits_in_mpi(const fixture_t *f)
+/* In each of these, rank 0 waits in the host until the last rank has arrived. */
+static void meet_in_barrier(const fixture_t *f)
+{
+    MPI_Barrier(f->comm);
+}
+
+static void meet_in_allreduce(const fixture_t *f)
+{
+    int count = 1;
+    MPI_Allreduce(MPI_IN_PLACE, &count, 1, MPI_INT, MPI_SUM, f->comm);
+    CHECK_EQUAL(count, f->size);
+}
+
+static void meet_in_wait(const fixture_t *f)
+{
+    MPI_Request request = MPI_REQUEST_NULL;
+    MPI_Ibarrier(f->comm, &request);
+    MPI_Wait(&request, MPI_STATUS_IGNORE);
+}
+
+static void meet_by_message(const fixture_t *f, bool probes)
 {
     int last = f->size - 1;
+    MPI_Request request = MPI_REQUEST_NULL;
     if (f->rank == last) {
-        put_to_rank_0(f, 1);
+        MPI_Isend(NULL, 0, MPI_INT, 0, 0, f->comm, &request);
     }
-    MPI_Barrier(f->comm);
-    check_at_rank_0(f, 1);
-
-    if (f->rank == last) {
-        put_to_rank_0(f, 2);
-        MPI_Send(NULL, 0, MPI_INT, 0, 0, f->comm);
+    if (f->rank == 0 && probes) {
+        MPI_Probe(last, 0, f->comm, MPI_STATUS_IGNORE);
     }
     if (f->rank == 0) {
-        MPI_Recv(NULL, 0, MPI_INT, last, 0, f->comm, MPI_STATUS_IGNORE);
+        MPI_Status status;
+        MPI_Recv(NULL, 0, MPI_INT, last, 0, f->comm, &status);
+        CHECK_EQUAL(status.MPI_SOURCE, last);
     }
-    check_at_rank_0(f, 2);
+    MPI_Wait(&request, MPI_STATUS_IGNORE);
+}
+
+static void meet_in_recv(const fixture_t *f)
+{
+    meet_by_message(f, false);
+}
+
+static void meet_in_probe(const fixture_t *f)
+{
+    meet_by_message(f, true);
+}
+
+static void target_waits_in_mpi(const fixture_t *f)
+{
+    void (*const meetings[])(const fixture_t *) = {meet_in_barrier, meet_in_allreduce, meet_in_wait,
+                                                   meet_in_recv, meet_in_probe};
+    for (int i = 0; i < (int)COUNT_OF(meetings); i++) {
+        if (f->rank == f->size - 1) {
+            put_to_rank_0(f, 1 + i);
+        }
+        meetings[i](f);
+        check_at_rank_0(f, 1 + i);
+    }
 }
 
 static void wait_by_fence(const fixture_t *f)
@@ -88,11 +130,12 @@ static void wait_by_fetch(const fixture_t *f)
     wait_by_polling(f, 1, false);
 }
 
+static void (*const waits[])(const fixture_t *) = {wait_by_sync, wait_by_fetch, wait_by_test,
+                                                   wait_by_fence};
+
 /* The last rank's synchronous send ends only once rank 0 has matched it, within its wait. */
 static void receiver_waits_in_oriel(const fixture_t *f)
 {
-    void (*const waits[])(const fixture_t *) = {wait_by_sync, wait_by_fetch, wait_by_test,
-                                                wait_by_fence};
     int last = f->size - 1;
     for (int i = 0; i < (int)COUNT_OF(waits); i++) {
         int received = -1;
@@ -110,6 +153,34 @@ static void receiver_waits_in_oriel(const fixture_t *f)
         MPI_Wait(&request, MPI_STATUS_IGNORE);
         CHECK(f->rank != 0 || received == i);
     }
+}
+
+/* The last rank arrives only with all of a message that no transport sends without rank 0's help,
+ * as it is large and has gaps. */
+static void sender_waits_in_oriel(const fixture_t *f)
+{
+    enum { ROWS = 2048, ROW = 256 };
+    static int sent[ROWS][2 * ROW];
+    static int received[ROWS][ROW];
+    MPI_Datatype half = MPI_DATATYPE_NULL;
+    MPI_Type_vector(ROWS, ROW, 2 * ROW, MPI_INT, &half);
+    MPI_Type_commit(&half);
+    int last = f->size - 1;
+    for (int i = 0; i < (int)COUNT_OF(waits); i++) {
+        MPI_Request request = MPI_REQUEST_NULL;
+        MPI_Barrier(f->comm);
+        if (f->rank == 0) {
+            sent[ROWS - 1][ROW - 1] = 1 + i;
+            MPI_Isend(sent, 1, half, last, 0, f->comm, &request);
+        }
+        if (f->rank == last) {
+            MPI_Recv(received, ROWS * ROW, MPI_INT, 0, 0, f->comm, MPI_STATUS_IGNORE);
+            CHECK_EQUAL(received[ROWS - 1][ROW - 1], 1 + i);
+        }
+        waits[i](f);
+        MPI_Wait(&request, MPI_STATUS_IGNORE);
+    }
+    MPI_Type_free(&half);
 }
 
 /* Rank 0 makes no call until each of the others has finished a whole epoch on it. */
@@ -139,6 +210,7 @@ static void target_makes_no_call(const fixture_t *f)
 const test_case_t progress_cases[] = {
     {"target_waits_in_mpi", target_waits_in_mpi, 16, false},
     {"receiver_waits_in_oriel", receiver_waits_in_oriel, 16, false},
+    {"sender_waits_in_oriel", sender_waits_in_oriel, 16, false},
     {"target_makes_no_call", target_makes_no_call, 16, false},
     {0},
 };

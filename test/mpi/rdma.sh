@@ -3,4 +3,4 @@
 # shellcheck source=test/mpi/common.sh
 source "${top_srcdir:?}/test/mpi/common.sh"
 
-passes 2 ORIEL_SHARED_MEMORY=0 ORIEL_PATH=rdma UCX_TLS=tcp,self "$cases" multiple
+passes 2 "${over_tcp[@]}" ORIEL_PATH=rdma "$cases" multiple

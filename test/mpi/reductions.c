@@ -3,8 +3,11 @@
 #include "harness.h"
 
 #include <float.h>
-#include <mpi-ext.h>
 #include <string.h>
+
+#ifdef OPEN_MPI
+#include <mpi-ext.h>
+#endif
 
 enum { COUNT = 100, WIDEST = 32, BYTES = COUNT * WIDEST, GAP_BYTE = 0x5A };
 
@@ -74,6 +77,10 @@ static const typed_t types[] = {
 #ifdef MPI_COMPLEX4
     {MPI_COMPLEX4, COMPLEX},
 #endif
+/* MPICH 4.0 gives a type that is derived from it the size 0. */
+#if defined(MPIX_C_FLOAT16) && !IS_MPICH_4
+    {MPIX_C_FLOAT16, REAL},
+#endif
 #ifdef MPIX_SHORT_FLOAT
     {MPIX_SHORT_FLOAT, REAL},
     {MPIX_C_SHORT_FLOAT_COMPLEX, COMPLEX},
@@ -93,10 +100,12 @@ static const typed_t types[] = {
     {MPI_C_BOOL, LOGICAL},
     {MPI_CXX_BOOL, LOGICAL},
     {MPI_LOGICAL, LOGICAL},
+#ifdef MPI_LOGICAL1
     {MPI_LOGICAL1, LOGICAL},
     {MPI_LOGICAL2, LOGICAL},
     {MPI_LOGICAL4, LOGICAL},
     {MPI_LOGICAL8, LOGICAL},
+#endif
     {MPI_BYTE, BYTE},
     {MPI_2INT, INTEGER_AND_INT},
     {MPI_2INTEGER, INTEGER_AND_INT},
@@ -111,8 +120,10 @@ static const typed_t types[] = {
     {MPI_WCHAR, OPAQUE},
     {MPI_CHARACTER, OPAQUE},
     {MPI_PACKED, OPAQUE},
+#ifdef MPI_2COMPLEX
     {MPI_2COMPLEX, OPAQUE},
     {MPI_2DOUBLE_COMPLEX, OPAQUE},
+#endif
 };
 
 static const struct {
@@ -295,7 +306,9 @@ static void predefined_types(const fixture_t *world)
 {
     fixture_t f = fixture_open(world->comm, MPI_WIN_FLAVOR_ALLOCATE, BYTES);
     for (size_t i = 0; i < COUNT_OF(types); i++) {
-        check_type(&f, &types[i]);
+        if (has_type(types[i].datatype)) {
+            check_type(&f, &types[i]);
+        }
     }
 
     typed_t by_precision[] = {{.kind = FORTRAN_INTEGER},
@@ -306,9 +319,15 @@ static void predefined_types(const fixture_t *world)
     MPI_Type_create_f90_integer(4, &by_precision[0].datatype);
     MPI_Type_create_f90_real(10, MPI_UNDEFINED, &by_precision[1].datatype);
     MPI_Type_create_f90_complex(5, MPI_UNDEFINED, &by_precision[2].datatype);
-    MPI_Type_create_f90_real(LDBL_DIG, MPI_UNDEFINED, &by_precision[3].datatype);
-    MPI_Type_create_f90_complex(LDBL_DIG, MPI_UNDEFINED, &by_precision[4].datatype);
-    for (size_t i = 0; i < COUNT_OF(by_precision); i++) {
+
+    /* MPICH 4.0 has no type of long double's precision. */
+    set_last_resort(MPI_ERRORS_RETURN);
+    bool has_long = MPI_Type_create_f90_real(LDBL_DIG, MPI_UNDEFINED, &by_precision[3].datatype) ==
+                        MPI_SUCCESS &&
+                    MPI_Type_create_f90_complex(LDBL_DIG, MPI_UNDEFINED,
+                                                &by_precision[4].datatype) == MPI_SUCCESS;
+    set_last_resort(MPI_ERRORS_ARE_FATAL);
+    for (size_t i = 0; i < COUNT_OF(by_precision) - (has_long ? 0 : 2); i++) {
         check_type(&f, &by_precision[i]);
     }
     fixture_close(&f);

@@ -53,14 +53,14 @@ static void mixed_with_messages(const fixture_t *f)
     int received = -1;
     int fetched[2] = {0};
     MPI_Request requests[5];
-    MPI_Status statuses[5];
+    MPI_Status statuses[5] = {0};
     MPI_Aint disp = f->starts[f->right];
     MPI_Irecv(&received, 1, MPI_INT, f->left, 0, f->comm, &requests[0]);
     MPI_Rget(&fetched[0], 1, MPI_INT, f->right, disp, 1, MPI_INT, f->win, &requests[1]);
     MPI_Isend(&f->rank, 1, MPI_INT, f->right, 0, f->comm, &requests[2]);
     MPI_Rget(&fetched[1], 1, MPI_INT, f->right, disp, 1, MPI_INT, f->win, &requests[3]);
     MPI_Ibarrier(f->comm, &requests[4]);
-    CHECK(MPI_Request_f2c(MPI_Request_c2f(requests[1])) == requests[1]);
+    CHECK(REQUEST_FROM_INT(REQUEST_TO_INT(requests[1])) == requests[1]);
 
     int first = MPI_UNDEFINED;
     MPI_Waitany(5, requests, &first, MPI_STATUS_IGNORE);

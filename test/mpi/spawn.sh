@@ -6,6 +6,9 @@ source "${top_srcdir:?}/test/mpi/common.sh"
 # Spawned ranks need room.
 export OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
 
+if through_layer && ! output=$(on_host 1 "$jobs" spawn_alone 2>&1); then
+    skip "this MPI cannot spawn: $(head -n 5 <<<"$output" | xargs -d '\n')"
+fi
 passes 2 "$jobs" spawn
 ORIEL_SHARED_MEMORY=0 UCX_TLS=tcp,self passes 1 "$jobs" spawn
 ORIEL_SHARED_MEMORY=0 UCX_TLS=tcp,self passes 1 "$jobs" spawn_and_leave_open
