@@ -26,3 +26,21 @@ if [[ -f $archive && $SANITIZER == no ]]; then
     same "symbols of liboriel.a without the prefix oriel_" "" \
         "$(nm --extern-only --defined-only "$archive" | awk 'NF == 3 && $3 !~ /^oriel_/')"
 fi
+
+# A layer exports the calls of src/mpi/served.h and nothing else, and brings no MPI or PMIx along.
+served=$("${cc[@]}" -E -P -include "$top_srcdir/src/mpi/served.h" - <<'END' | xargs -n 1 | sort
+#define CALL(name, count) MPI_##name PMPI_##name
+#define SUBROUTINE(name, count) name
+SERVED_CALLS(CALL) SERVED_SUBROUTINES(SUBROUTINE)
+END
+)
+for layer in "$top_builddir"/.libs/liboriel-{mpich,openmpi,mpi-abi}.so; do
+    [[ -f $layer ]] || continue
+    symbols=$(nm --dynamic --defined-only "$layer" | awk '$2 != "A" { print $3 }' | sort)
+    same "what else ${layer##*/} exports" "" "$(comm -13 <(echo "$served") <(echo "$symbols"))"
+    # Not every ABI has Fortran, or the calls that came after MPI 3.1.
+    same "what ${layer##*/} lacks" "" "$(comm -23 <(echo "$served") <(echo "$symbols") |
+        grep -Ev '^mpi_|_c$|_Session_|_get_status_')"
+    same "the libraries of ${layer##*/}" "" \
+        "$(readelf --dynamic "$layer" | grep -E 'NEEDED.*lib(mpi|pmix|open-|oriel)')"
+done

@@ -20,6 +20,6 @@ clean-local: clean-install-root
 clean-install-root:
 	rm -rf test/install/root
 
-TESTS += test/install/cmake.sh test/install/cxx.sh
-dist_check_SCRIPTS += test/install/cmake.sh test/install/cxx.sh
+TESTS += test/install/cmake.sh test/install/cxx.sh test/install/run.sh
+dist_check_SCRIPTS += test/install/cmake.sh test/install/cxx.sh test/install/run.sh
 EXTRA_DIST += contrib/debian test/install/consumer
