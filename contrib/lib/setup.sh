@@ -52,12 +52,20 @@ install_packages() {
 openmpi5=${XDG_CACHE_HOME:-$HOME/.cache}/oriel/openmpi5
 mpich5=${XDG_CACHE_HOME:-$HOME/.cache}/oriel/mpich5
 
-# install_from_conda PREFIX PACKAGE PROGRAM: unless PREFIX has that program, or micromamba is missing.
+# install_conda PREFIX PACKAGE...
+install_conda() {
+    local action=create
+    [[ ! -d $1/conda-meta ]] || action=install
+    say "Installing conda-forge's ${*:2} in $1"
+    micromamba "$action" --yes --quiet --prefix "$1" --override-channels --channel conda-forge \
+        "${@:2}" || die "micromamba could not install them"
+}
+
+# install_from_conda PREFIX PACKAGE PROGRAM: for a program that the caller can do without. Does
+# nothing if PREFIX has it, or if micromamba is missing.
 install_from_conda() {
     [[ ! -x $1/bin/$3 ]] && command -v micromamba >/dev/null || return 0
-    say "Installing conda-forge's $2, for its $3, in $1"
-    micromamba create --yes --quiet --prefix "$1" --override-channels --channel conda-forge "$2" ||
-        say "micromamba could not install it"
+    (install_conda "$1" "$2") || true
 }
 
 # Debian 12 has no package with prterun.
