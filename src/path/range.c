@@ -9,13 +9,13 @@ static bool exposes_run(const oriel_target_t *target, ptrdiff_t offset, const or
     if (!oriel_runs_measure(run, 1, &span, &size)) {
         return false;
     }
-    if (oriel_target_exposes(target, offset, span)) {
+    if (run->rows > 1 && oriel_target_exposes(target, offset, span, ORIEL_SPAN_HULL)) {
         return true;
     }
     for (size_t row = 0; row < run->rows; row++) {
         ptrdiff_t low = run->offset + (ptrdiff_t)row * run->stride;
-        if (!oriel_target_exposes(target, offset,
-                                  (oriel_span_t){low, low + (ptrdiff_t)run->length})) {
+        if (!oriel_target_exposes(target, offset, (oriel_span_t){low, low + (ptrdiff_t)run->length},
+                                  ORIEL_SPAN_ROW)) {
             return false;
         }
     }

@@ -19,10 +19,10 @@ static inline bool oriel_target_checks_range(const oriel_target_t *target)
 
 /* Whether the target exposes every byte of a span that is not empty, counted from `offset`. */
 static ORIEL_INLINE bool oriel_target_exposes(const oriel_target_t *target, ptrdiff_t offset,
-                                              oriel_span_t span)
+                                              oriel_span_t span, oriel_span_kind_t kind)
 {
     if (target->all->flavor == ORIEL_FLAVOR_DYNAMIC) {
-        return oriel_regions_cover(target, offset, span);
+        return oriel_regions_cover(target, offset, span, kind);
     }
     ptrdiff_t low;
     return !__builtin_add_overflow(offset, span.low, &low) && low >= 0 &&
@@ -40,7 +40,8 @@ static ORIEL_INLINE bool oriel_target_try_short_row(oriel_target_t *target, ptrd
     return atomic_load_explicit(&target->stack, memory_order_acquire) != 0 &&
            !__builtin_mul_overflow(disp, (ptrdiff_t)target->disp_unit, &row->offset) &&
            (oriel_target_checks_range(target) ||
-            oriel_target_exposes(target, row->offset, (oriel_span_t){0, row->size})) &&
+            oriel_target_exposes(target, row->offset, (oriel_span_t){0, row->size},
+                                 ORIEL_SPAN_ROW)) &&
            oriel_stack_try_short_row(target, oriel_target_stack(target), row);
 }
 
@@ -63,7 +64,8 @@ static ORIEL_INLINE oriel_status_t oriel_target_locate(oriel_target_t *target,
     }
     oriel_status_t status = oriel_target_open(target);
     if (status != ORIEL_OK || oriel_target_checks_range(target) ||
-        ORIEL_LIKELY(oriel_target_exposes(target, access->offset, access->span))) {
+        ORIEL_LIKELY(oriel_target_exposes(target, access->offset, access->span,
+                                          oriel_access_span_kind(access)))) {
         return status;
     }
     return oriel_target_check_in_detail(target, access, disp);

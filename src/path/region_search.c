@@ -149,26 +149,27 @@ static ORIEL_INLINE bool find_in_root(const oriel_target_t *target, uintptr_t ad
     return LOAD(&root->version) == version;
 }
 
-/* Regions that adjoin cover together. */
-static ORIEL_NOINLINE bool covers(const oriel_target_t *target, uintptr_t start, uintptr_t end)
+static ORIEL_NOINLINE bool covers(const oriel_target_t *target, uintptr_t start, uintptr_t end,
+                                  oriel_span_kind_t kind)
 {
     oriel_found_region_t region;
     while (start < end && oriel_regions_find(target, start, &region) && region.high > start) {
-        if (region.high >= end) {
-            return true;
+        if (region.high >= end || kind == ORIEL_SPAN_HULL) {
+            return region.high >= end;
         }
         start = region.high;
     }
     return false;
 }
 
-bool oriel_regions_cover(const oriel_target_t *target, ptrdiff_t offset, oriel_span_t span)
+bool oriel_regions_cover(const oriel_target_t *target, ptrdiff_t offset, oriel_span_t span,
+                         oriel_span_kind_t kind)
 {
     uintptr_t start = (uintptr_t)offset + (uintptr_t)span.low;
     uintptr_t end = (uintptr_t)offset + (uintptr_t)span.high;
     oriel_found_region_t region;
     return (find_in_root(target, start, &region) && start < end && end <= region.high) ||
-           covers(target, start, end);
+           covers(target, start, end, kind);
 }
 
 bool oriel_regions_have_shared(const oriel_target_t *target)
@@ -229,6 +230,9 @@ static ORIEL_NOINLINE char *address_below_root(const oriel_target_t *target, uin
 
 char *oriel_regions_address(const oriel_target_t *target, uintptr_t start, size_t size)
 {
+    if (!oriel_target_is_self(target) && !oriel_regions_have_shared(target)) {
+        return NULL;
+    }
     oriel_found_region_t region;
     return ORIEL_LIKELY(find_in_root(target, start, &region))
                ? address_in(target, region, start, size)
@@ -282,14 +286,15 @@ static bool find_for_certain(oriel_target_t *target, uintptr_t address,
     }
 }
 
-bool oriel_regions_map(oriel_target_t *target, oriel_range_t range, oriel_mapped_region_t *mapped_p)
+bool oriel_regions_map(oriel_target_t *target, oriel_range_t range, oriel_span_kind_t kind,
+                       oriel_mapped_region_t *mapped_p)
 {
     oriel_found_region_t region;
     if (!find_for_certain(target, range.low, &region) || region.file_offset == ORIEL_NOT_SHARED) {
         return false;
     }
     for (oriel_found_region_t next; region.high < range.high; region.high = next.high) {
-        if (!find_for_certain(target, region.high, &next) ||
+        if (kind == ORIEL_SPAN_HULL || !find_for_certain(target, region.high, &next) ||
             next.file_offset != region.file_offset + (next.low - region.low)) {
             return false;
         }

@@ -14,8 +14,20 @@ typedef struct oriel_found_region {
 bool oriel_regions_find(const oriel_target_t *target, uintptr_t address,
                         oriel_found_region_t *region_p);
 
+/*
+ * A row may run through regions that adjoin. The hull of several rows has to lie in one region,
+ * since any number may lie in its gaps. If it does not, the caller tries the rows one by one.
+ */
+typedef enum oriel_span_kind { ORIEL_SPAN_ROW, ORIEL_SPAN_HULL } oriel_span_kind_t;
+
+static inline oriel_span_kind_t oriel_access_span_kind(const oriel_access_t *access)
+{
+    return access->layout == NULL ? ORIEL_SPAN_ROW : ORIEL_SPAN_HULL;
+}
+
 /* Whether every byte of the span is attached, as far as the chunks that are mapped here tell. */
-bool oriel_regions_cover(const oriel_target_t *target, ptrdiff_t offset, oriel_span_t span);
+bool oriel_regions_cover(const oriel_target_t *target, ptrdiff_t offset, oriel_span_t span,
+                         oriel_span_kind_t kind);
 
 /* How many chunks of memory the target's table has grown by. */
 unsigned oriel_regions_chunks(const oriel_target_t *target);
@@ -39,10 +51,10 @@ typedef struct oriel_mapped_region {
 } oriel_mapped_region_t;
 
 /*
- * Maps the shared region that has all of `range`, or several that adjoin in the arena too. Returns
- * false if a slower path has to do. Must not have a lane's lock.
+ * Maps the shared region that has all of `range`, or for a row several that adjoin in the arena
+ * too. Returns false if there are none, or they cannot be mapped. Must not have a lane's lock.
  */
-bool oriel_regions_map(oriel_target_t *target, oriel_range_t range,
+bool oriel_regions_map(oriel_target_t *target, oriel_range_t range, oriel_span_kind_t kind,
                        oriel_mapped_region_t *mapped_p);
 
 /* For a window that is being freed. */

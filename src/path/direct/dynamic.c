@@ -32,7 +32,7 @@ typedef struct survey {
 } survey_t;
 
 static bool survey_span(oriel_target_t *target, survey_t *survey, ptrdiff_t offset,
-                        oriel_span_t span)
+                        oriel_span_t span, oriel_span_kind_t kind)
 {
     const oriel_mapped_region_t last = survey->region;
     const oriel_range_t range = {(size_t)offset + (size_t)span.low,
@@ -40,7 +40,7 @@ static bool survey_span(oriel_target_t *target, survey_t *survey, ptrdiff_t offs
     if (range.low >= last.range.low && range.high <= last.range.high) {
         return true;
     }
-    if (!oriel_regions_map(target, range, &survey->region)) {
+    if (!oriel_regions_map(target, range, kind, &survey->region)) {
         return false;
     }
     survey->scattered |= last.range.high != 0 && survey->region.shift != last.shift;
@@ -52,14 +52,15 @@ static bool survey_run(oriel_target_t *target, survey_t *survey, ptrdiff_t offse
 {
     oriel_span_t span;
     size_t size;
-    if (oriel_runs_measure(run, 1, &span, &size) && survey_span(target, survey, offset, span)) {
+    if (run->rows > 1 && oriel_runs_measure(run, 1, &span, &size) &&
+        survey_span(target, survey, offset, span, ORIEL_SPAN_HULL)) {
         return true;
     }
     bool mapped = true;
     for (size_t row = 0; mapped && row < run->rows; row++) {
         ptrdiff_t low = run->offset + (ptrdiff_t)row * run->stride;
-        mapped =
-            survey_span(target, survey, offset, (oriel_span_t){low, low + (ptrdiff_t)run->length});
+        mapped = survey_span(target, survey, offset,
+                             (oriel_span_t){low, low + (ptrdiff_t)run->length}, ORIEL_SPAN_ROW);
     }
     return mapped;
 }
@@ -67,7 +68,8 @@ static bool survey_run(oriel_target_t *target, survey_t *survey, ptrdiff_t offse
 /* Whether every row is mapped. */
 static bool survey_access(oriel_target_t *target, const oriel_access_t *access, survey_t *survey)
 {
-    bool mapped = survey_span(target, survey, access->offset, access->span);
+    bool mapped =
+        survey_span(target, survey, access->offset, access->span, oriel_access_span_kind(access));
     if (mapped || access->layout == NULL) {
         return mapped;
     }
@@ -92,7 +94,8 @@ static oriel_status_t perform_by_rows(oriel_target_t *target, const oriel_access
     for (; status == ORIEL_OK && row.begin < access->end; row.begin = row.end) {
         size_t size = access->end - row.begin;
         ptrdiff_t start = access->offset + oriel_stream_row(access->layout, row.begin, &size);
-        if (!survey_span(target, survey, start, (oriel_span_t){0, (ptrdiff_t)size})) {
+        if (!survey_span(target, survey, start, (oriel_span_t){0, (ptrdiff_t)size},
+                         ORIEL_SPAN_ROW)) {
             return oriel_fail(ORIEL_ERR_RANGE,
                               "rank %d detached the %zu bytes at 0x%tx during an access to them",
                               target->rank, size, start);

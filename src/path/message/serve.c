@@ -87,7 +87,7 @@ static verdict_t serve_signal(const oriel_target_t *self, oriel_inbox_t *inbox,
     /* A notice that has a ticket was checked when it took its place in line. */
     const oriel_span_t span = {0, (ptrdiff_t)signal.notice.length};
     if (span.high != 0 && origin->notice_ticket == 0 &&
-        !oriel_target_exposes(self, signal.notice.offset, span)) {
+        !oriel_target_exposes(self, signal.notice.offset, span, ORIEL_SPAN_ROW)) {
         /* Only the origin of a dynamic window could not know. Its access has been refused. */
         return self->all->flavor == ORIEL_FLAVOR_DYNAMIC ? SERVED : MALFORMED;
     }
@@ -169,7 +169,7 @@ static verdict_t serve_access(server_t *server, const oriel_parsed_record_t *par
     if (record->kind == ORIEL_RECORD_PROBE) {
         origin->refused_guard = 0; /* guards wrap around */
     }
-    if (!oriel_target_exposes(self, record->offset, parsed->span) &&
+    if (!oriel_target_exposes(self, record->offset, parsed->span, ORIEL_SPAN_HULL) &&
         !oriel_target_exposes_runs(self, record->offset, parsed->runs, parsed->count)) {
         return refuse(inbox, parsed, false);
     }

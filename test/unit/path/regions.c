@@ -1,5 +1,6 @@
 /* The table of a dynamic window's regions. It never touches them, so they need not exist. */
 #include "path/regions.h"
+#include "path/direct/dynamic.h"
 #include "path/range.h"
 #include "path/region_tree.h"
 #include "support/random_type.h"
@@ -9,6 +10,7 @@
 #include <semaphore.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 
 enum { BASE = 0x10000, SPACE = 20000, LENGTH_MAX = 12 };
 
@@ -47,7 +49,7 @@ static oriel_status_t detach(size_t start)
 static bool covers(size_t start, size_t size)
 {
     const oriel_span_t span = {.low = (ptrdiff_t)start, .high = (ptrdiff_t)(start + size)};
-    return oriel_regions_cover(oriel_window_self(window), BASE, span);
+    return oriel_regions_cover(oriel_window_self(window), BASE, span, ORIEL_SPAN_ROW);
 }
 
 static void attach_to_both(model_t *model, size_t start, size_t size)
@@ -258,9 +260,9 @@ static void a_span_that_wraps_around_is_not_covered(void **state)
     (void)state;
     assert_ok(oriel_window_attach(window, oriel_pointer(UINTPTR_MAX - 16), 16));
     const oriel_target_t *self = oriel_window_self(window);
-    assert_true(oriel_regions_cover(self, -17, (oriel_span_t){.high = 16}));
-    assert_false(oriel_regions_cover(self, -17, (oriel_span_t){.high = 17}));
-    assert_false(oriel_regions_cover(self, -17, (oriel_span_t){.high = 24}));
+    assert_true(oriel_regions_cover(self, -17, (oriel_span_t){.high = 16}, ORIEL_SPAN_ROW));
+    assert_false(oriel_regions_cover(self, -17, (oriel_span_t){.high = 17}, ORIEL_SPAN_ROW));
+    assert_false(oriel_regions_cover(self, -17, (oriel_span_t){.high = 24}, ORIEL_SPAN_ROW));
 }
 
 /* A peer on the node starts with only the root mapped. */
@@ -275,13 +277,68 @@ static void a_peer_follows_the_table_as_it_grows(void **state)
         assert_ok(attach(start, 1));
     }
     const oriel_span_t all = {.high = 500};
-    assert_false(oriel_regions_cover(&target, BASE, all));
+    assert_false(oriel_regions_cover(&target, BASE, all, ORIEL_SPAN_ROW));
     assert_ok(oriel_regions_refresh(&target));
-    assert_true(oriel_regions_cover(&target, BASE, all));
+    assert_true(oriel_regions_cover(&target, BASE, all, ORIEL_SPAN_ROW));
     assert_ok(detach(0));
-    assert_false(oriel_regions_cover(&target, BASE, all));
+    assert_false(oriel_regions_cover(&target, BASE, all, ORIEL_SPAN_ROW));
     free(origin.region_views);
     oriel_views_clear(&origin.views);
+}
+
+/* The page of the leaf that has the region at `address`. */
+static void *page_of_leaf(uintptr_t address)
+{
+    const oriel_region_node_t *node = oriel_region_root(oriel_window_self(window)->regions);
+    for (const oriel_region_copy_t *copy; (copy = &node->copies[node->version % 2])->level > 0;) {
+        uintptr_t child = copy->entries[oriel_region_copy_search(copy, address) - 1].value;
+        node = oriel_pointer(child & ~(uintptr_t)ORIEL_REGION_CHUNK_MASK);
+    }
+    return oriel_pointer((uintptr_t)node & -oriel_page_size());
+}
+
+/* Each of the two rows lies in two regions. To read a leaf halfway between them would crash. */
+static void the_regions_between_rows_are_not_visited(void **state)
+{
+    enum { WORDS = 10000, WORD = sizeof(int64_t), ROW = 2 * WORD, STRIDE = (WORDS - 2) * WORD };
+    int64_t *words;
+    assert_ok(oriel_alloc_mem(((loopback_t *)*state)->context, (size_t)WORDS * WORD, 0, &words));
+    for (size_t i = 0; i < WORDS; i++) {
+        assert_ok(oriel_window_attach(window, &words[i], WORD));
+    }
+    oriel_datatype_t *rows;
+    assert_ok(oriel_datatype_vector(2, ROW, STRIDE, oriel_datatype_of(ORIEL_BYTE), &rows));
+    int64_t values[] = {1, 2, 3, 4};
+    oriel_access_t put = {.kind = ORIEL_ACCESS_PUT,
+                          .element = ORIEL_BYTE,
+                          .source.base = values,
+                          .layout = rows,
+                          .span.high = STRIDE + ROW,
+                          .end = sizeof(values),
+                          .source_end = sizeof(values)};
+    oriel_target_t *self = oriel_window_self(window);
+    void *page = page_of_leaf((uintptr_t)&words[WORDS / 2]);
+    assert_int_equal(mprotect(page, oriel_page_size(), PROT_NONE), 0);
+    assert_ok(oriel_target_locate(self, &put, (ptrdiff_t)words));
+    assert_ok(oriel_dynamic_direct_path.access(self, 0, &put));
+    assert_int_equal(mprotect(page, oriel_page_size(), PROT_READ | PROT_WRITE), 0);
+    assert_memory_equal(words, values, ROW);
+    assert_memory_equal(&words[WORDS - 2], &values[2], ROW);
+    assert_ok(oriel_datatype_free(rows));
+}
+
+/* Only the head of this table can be read. */
+static void the_short_cut_does_not_search_a_peer_without_shared_regions(void **state)
+{
+    (void)state;
+    size_t half = oriel_align_up(sizeof(oriel_region_table_t), oriel_page_size());
+    char *pages = mmap(NULL, 2 * half, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    assert_int_equal(mprotect(pages, half, PROT_READ), 0);
+    oriel_targets_t origin = {.rank = 1};
+    const oriel_target_t target = {
+        .all = &origin, .regions = (void *)(pages + half - sizeof(oriel_region_table_t))};
+    assert_null(oriel_regions_address(&target, BASE, 8));
+    munmap(pages, 2 * half);
 }
 
 int test_regions(void)
@@ -293,6 +350,8 @@ int test_regions(void)
         TEST(rows_may_lie_in_different_regions),
         TEST(a_span_that_wraps_around_is_not_covered),
         TEST(a_peer_follows_the_table_as_it_grows),
+        TEST(the_regions_between_rows_are_not_visited),
+        TEST(the_short_cut_does_not_search_a_peer_without_shared_regions),
     };
     return RUN_SUITE(tests);
 }
