@@ -41,7 +41,7 @@ static oriel_status_t query_shared(oriel_window_t *window, int rank, size_t *siz
         status = oriel_epoch_expect_loads(window, rank);
     }
     if (status == ORIEL_OK) {
-        char *visible = oriel_target_visible(target);
+        char *visible = oriel_target_lend(target);
         *size_p = visible != NULL ? oriel_target_size(target) : 0;
         *disp_unit_p = oriel_target_disp_unit(target);
         memcpy(base_p, &visible, sizeof(visible));

@@ -53,6 +53,12 @@ oriel_status_t oriel_views_map(oriel_list_t *views, oriel_peer_arena_t *arena,
     return ORIEL_OK;
 }
 
+void oriel_view_report_unmap(char *address, size_t size)
+{
+    size_t lead = (uintptr_t)address % oriel_page_size();
+    madvise(address - lead, oriel_align_up(lead + size, oriel_page_size()), MADV_DONTNEED);
+}
+
 void oriel_views_clear(oriel_list_t *views)
 {
     ORIEL_LIST_FOR_EACH (node, views) {

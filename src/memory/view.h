@@ -36,6 +36,9 @@ static inline oriel_share_t oriel_share_in_prefix(size_t offset, size_t size)
 oriel_status_t oriel_views_map(oriel_list_t *views, oriel_peer_arena_t *arena,
                                const oriel_share_t *share, char **address_p);
 
+/* Makes registration caches forget some bytes of a view. They stay mapped, and keep their data. */
+void oriel_view_report_unmap(char *address, size_t size);
+
 void oriel_views_clear(oriel_list_t *views);
 
 #endif

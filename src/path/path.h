@@ -120,8 +120,9 @@ typedef struct oriel_targets {
     struct oriel_profile *profile;               /* or NULL */
     char *base;                                  /* of this rank's memory */
     oriel_kind_t kind;
-    bool resident;      /* this rank's part has been registered whole, and not page by page */
-    oriel_list_t views; /* of peers' segments that are not pooled */
+    bool resident;           /* this rank's part has been registered whole, and not page by page */
+    atomic_bool lends_parts; /* the program may have the address of a peer's own memory */
+    oriel_list_t views;      /* of peers' segments that are not pooled */
     struct oriel_region_views *region_views; /* all that its targets have, as a chain */
     oriel_roster_t *roster; /* all ranks' descriptors, or NULL before they have been exchanged */
 

@@ -56,9 +56,30 @@ oriel_status_t oriel_targets_serve(oriel_targets_t *targets, const oriel_own_par
     return oriel_channels_open(&targets->channels, ops, serve);
 }
 
+char *oriel_target_lend(oriel_target_t *target)
+{
+    if (target->all->flavor == ORIEL_FLAVOR_CREATE && !oriel_target_is_self(target)) {
+        target->all->lends_parts = true;
+    }
+    return target->visible;
+}
+
+/* The views of a create window's parts outlast it, and their owners may then replace the pages. */
+static void recall_parts(const oriel_targets_t *targets)
+{
+    for (oriel_target_t *target = targets->touched; target != NULL; target = target->next_touched) {
+        if (target->visible != NULL && !oriel_target_is_self(target)) {
+            oriel_view_report_unmap(target->visible, target->size);
+        }
+    }
+}
+
 void oriel_targets_stop(oriel_targets_t *targets)
 {
     oriel_channels_close(&targets->channels);
+    if (atomic_exchange(&targets->lends_parts, false)) {
+        recall_parts(targets);
+    }
 }
 
 static void describe(oriel_targets_t *targets, oriel_target_t *target)

@@ -134,6 +134,9 @@ static inline char *oriel_target_visible(const oriel_target_t *target)
     return target->visible;
 }
 
+/* The same, for an address that the program gets. */
+char *oriel_target_lend(oriel_target_t *target);
+
 /* Whether nothing is outstanding on `rank`, and the window has no failure to report. */
 static ORIEL_INLINE bool oriel_targets_need_no_flush(const oriel_targets_t *targets, int rank)
 {

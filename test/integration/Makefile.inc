@@ -74,7 +74,7 @@ test_integration_suite_SOURCES = \
 
 check_PROGRAMS += test/integration/count-costs
 test_integration_count_costs_CPPFLAGS = $(PUBLIC_CPPFLAGS) $(UCX_CFLAGS)
-test_integration_count_costs_LDADD = $(test_integration_suite_LDADD)
+test_integration_count_costs_LDADD = $(test_integration_suite_LDADD) $(UCX_LIBS) -lucm
 test_integration_count_costs_LDFLAGS = -no-install
 test_integration_count_costs_SOURCES = \
 	test/integration/costs/cooperative_copy.c \

@@ -1,9 +1,11 @@
 /* To share a window's pages and give them back costs the same however many others there are. */
 #include "costs.h"
 
+#include <stdatomic.h>
 #include <stdio.h>
 #include <sys/mman.h>
 #include <sys/utsname.h>
+#include <ucm/api/ucm.h>
 #include <unistd.h>
 
 enum { FEW = 16, MANY = 256, PAGES = 3, SCATTER = 7 };
@@ -150,9 +152,49 @@ static void an_older_kernel_shares_the_same_pages(void)
     refuse_map_queries(false);
 }
 
+typedef struct watch {
+    unsigned char *part;
+    size_t size;
+    atomic_bool unmapped;
+} watch_t;
+
+static void note_unmap(ucm_event_type_t type, ucm_event_t *event, void *argument)
+{
+    (void)type;
+    watch_t *watch = argument;
+    size_t lead = (uintptr_t)watch->part - (uintptr_t)event->vm_unmapped.address;
+    if (lead < event->vm_unmapped.size && watch->size <= event->vm_unmapped.size - lead) {
+        watch->unmapped = true;
+    }
+}
+
+/* The program may have sent from that address, so a cache may have registered its pages. */
+static void a_queried_part_is_reported_as_unmapped_with_its_window(void)
+{
+    const size_t size = 9000;
+    unsigned char *memory = alloc_mem(size + 8);
+    pattern_fill(memory + 8, size, job.rank);
+    oriel_window_t *window;
+    watch_t watch = {0};
+    CHECK_OK(oriel_window_create(job.world, memory + 8, size, NULL, &window));
+    CHECK_OK(oriel_window_shared_query(window, job.next, &watch.size, &(size_t){0}, &watch.part));
+    CHECK_PATTERN(watch.part, size, job.next);
+    bool hears = ucm_set_event_handler(UCM_EVENT_VM_UNMAPPED, 0, note_unmap, &watch) == UCS_OK;
+    CHECK_OK(oriel_window_free(window));
+    ucm_unset_event_handler(UCM_EVENT_VM_UNMAPPED, note_unmap, &watch);
+    if (on_all_ranks(hears)) {
+        CHECK(watch.unmapped);
+    } else {
+        skip("UCX cannot install its memory hooks");
+    }
+    CHECK_PATTERN(memory + 8, size, job.rank);
+    CHECK_OK(oriel_free_mem(job.context, memory));
+}
+
 const test_case_t page_cost_cases[] = {
     {CASE(the_work_grows_only_with_the_windows), .min_ranks = 2},
     {CASE(so_it_does_if_registrations_or_regions_outlast_them), .min_ranks = 2},
     {CASE(an_older_kernel_shares_the_same_pages), .min_ranks = 2},
+    {CASE(a_queried_part_is_reported_as_unmapped_with_its_window), .min_ranks = 2},
     {0},
 };
