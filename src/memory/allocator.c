@@ -4,6 +4,7 @@
 #include "base/log.h"
 #include "memory/snapshot.h"
 
+#include <dlfcn.h>
 #include <stdlib.h>
 
 enum { SLOTS_MAX = 64, FIRST_DOUBLING = 8 };
@@ -96,10 +97,20 @@ static void after_fork_in_child(void)
     pthread_mutex_unlock(&process.mutex);
 }
 
+/* Under oriel-run, the loader has kept an earlier place for the handlers of the layer's copy. */
+static bool listen_through_loader(void)
+{
+    bool (*atfork)(void (*)(void), void (*)(void), void (*)(void)) =
+        dlsym(RTLD_DEFAULT, "oriel_loader_atfork");
+    (void)dlerror(); /* the program must not find our failure there */
+    return atfork != NULL && atfork(before_fork, after_fork_in_parent, after_fork_in_child);
+}
+
 /* The earlier this is, the more of the program's own handlers run outside ours, as with malloc. */
 __attribute__((constructor)) static void listen_for_forks(void)
 {
     process.hears_of_forks =
+        listen_through_loader() ||
         pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child) == 0;
 }
 

@@ -45,6 +45,9 @@ for host in mpich openmpi; do
 done
 served_by stock on_mpich ./mpich
 
+mpicc.mpich -pthread -o forks "$top_srcdir/test/run/forks.c"
+served_by "parent 7 child 8;" on_mpich "$run" ./forks
+
 # Debian's mpi4py is for its own Python and for Open MPI.
 python=/usr/bin/python3
 $python -c 'import mpi4py' || skip "the C programs passed, but python3-mpi4py is not installed"

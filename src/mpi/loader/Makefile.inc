@@ -11,6 +11,8 @@ liboriel_loader_la_SOURCES = \
 	src/mpi/loader/bypass.c \
 	src/mpi/loader/bypass.h \
 	src/mpi/loader/calls.c \
+	src/mpi/loader/forks.c \
+	src/mpi/loader/forks.h \
 	src/mpi/loader/host.c \
 	src/mpi/loader/host.h \
 	src/mpi/loader/layer.c \

@@ -1,5 +1,6 @@
 #include "mpi/loader/layer.h"
 
+#include "mpi/loader/forks.h"
 #include "mpi/loader/library.h"
 #include "mpi/loader/stop.h"
 
@@ -44,7 +45,7 @@ void *layer_load(void)
         char path[PATH_MAX];
         host_t host = host_find();
         locate(&host, path);
-        void *handle = dlopen(path, RTLD_LAZY | RTLD_LOCAL);
+        void *handle = forks_open_layer(path, RTLD_LAZY | RTLD_LOCAL);
         if (handle == NULL) {
             stop("cannot load Oriel's layer for %s: %s", host.abi, dlerror());
         }
