@@ -1,10 +1,12 @@
 #include "memory/area.h"
 
 #include "base/error.h"
+#include "memory/huge_pages.h"
 #include "memory/snapshot.h"
 
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 /* The second is for a process whose limits do not allow the first. */
@@ -46,18 +48,45 @@ void oriel_areas_init(oriel_areas_t *areas, oriel_registry_t *registry,
                              .pid = getpid()};
 }
 
+/* What an area may use up of the arena's file, which aligns the large ones. */
+static size_t room_in_file(size_t size)
+{
+    return size < oriel_huge_page_size() ? size : oriel_align_up(size, oriel_huge_page_size());
+}
+
+/* Windows need the file too, and unlike MPI_Alloc_mem they have no other memory to turn to. */
+static oriel_status_t check_file_limit(const oriel_areas_t *areas, size_t size)
+{
+    struct rlimit limit;
+    if (areas->spec.shared && getrlimit(RLIMIT_FSIZE, &limit) == 0 &&
+        areas->room_in_file + room_in_file(size) > limit.rlim_cur / 2) {
+        return oriel_fail(ORIEL_ERR_SHARED_MEMORY,
+                          "%zu more bytes of shared memory would leave windows less than half of "
+                          "the file size limit of %zu bytes; raise `ulimit -f` or set "
+                          "ORIEL_SHARED_MEMORY=0",
+                          size, (size_t)limit.rlim_cur);
+    }
+    return ORIEL_OK;
+}
+
+static oriel_status_t allocate_exactly(const oriel_areas_t *areas, size_t size,
+                                       oriel_memory_t **memory_p)
+{
+    oriel_block_spec_t spec = areas->spec;
+    spec.size = size;
+    oriel_status_t status = check_file_limit(areas, size);
+    return status == ORIEL_OK ? oriel_registry_allocate(areas->registry, &spec, memory_p) : status;
+}
+
 static oriel_status_t allocate(const oriel_areas_t *areas, size_t size, oriel_memory_t **memory_p)
 {
     if (is_inherited(areas)) {
         return oriel_fail(ORIEL_ERR_SHARED_MEMORY,
                           "the child of a fork cannot add to its parent's shared memory");
     }
-    oriel_block_spec_t spec = areas->spec;
-    spec.size = oriel_max(size, AREA_SIZE);
-    oriel_status_t status = oriel_registry_allocate(areas->registry, &spec, memory_p);
+    oriel_status_t status = allocate_exactly(areas, oriel_max(size, AREA_SIZE), memory_p);
     if (status != ORIEL_OK && size < AREA_SIZE) {
-        spec.size = oriel_max(size, SMALL_AREA_SIZE);
-        status = oriel_registry_allocate(areas->registry, &spec, memory_p);
+        status = allocate_exactly(areas, oriel_max(size, SMALL_AREA_SIZE), memory_p);
     }
     return status;
 }
@@ -75,6 +104,7 @@ static oriel_status_t add_area(oriel_areas_t *areas, size_t size, area_t **area_
     }
     const oriel_memory_t *memory = area->memory;
     oriel_range_tree_insert(&areas->by_address, &area->node, oriel_memory_range(memory));
+    areas->room_in_file += room_in_file(memory->size);
     oriel_list_init(&area->snapshot.node);
     if (areas->spec.shared) {
         area->snapshot =
@@ -82,7 +112,7 @@ static oriel_status_t add_area(oriel_areas_t *areas, size_t size, area_t **area_
                                .size = memory->size,
                                .fd = areas->registry->heap->supply.arena.fd,
                                .offset = oriel_block_file_offset(memory->block, memory->address)};
-        oriel_list_append(areas->snapshots, &area->snapshot.node);
+        oriel_snapshots_add(areas->snapshots, &area->snapshot);
     }
     *area_p = area;
     return ORIEL_OK;
@@ -128,6 +158,7 @@ void oriel_areas_vacate(oriel_areas_t *areas, oriel_plot_t *plot)
     }
     oriel_range_tree_remove(&areas->by_address, &area->node);
     oriel_list_remove(&area->snapshot.node);
+    areas->room_in_file -= room_in_file(area->memory->size);
     oriel_registry_free(area->memory);
     free(area);
 }

@@ -16,6 +16,7 @@ typedef struct oriel_areas {
     oriel_list_t *snapshots; /* which the shared ones join */
     pid_t pid;               /* any other process is a child, and must leave the heap alone */
     oriel_range_tree_t by_address;
+    size_t room_in_file; /* that they take together, if they are shared */
 } oriel_areas_t;
 
 /* It is embedded in whatever has the pages. */

@@ -17,24 +17,54 @@ static oriel_snapshot_t *snapshot_at(oriel_list_t *node)
     return ORIEL_CONTAINER_OF(node, oriel_snapshot_t, node);
 }
 
-/* The first bytes from `from` on that have pages, in memory or in swap. Empty if none have. */
-static oriel_range_t next_data(const oriel_snapshot_t *snapshot, size_t from)
+static bool follows(const oriel_snapshot_t *one, const oriel_snapshot_t *other)
 {
-    off_t start = lseek(snapshot->fd, (off_t)(snapshot->offset + from), SEEK_DATA);
-    if (start < 0) {
-        return (oriel_range_t){errno == ENXIO ? snapshot->size : from, snapshot->size};
-    }
-    size_t low = oriel_min((size_t)start - snapshot->offset, snapshot->size);
-    off_t end = low < snapshot->size ? lseek(snapshot->fd, start, SEEK_HOLE) : -1;
-    size_t high = end > start ? (size_t)end - snapshot->offset : snapshot->size;
-    return (oriel_range_t){low, oriel_min(high, snapshot->size)};
+    return one->fd != other->fd ? one->fd > other->fd : one->offset > other->offset;
 }
 
-static size_t data_size(const oriel_snapshot_t *snapshot)
+/* The list is in the order of the files, so that a scan goes through each once. */
+void oriel_snapshots_add(oriel_list_t *snapshots, oriel_snapshot_t *snapshot)
+{
+    oriel_list_t *next = snapshots;
+    while (next->previous != snapshots && follows(snapshot_at(next->previous), snapshot)) {
+        next = next->previous;
+    }
+    oriel_list_append(next, &snapshot->node);
+}
+
+/* The data that was found last. The kernel walks it to its end, however many snapshots it spans. */
+typedef struct scan {
+    int fd;
+    oriel_range_t data;
+} scan_t;
+
+static oriel_range_t find_data(int fd, size_t from)
+{
+    off_t start = lseek(fd, (off_t)from, SEEK_DATA);
+    if (start < 0) {
+        return (oriel_range_t){errno == ENXIO ? SIZE_MAX : from, SIZE_MAX};
+    }
+    off_t end = lseek(fd, start, SEEK_HOLE);
+    return (oriel_range_t){(size_t)start, end > start ? (size_t)end : SIZE_MAX};
+}
+
+/* The first bytes from `from` on that have pages, in memory or in swap. Empty if none have. */
+static oriel_range_t next_data(scan_t *scan, const oriel_snapshot_t *snapshot, size_t from)
+{
+    from += snapshot->offset;
+    if (scan->fd != snapshot->fd || scan->data.high <= from) {
+        *scan = (scan_t){snapshot->fd, find_data(snapshot->fd, from)};
+    }
+    return (oriel_range_t){
+        oriel_min(oriel_max(scan->data.low, from) - snapshot->offset, snapshot->size),
+        oriel_min(scan->data.high - snapshot->offset, snapshot->size)};
+}
+
+static size_t data_size(scan_t *scan, const oriel_snapshot_t *snapshot)
 {
     size_t size = 0;
     for (oriel_range_t data = {0}; data.high < snapshot->size; size += data.high - data.low) {
-        data = next_data(snapshot, data.high);
+        data = next_data(scan, snapshot, data.high);
     }
     return size;
 }
@@ -83,7 +113,7 @@ static void drop(oriel_snapshot_t *snapshot)
     }
 }
 
-static bool take(oriel_snapshot_t *snapshot, budget_t *budget)
+static bool take(scan_t *scan, oriel_snapshot_t *snapshot, budget_t *budget)
 {
     void *copy = mmap(NULL, snapshot->size, PROT_READ | PROT_WRITE,
                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
@@ -92,7 +122,7 @@ static bool take(oriel_snapshot_t *snapshot, budget_t *budget)
     }
     snapshot->copy = copy;
     for (oriel_range_t data = {0}; data.high < snapshot->size;) {
-        data = next_data(snapshot, data.high);
+        data = next_data(scan, snapshot, data.high);
         if (!copy_range(snapshot, data, budget)) {
             drop(snapshot);
             return false;
@@ -104,12 +134,14 @@ static bool take(oriel_snapshot_t *snapshot, budget_t *budget)
 bool oriel_snapshots_take(oriel_list_t *snapshots)
 {
     budget_t budget = {.unchecked = STEP};
+    scan_t scan = {0};
     ORIEL_LIST_FOR_EACH (node, snapshots) {
-        budget.left += data_size(snapshot_at(node));
+        budget.left += data_size(&scan, snapshot_at(node));
     }
     bool complete = true;
+    scan = (scan_t){0};
     ORIEL_LIST_FOR_EACH (node, snapshots) {
-        complete &= take(snapshot_at(node), &budget);
+        complete &= take(&scan, snapshot_at(node), &budget);
     }
     return complete;
 }

@@ -17,6 +17,8 @@ typedef struct oriel_snapshot {
     char *copy; /* during a fork, unless there was no memory for it */
 } oriel_snapshot_t;
 
+void oriel_snapshots_add(oriel_list_t *snapshots, oriel_snapshot_t *snapshot);
+
 /* Before a fork. Copies the pages that hold data, and returns false if memory was too short. */
 bool oriel_snapshots_take(oriel_list_t *snapshots);
 

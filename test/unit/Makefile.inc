@@ -22,6 +22,7 @@ test_unit_layers_SOURCES = \
 	test/unit/main.c \
 	test/unit/memory/allocator.c \
 	test/unit/memory/arena.c \
+	test/unit/memory/capacity.c \
 	test/unit/memory/fd_server.c \
 	test/unit/memory/heap.c \
 	test/unit/memory/huge_pages.c \
@@ -30,6 +31,7 @@ test_unit_layers_SOURCES = \
 	test/unit/memory/range_tree.c \
 	test/unit/memory/registry.c \
 	test/unit/memory/roster.c \
+	test/unit/memory/snapshot.c \
 	test/unit/message.c \
 	test/unit/message.h \
 	test/unit/net/control_message.c \

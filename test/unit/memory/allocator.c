@@ -164,6 +164,29 @@ static void a_tight_limit_gives_a_smaller_area(void **state)
     assert_ok(oriel_free_mem(context, base));
 }
 
+/* The second round finds the room that the first has freed. */
+static void half_of_a_file_size_limit_is_left_for_windows(void **state)
+{
+    (void)state;
+    const size_t limit = 400 * ORIEL_MIB;
+    struct rlimit earlier;
+    assert_int_equal(getrlimit(RLIMIT_FSIZE, &earlier), 0);
+    for (int round = 0; round < 2; round++) {
+        void *bases[10];
+        size_t count = 0;
+        assert_int_equal(setrlimit(RLIMIT_FSIZE, &(struct rlimit){limit, earlier.rlim_max}), 0);
+        while (count < ORIEL_COUNT_OF(bases) &&
+               oriel_alloc_mem(context, 64 * ORIEL_MIB, 0, &bases[count]) == ORIEL_OK) {
+            count++;
+        }
+        setrlimit(RLIMIT_FSIZE, &earlier);
+        assert_int_equal(count, 3);
+        while (count > 0) {
+            assert_ok(oriel_free_mem(context, bases[--count]));
+        }
+    }
+}
+
 static void the_memory_is_registered_only_on_request(void **state)
 {
     (void)state;
@@ -188,6 +211,7 @@ int test_allocator(void)
         TEST(only_the_start_of_a_live_allocation_can_be_freed),
         TEST(bad_requests_are_refused),
         TEST(a_tight_limit_gives_a_smaller_area),
+        TEST(half_of_a_file_size_limit_is_left_for_windows),
         TEST(the_memory_is_registered_only_on_request),
     };
     return RUN_SUITE(tests);
