@@ -12,6 +12,10 @@ AC_ARG_WITH([mpi-abi],
          is on PATH)])],
     [], [with_mpi_abi=check])
 
+# A layer must load where some of MPI's calls are missing. This goes among its libraries, where
+# automake takes no literal flag, so that it follows a packager's -z now.
+AC_SUBST([LAZY_BINDING], [-Wl,-z,lazy])
+
 _ORIEL_LAYER([OPENMPI], [Open MPI], [ompi], [mpicc.openmpi mpicc],
     [OPEN_MPI && MPI_PROC_NULL == -2], [on Debian, install libopenmpi-dev])
 AS_IF([test -n "$oriel_component_problem"], [

@@ -41,6 +41,7 @@ for layer in "$top_builddir"/.libs/liboriel-{mpich,openmpi,mpi-abi}.so; do
     # Not every ABI has Fortran, or the calls that came after MPI 3.1.
     same "what ${layer##*/} lacks" "" "$(comm -23 <(echo "$served") <(echo "$symbols") |
         grep -Ev '^mpi_|_c$|_Session_|_get_status_')"
+    [[ $(readelf --dynamic "$layer") != *BIND_NOW* ]] || fail "${layer##*/} needs MPI to load"
     same "the libraries of ${layer##*/}" "" \
         "$(readelf --dynamic "$layer" | grep -E 'NEEDED.*lib(mpi|pmix|open-|oriel)')"
 done

@@ -31,8 +31,8 @@ EXTRA_DIST += src/mpi/pmpi/exports.map
 
 # MPI's calls are bound at their first use, so that a child process without MPI can still start.
 LAYER_CFLAGS = $(AM_CFLAGS) -fvisibility=hidden -fplt
-LAYER_LIBADD = liboriel_core.la $(UCX_LIBS) $(HWLOC_LIBS)
-LAYER_LDFLAGS = -avoid-version -shared -Wl,-z,nodelete -Wl,-z,lazy \
+LAYER_LIBADD = liboriel_core.la $(UCX_LIBS) $(HWLOC_LIBS) $(LAZY_BINDING)
+LAYER_LDFLAGS = -avoid-version -shared -Wl,-z,nodelete \
 	-Wl,--version-script=$(srcdir)/src/mpi/pmpi/exports.map
 
 if HAVE_MPICH_LAYER
