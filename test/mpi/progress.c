@@ -139,18 +139,18 @@ static void receiver_waits_in_oriel(const fixture_t *f)
     int last = f->size - 1;
     for (int i = 0; i < (int)COUNT_OF(waits); i++) {
         int received = -1;
-        MPI_Request request = MPI_REQUEST_NULL;
+        MPI_Request requests[2] = {MPI_REQUEST_NULL, MPI_REQUEST_NULL};
         MPI_Barrier(f->comm);
         if (f->rank == 0) {
-            MPI_Irecv(&received, 1, MPI_INT, last, 0, f->comm, &request);
-            MPI_Send(NULL, 0, MPI_INT, last, 1, f->comm);
+            MPI_Irecv(&received, 1, MPI_INT, last, 0, f->comm, &requests[0]);
+            MPI_Isend(NULL, 0, MPI_INT, last, 1, f->comm, &requests[1]);
         }
         if (f->rank == last) {
             MPI_Recv(NULL, 0, MPI_INT, 0, 1, f->comm, MPI_STATUS_IGNORE);
             MPI_Ssend(&i, 1, MPI_INT, 0, 0, f->comm);
         }
         waits[i](f);
-        MPI_Wait(&request, MPI_STATUS_IGNORE);
+        MPI_Waitall(2, requests, MPI_STATUSES_IGNORE);
         CHECK(f->rank != 0 || received == i);
     }
 }
