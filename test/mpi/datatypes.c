@@ -139,6 +139,17 @@ static void nested_constructors(const fixture_t *world)
     fixture_close(&f);
 }
 
+/* The rank's share is one item of a partial block, whose true lower bound MPICH gets wrong. */
+static void darray_of_one_item(const fixture_t *f)
+{
+    MPI_Datatype item = construct(6, MPI_INT);
+    MPI_Datatype type = MPI_DATATYPE_NULL;
+    MPI_Type_create_darray(2, 1, 1, (int[]){3}, (int[]){MPI_DISTRIBUTE_CYCLIC}, (int[]){2},
+                           (int[]){2}, MPI_ORDER_C, item, &type);
+    MPI_Type_free(&item);
+    check_int_type(f, type);
+}
+
 /* Deeper than Oriel's own constructors nest. */
 static void deep_nesting(const fixture_t *f)
 {
@@ -368,6 +379,7 @@ static void lasting_type(const fixture_t *f)
 
 const test_case_t datatype_cases[] = {
     {"nested_constructors", nested_constructors, 0, false},
+    {"darray_of_one_item", darray_of_one_item, BYTES, true},
     {"deep_nesting", deep_nesting, BYTES, true},
     {"mixed_struct", mixed_struct, BYTES, true},
     {"absolute_addresses", absolute_addresses, BYTES, true},

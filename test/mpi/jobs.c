@@ -170,6 +170,26 @@ static void spawn_and_leave_open(char **arguments)
     MPI_Comm_free(&bridge);
 }
 
+/* The command is found through the info's working directory alone. */
+static void spawn_in_directory(char **arguments)
+{
+    MPI_Comm bridge = MPI_COMM_NULL;
+    MPI_Comm_get_parent(&bridge);
+    if (bridge == MPI_COMM_NULL) {
+        char *name = strrchr(arguments[0], '/');
+        *name++ = '\0';
+        MPI_Info info = MPI_INFO_NULL;
+        MPI_Info_create(&info);
+        MPI_Info_set(info, "wdir", arguments[0]);
+        MPI_Comm_spawn(name, &arguments[1], 1, info, 0, MPI_COMM_WORLD, &bridge,
+                       MPI_ERRCODES_IGNORE);
+        MPI_Info_free(&info);
+    } else {
+        use_each_flavor(MPI_COMM_WORLD);
+    }
+    MPI_Comm_disconnect(&bridge);
+}
+
 /* Succeeds where the host can spawn at all. It makes no window. */
 static void spawn_alone(char **arguments)
 {
@@ -312,6 +332,7 @@ static void report_mapping(char **arguments)
 /* The host starts and ends twice. The second session leaves a window open. */
 static void sessions(void)
 {
+    int *lasting = NULL; /* from one session to the next */
     for (int round = 0; round < 2; round++) {
         static fixture_t left;
         MPI_Session session = MPI_SESSION_NULL;
@@ -322,7 +343,12 @@ static void sessions(void)
         MPI_Comm_create_from_group(group, "oriel", MPI_INFO_NULL, MPI_ERRORS_ARE_FATAL, &comm);
         MPI_Group_free(&group);
         use_each_flavor(comm);
-        if (round == 1) {
+        if (round == 0) {
+            MPI_Alloc_mem(sizeof(*lasting), MPI_INFO_NULL, &lasting);
+            *lasting = 7;
+        } else {
+            CHECK_EQUAL(*lasting, 7);
+            MPI_Free_mem(lasting);
             left = fixture_open(comm, MPI_WIN_FLAVOR_CREATE, sizeof(int));
             add_to_all(&left);
             access_late_and_leave_open(comm);
@@ -344,6 +370,7 @@ int main(int argc, char **argv)
         {"leave_open", leave_open},
         {"spawn", spawn},
         {"spawn_and_leave_open", spawn_and_leave_open},
+        {"spawn_in_directory", spawn_in_directory},
         {"spawn_alone", spawn_alone},
         {"keep_memory", keep_memory},
         {"shared_file_pointer", shared_file_pointer},

@@ -10,5 +10,6 @@ if through_layer && ! output=$(on_host 1 "$jobs" spawn_alone 2>&1); then
     skip "this MPI cannot spawn: $(head -n 5 <<<"$output" | xargs -d '\n')"
 fi
 passes 2 "$jobs" spawn
+! through_layer || passes 1 "$jobs" spawn_in_directory
 ORIEL_SHARED_MEMORY=0 UCX_TLS=tcp,self passes 1 "$jobs" spawn
 ORIEL_SHARED_MEMORY=0 UCX_TLS=tcp,self passes 1 "$jobs" spawn_and_leave_open

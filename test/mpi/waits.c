@@ -322,7 +322,66 @@ static void a_request_fails(const fixture_t *world)
     fixture_close(&f);
 }
 
+/* MPICH treats a list in batches of 64, and only the first here has unusual requests. */
+static void long_lists(const fixture_t *f)
+{
+    enum { LENGTH = 100 };
+    for (int blocks = 0; blocks < 2; blocks++) {
+        MPI_Request requests[LENGTH];
+        int inbox[LENGTH] = {0};
+        const int one = 1;
+        for (int i = 0; i < 2; i++) {
+            MPI_Rget(fetched[i], INTS, MPI_INT, f->right, f->starts[f->right], INTS, MPI_INT,
+                     f->win, &requests[i]);
+        }
+        for (int i = 2; i < LENGTH; i += 2) {
+            MPI_Irecv(&inbox[i], 1, MPI_INT, f->left, i, f->comm, &requests[i]);
+            MPI_Isend(&one, 1, MPI_INT, f->right, i, f->comm, &requests[i + 1]);
+        }
+        MPI_Status *volatile ignored = MPI_STATUSES_IGNORE; /* gcc takes it for an empty array */
+        for (int done = blocks; !done;) {
+            MPI_Testall(LENGTH, requests, &done, ignored);
+        }
+        MPI_Waitall(LENGTH, requests, ignored);
+        for (int i = 0; i < LENGTH; i += 2) {
+            CHECK(requests[i] == MPI_REQUEST_NULL && inbox[i] == (i > 0));
+        }
+    }
+}
+
+/* An open window changes nothing about the host's own requests and errors. */
+static void the_hosts_own(const fixture_t *f)
+{
+    MPI_Comm comm = MPI_COMM_NULL;
+    MPI_Comm_dup(MPI_COMM_SELF, &comm);
+    MPI_Comm_set_errhandler(comm, MPI_ERRORS_RETURN);
+    MPI_Request request = MPI_REQUEST_NULL;
+    MPI_Status status = {0};
+    const int two[2] = {1, 2};
+    MPI_Isend(two, 2, MPI_INT, 0, 0, comm, &request);
+    CHECK_CLASS(MPI_Recv(&received, 1, MPI_INT, 0, 0, comm, &status), MPI_ERR_TRUNCATE);
+    MPI_Wait(&request, &status);
+
+    int index = 0;
+    MPI_Recv_init(&received, 1, MPI_INT, 0, 0, comm, &request);
+    status.MPI_TAG = 77;
+    MPI_Waitany(1, &request, &index, &status);
+    CHECK(index == MPI_UNDEFINED && status.MPI_TAG == MPI_ANY_TAG);
+    MPI_Request_free(&request);
+#if MPI_VERSION >= 4
+    MPI_Allreduce_init(two, &received, 1, MPI_INT, MPI_SUM, f->comm, MPI_INFO_NULL, &request);
+    MPI_Start(&request);
+    MPI_Waitall(1, &request, &status);
+    CHECK_EQUAL(received, f->size);
+    MPI_Request_free(&request);
+#endif
+    MPI_Comm_free(&comm);
+    MPI_Barrier(f->comm);
+}
+
 const test_case_t wait_cases[] = {
+    {"long_lists", long_lists, BYTES, true},
+    {"the_hosts_own", the_hosts_own, sizeof(int), false},
     {"every_wait_and_test", every_wait_and_test, BYTES, true},
     {"some_end_before_the_rest", some_end_before_the_rest, BYTES, true},
     {"status_without_freeing", status_without_freeing, BYTES, true},

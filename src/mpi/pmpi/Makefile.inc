@@ -8,6 +8,8 @@ LAYER_SOURCES = \
 	src/mpi/served.h \
 	src/mpi/pmpi/attributes.c \
 	src/mpi/pmpi/door.c \
+	src/mpi/pmpi/grequest.c \
+	src/mpi/pmpi/grequest.h \
 	src/mpi/pmpi/info.c \
 	src/mpi/pmpi/info.h \
 	src/mpi/pmpi/memory.c \

@@ -1,12 +1,12 @@
 /* Any MPI as a host: from the context's opening to MPI's end. */
 #include "mpi/door.h"
 
+#include "grequest.h"
 #include "mpi/context.h"
 #include "mpi/error.h"
 #include "mpi/type_cache.h"
 #include "mpi/unmaps.h"
 #include "progress.h"
-#include "request.h"
 #include "shadow.h"
 
 #include <stdlib.h>

@@ -1,5 +1,6 @@
 #include "request.h"
 
+#include "grequest.h"
 #include "mpi/context.h"
 #include "raise.h"
 #include "shadow.h"
@@ -9,61 +10,8 @@
 
 atomic_size_t layer_request_count;
 atomic_bool layer_has_had_requests;
-_Atomic MPI_Request layer_idle_request = MPI_REQUEST_NULL;
 
 static osc_handles_t requests;
-
-static int describe(void *arg, MPI_Status *status)
-{
-    (void)arg;
-    status->MPI_SOURCE = MPI_ANY_SOURCE;
-    status->MPI_TAG = MPI_ANY_TAG;
-    (void)PMPI_Status_set_cancelled(status, 0);
-    return PMPI_Status_set_elements(status, MPI_BYTE, 0);
-}
-
-static int release(void *arg)
-{
-    (void)arg;
-    return MPI_SUCCESS;
-}
-
-/* The operation cannot be called back, so it completes as if no one had asked. */
-static int cancel(void *arg, int complete)
-{
-    (void)arg;
-    (void)complete;
-    return MPI_SUCCESS;
-}
-
-int layer_idle_request_open(void)
-{
-    MPI_Request request = layer_idle_request;
-    int result = request == MPI_REQUEST_NULL
-                     ? PMPI_Grequest_start(describe, release, cancel, NULL, &request)
-                     : MPI_SUCCESS;
-    if (result == MPI_SUCCESS) {
-        layer_idle_request = request;
-    }
-    return result;
-}
-
-void layer_idle_request_close(void)
-{
-    MPI_Request request = atomic_exchange(&layer_idle_request, MPI_REQUEST_NULL);
-    (void)PMPI_Grequest_complete(request);
-    (void)HOST(Wait)(&request, MPI_STATUS_IGNORE);
-}
-
-void layer_progress_host(void *arg)
-{
-    (void)arg;
-    MPI_Request request = layer_idle_request;
-    int done = 0;
-    if (request != MPI_REQUEST_NULL) {
-        (void)HOST(Request_get_status)(request, &done, MPI_STATUS_IGNORE);
-    }
-}
 
 static bool remember(layer_request_t *request)
 {
@@ -89,8 +37,7 @@ static void destroy(layer_request_t *request)
 static bool track(MPI_Win win, oriel_request_t *started, MPI_Request *request_p)
 {
     layer_request_t *request = malloc(sizeof(*request));
-    if (request == NULL ||
-        PMPI_Grequest_start(describe, release, cancel, NULL, request_p) != MPI_SUCCESS) {
+    if (request == NULL || layer_grequest_start(request_p) != MPI_SUCCESS) {
         free(request);
         return false;
     }

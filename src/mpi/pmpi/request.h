@@ -31,14 +31,6 @@ static inline bool layer_has_requests(void)
     return atomic_load_explicit(&layer_request_count, memory_order_relaxed) > 0;
 }
 
-/* A request that stays open as long as layer_self exists. To ask about it makes any host progress,
- * whereas MPICH skips that in a probe of a communicator with one rank. */
-OSC_HIDDEN extern _Atomic MPI_Request layer_idle_request;
-
-int layer_idle_request_open(void);
-void layer_idle_request_close(void);
-void layer_progress_host(void *arg);
-
 /* Takes over @p started, which may be NULL, and makes an MPI request that completes with it.
  * Returns an MPI error class. */
 int layer_request_adopt(MPI_Win win, oriel_request_t *started, MPI_Request *request_p);

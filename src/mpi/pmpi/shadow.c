@@ -1,8 +1,8 @@
 #include "shadow.h"
 
+#include "grequest.h"
 #include "mpi/context.h"
 #include "mpi/error.h"
-#include "request.h"
 
 osc_handles_t layer_windows;
 _Atomic MPI_Comm layer_self = MPI_COMM_NULL;
