@@ -3,6 +3,9 @@
 # shellcheck source=test/mpi/common.sh
 source "${top_srcdir:?}/test/mpi/common.sh"
 
+# With or without Oriel, MPICH 5 leaks a request of UCX's when it spawns over TCP, and UCX warns.
+[[ -n $OMPI_INFO ]] || export UCX_LOG_LEVEL=error
+
 # Spawned ranks need room.
 export OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
 
