@@ -48,15 +48,15 @@ static int fail_in_host(int code)
                     text);
 }
 
-/* Open MPI makes an allocate window without a network. MPICH would register one with UCX, which
- * then complains of each that is left open at the end. */
+/* In MPICH, other flavors register memory with the network. If the program leaves such a window
+ * open, UCX warns at the end and libfabric fails MPI_Finalize. */
 static int create_empty_window(MPI_Win *win_p)
 {
-#ifdef OPEN_MPI
     void *base = NULL;
+#ifdef OPEN_MPI
     return HOST(Win_allocate)(0, 1, MPI_INFO_NULL, layer_self, &base, win_p);
 #else
-    return HOST(Win_create_dynamic)(MPI_INFO_NULL, layer_self, win_p);
+    return HOST(Win_allocate_shared)(0, 1, MPI_INFO_NULL, layer_self, &base, win_p);
 #endif
 }
 
