@@ -4,6 +4,7 @@
 #include <sched.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 static void put_to_rank_0(const fixture_t *f, int value)
 {
@@ -207,7 +208,41 @@ static void target_makes_no_call(const fixture_t *f)
     check_at_rank_0(f, f->size - 1);
 }
 
+static int sum_over(MPI_Comm comm, int value, bool as_large_count)
+{
+#if HAS_LARGE_COUNTS
+    if (as_large_count) {
+        MPI_Allreduce_c(MPI_IN_PLACE, &value, 1, MPI_INT, MPI_SUM, comm);
+        return value;
+    }
+#endif
+    (void)as_large_count;
+    MPI_Allreduce(MPI_IN_PLACE, &value, 1, MPI_INT, MPI_SUM, comm);
+    return value;
+}
+
+/* A layer polls before some all-reduces. The ranks must agree which, however their clocks differ.
+ */
+static void uneven_allreduces(const fixture_t *world)
+{
+    fixture_t f = fixture_open(world->comm, MPI_WIN_FLAVOR_CREATE, sizeof(int));
+    MPI_Comm comms[] = {f.comm, f.comm};
+    for (int i = 0; i < 200; i++) {
+        if (i == 5) {
+            MPI_Comm_dup(f.comm, &comms[1]);
+        }
+        if (i % 25 == f.rank) {
+            usleep(1500);
+        }
+        int sum = sum_over(comms[i % 3 == 0], i + f.rank, f.rank == 0);
+        CHECK_EQUAL(sum, f.size * i + f.size * (f.size - 1) / 2);
+    }
+    MPI_Comm_free(&comms[1]);
+    fixture_close(&f);
+}
+
 const test_case_t progress_cases[] = {
+    {"uneven_allreduces", uneven_allreduces, 0, false},
     {"target_waits_in_mpi", target_waits_in_mpi, 16, false},
     {"receiver_waits_in_oriel", receiver_waits_in_oriel, 16, false},
     {"sender_waits_in_oriel", sender_waits_in_oriel, 16, false},

@@ -7,6 +7,8 @@ LAYER_SOURCES = \
 	src/mpi/loaded.h \
 	src/mpi/served.h \
 	src/mpi/pmpi/attributes.c \
+	src/mpi/pmpi/collectives.c \
+	src/mpi/pmpi/collectives.h \
 	src/mpi/pmpi/door.c \
 	src/mpi/pmpi/grequest.c \
 	src/mpi/pmpi/grequest.h \

@@ -1,6 +1,7 @@
 /* Any MPI as a host: from the context's opening to MPI's end. */
 #include "mpi/door.h"
 
+#include "collectives.h"
 #include "grequest.h"
 #include "mpi/context.h"
 #include "mpi/error.h"
@@ -110,7 +111,7 @@ static void after_mpi_has_ended(const char *call)
     layer_self = MPI_COMM_NULL;
     layer_idle_request = MPI_REQUEST_NULL;
     layer_windows_to_serve = 0;
-    layer_forget_barriers();
+    layer_forget_collectives();
     (void)osc_context_close();
 }
 

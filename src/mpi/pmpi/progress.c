@@ -1,18 +1,12 @@
 #include "progress.h"
 
 #include "mpi/context.h"
-#include "mpi/error.h"
 #include "serve.h"
-
-#include <pthread.h>
 
 /* Most waits for a message end within so many tests, and polling Oriel would only delay them. */
 enum { QUICK_TESTS = 16 };
 
 atomic_size_t layer_windows_to_serve;
-
-static pthread_mutex_t keyval_lock = PTHREAD_MUTEX_INITIALIZER;
-static atomic_int barrier_keyval = MPI_KEYVAL_INVALID;
 
 void layer_serve_until(int (*done)(void *arg), void *arg)
 {
@@ -43,57 +37,6 @@ int layer_wait_for_host(MPI_Request *request, MPI_Status *status)
     request_test_t test = {.request = request, .status = status};
     layer_serve_until(test_request, &test);
     return test.result;
-}
-
-static int copy_mark(MPI_Comm comm, int keyval, void *arg, void *value, void *copy_p, int *copied_p)
-{
-    (void)comm;
-    (void)keyval;
-    (void)arg;
-    *(void **)copy_p = value;
-    *copied_p = 1;
-    return MPI_SUCCESS;
-}
-
-static bool is_marked(MPI_Comm comm)
-{
-    int keyval = barrier_keyval;
-    void *value = NULL;
-    int found = 0;
-    return keyval != MPI_KEYVAL_INVALID && comm != MPI_COMM_NULL &&
-           PMPI_Comm_get_attr(comm, keyval, &value, &found) == MPI_SUCCESS && found;
-}
-
-int layer_serve_in_barriers(MPI_Comm comm)
-{
-    if (is_marked(comm)) {
-        return MPI_SUCCESS;
-    }
-    pthread_mutex_lock(&keyval_lock);
-    int keyval = barrier_keyval;
-    if (keyval == MPI_KEYVAL_INVALID &&
-        PMPI_Comm_create_keyval(copy_mark, MPI_COMM_NULL_DELETE_FN, &keyval, NULL) == MPI_SUCCESS) {
-        barrier_keyval = keyval;
-    }
-    pthread_mutex_unlock(&keyval_lock);
-    return PMPI_Comm_set_attr(comm, barrier_keyval, NULL) == MPI_SUCCESS
-               ? MPI_SUCCESS
-               : osc_fail(MPI_ERR_NO_MEM, "there is no memory for a communicator's attribute");
-}
-
-void layer_forget_barriers(void)
-{
-    barrier_keyval = MPI_KEYVAL_INVALID;
-}
-
-SERVE(Barrier, MPI_Comm comm)
-{
-    if (!is_marked(comm)) {
-        return HOST(Barrier)(comm);
-    }
-    MPI_Request request = MPI_REQUEST_NULL;
-    int result = PMPI_Ibarrier(comm, &request);
-    return result == MPI_SUCCESS ? layer_wait_for_host(&request, MPI_STATUS_IGNORE) : result;
 }
 
 typedef struct probe {

@@ -24,13 +24,4 @@ void layer_serve_until(int (*done)(void *arg), void *arg);
 /* The host's MPI_Wait, as such a loop. */
 int layer_wait_for_host(MPI_Request *request, MPI_Status *status);
 
-/*
- * Has barriers on @p comm and on its later duplicates serve windows. Collective, since a blocking
- * barrier does not match the non-blocking one that stands in for it. Returns an MPI error class.
- */
-int layer_serve_in_barriers(MPI_Comm comm);
-
-/* For when MPI has ended, and its keyvals with it. */
-void layer_forget_barriers(void);
-
 #endif

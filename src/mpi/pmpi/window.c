@@ -1,4 +1,5 @@
 /* The calls that make and free windows, and those on a window's memory. */
+#include "collectives.h"
 #include "info.h"
 #include "mpi/context.h"
 #include "progress.h"
@@ -44,7 +45,7 @@ static int check_arguments(const creation_t *creation, const MPI_Win *win_p)
 static int prepare(const creation_t *creation, layer_window_t **window_p, MPI_Win *win_p)
 {
     int result =
-        needs_serving(creation->flavor) ? layer_serve_in_barriers(creation->comm) : MPI_SUCCESS;
+        needs_serving(creation->flavor) ? layer_poll_in_collectives(creation->comm) : MPI_SUCCESS;
     if (result == MPI_SUCCESS) {
         result = check_arguments(creation, win_p);
     }
