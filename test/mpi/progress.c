@@ -221,7 +221,7 @@ static int sum_over(MPI_Comm comm, int value, bool as_large_count)
     return value;
 }
 
-/* A layer polls before some all-reduces. The ranks must agree which, however their clocks differ.
+/* A layer polls in only some collectives. The ranks must agree which, however their clocks differ.
  */
 static void uneven_allreduces(const fixture_t *world)
 {
@@ -231,8 +231,11 @@ static void uneven_allreduces(const fixture_t *world)
         if (i == 5) {
             MPI_Comm_dup(f.comm, &comms[1]);
         }
-        if (i % 25 == f.rank) {
-            usleep(1500);
+        if (i % 100 == 50 + f.rank) {
+            usleep(5000);
+        }
+        if (i % 7 == 0) {
+            MPI_Barrier(comms[i % 2]);
         }
         int sum = sum_over(comms[i % 3 == 0], i + f.rank, f.rank == 0);
         CHECK_EQUAL(sum, f.size * i + f.size * (f.size - 1) / 2);

@@ -1,3 +1,9 @@
+/*
+ * Ranks that have run out of work wait in a barrier or an all-reduce. So they first *gather* in a
+ * non-blocking all-reduce, in which they can poll. That costs more than the host's barrier, and
+ * doubles a small all-reduce. The ranks therefore earn a gathering each millisecond, and skip ever
+ * more of them while they are in debt.
+ */
 #include "collectives.h"
 
 #include "mpi/error.h"
@@ -5,19 +11,18 @@
 #include "serve.h"
 
 #include <limits.h>
+#include <math.h>
 #include <pthread.h>
 #include <stdlib.h>
 
-/* After so many seconds of other work, one more collective call costs next to nothing. */
-static const double long_gap = 1e-3;
-
-enum { SKIPS_MAX = 63 };
+enum { CREDIT_PER_SECOND = 1000, CREDIT_MAX = 32, SKIPS_MAX = 63 };
 
 /* A communicator's attribute. All but the time is the same on all ranks. */
 typedef struct pace {
-    unsigned skips;      /* all-reduces between two gatherings */
+    int credit;
+    unsigned skips;      /* calls between two gatherings */
     unsigned skips_left; /* before the next */
-    double left_at;      /* when the one before that gathering ended */
+    double earned_at;
 } pace_t;
 
 static pthread_mutex_t keyval_lock = PTHREAD_MUTEX_INITIALIZER;
@@ -82,7 +87,7 @@ int layer_poll_in_collectives(MPI_Comm comm)
             return osc_fail(MPI_ERR_NO_MEM, "there is no memory for a communicator's attribute");
         }
     }
-    *pace = (pace_t){.left_at = PMPI_Wtime()};
+    *pace = (pace_t){.credit = CREDIT_MAX, .earned_at = PMPI_Wtime()};
     return MPI_SUCCESS;
 }
 
@@ -91,36 +96,40 @@ void layer_forget_collectives(void)
     pace_keyval = MPI_KEYVAL_INVALID;
 }
 
-SERVE(Barrier, MPI_Comm comm)
+/* Returns the pace of @p comm if its ranks gather in this call, or else NULL. */
+static pace_t *due_on(MPI_Comm comm)
 {
-    if (pace_of(comm) == NULL) {
-        return HOST(Barrier)(comm);
+    pace_t *pace = pace_of(comm);
+    if (pace != NULL && pace->skips_left > 0) {
+        pace->skips_left--;
+        return NULL;
     }
-    MPI_Request request = MPI_REQUEST_NULL;
-    int result = PMPI_Ibarrier(comm, &request);
-    return result == MPI_SUCCESS ? layer_wait_for_host(&request, MPI_STATUS_IGNORE) : result;
+    return pace;
 }
 
-/*
- * An all-reduce stays the host's, whose non-blocking one may be slower and round differently. But
- * ranks that run out of work often wait in it, so they first *gather* in a call that polls. Where
- * all-reduces follow each other closely, the ranks agree to gather ever more seldom.
- */
 static int gather(MPI_Comm comm, pace_t *pace)
 {
-    if (pace->skips_left > 0) {
-        pace->skips_left--;
-        return MPI_SUCCESS;
-    }
-    int has_worked = PMPI_Wtime() - pace->left_at >= long_gap;
+    double now = PMPI_Wtime();
+    int earned = (int)fmin((now - pace->earned_at) * CREDIT_PER_SECOND, 2 * CREDIT_MAX);
     MPI_Request request = MPI_REQUEST_NULL;
-    int result = PMPI_Iallreduce(MPI_IN_PLACE, &has_worked, 1, MPI_INT, MPI_LOR, comm, &request);
+    int result = PMPI_Iallreduce(MPI_IN_PLACE, &earned, 1, MPI_INT, MPI_MAX, comm, &request);
     if (result == MPI_SUCCESS) {
         result = layer_wait_for_host(&request, MPI_STATUS_IGNORE);
     }
-    pace->skips = has_worked ? 0 : (2 * pace->skips + 1) & SKIPS_MAX;
+    if (earned > 0) {
+        pace->earned_at = PMPI_Wtime();
+    }
+    pace->credit = (int)fmax(fmin(pace->credit + earned - 1, CREDIT_MAX), -CREDIT_MAX);
+    pace->skips = pace->credit >= 0 ? 0 : (2 * pace->skips + 1) & SKIPS_MAX;
     pace->skips_left = pace->skips;
     return result;
+}
+
+/* A gathering is a barrier. */
+SERVE(Barrier, MPI_Comm comm)
+{
+    pace_t *pace = due_on(comm);
+    return pace != NULL ? gather(comm, pace) : HOST(Barrier)(comm);
 }
 
 #if MPI_VERSION < 4
@@ -128,21 +137,19 @@ LAYER_EXPORT int PMPI_Allreduce_c(const void *source, void *result, MPI_Count co
                                   MPI_Datatype datatype, MPI_Op op, MPI_Comm comm);
 #endif
 
-/* Ranks may differ in which form they call. */
+/* It stays the host's blocking one, which may be faster and round differently than the other.
+ * Ranks may differ in which form they call. */
 static int allreduce(const void *source, void *result, MPI_Count count, MPI_Datatype datatype,
                      MPI_Op op, MPI_Comm comm)
 {
-    pace_t *pace = count > 0 ? pace_of(comm) : NULL;
+    pace_t *pace = count > 0 ? due_on(comm) : NULL;
     int error = pace != NULL ? gather(comm, pace) : MPI_SUCCESS;
-    if (error == MPI_SUCCESS) {
-        error = count >= INT_MIN && count <= INT_MAX
-                    ? HOST(Allreduce)(source, result, (int)count, datatype, op, comm)
-                    : HOST(Allreduce_c)(source, result, count, datatype, op, comm);
+    if (error != MPI_SUCCESS) {
+        return error;
     }
-    if (pace != NULL && pace->skips_left == 0) {
-        pace->left_at = PMPI_Wtime();
-    }
-    return error;
+    return count >= INT_MIN && count <= INT_MAX
+               ? HOST(Allreduce)(source, result, (int)count, datatype, op, comm)
+               : HOST(Allreduce_c)(source, result, count, datatype, op, comm);
 }
 
 SERVE(Allreduce, const void *source, void *result, int count, MPI_Datatype datatype, MPI_Op op,

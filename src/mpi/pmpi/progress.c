@@ -55,25 +55,12 @@ static int test_probe(void *arg)
     return found || probe->result != MPI_SUCCESS;
 }
 
-static int await_message(int source, int tag, MPI_Comm comm, MPI_Status *status)
+SERVE(Probe, int source, int tag, MPI_Comm comm, MPI_Status *status)
 {
+    if (!layer_should_serve()) {
+        return HOST(Probe)(source, tag, comm, status);
+    }
     probe_t probe = {.source = source, .tag = tag, .comm = comm, .status = status};
     layer_serve_until(test_probe, &probe);
     return probe.result;
-}
-
-SERVE(Probe, int source, int tag, MPI_Comm comm, MPI_Status *status)
-{
-    return layer_should_serve() ? await_message(source, tag, comm, status)
-                                : HOST(Probe)(source, tag, comm, status);
-}
-
-/* The receive stays the host's, since MPICH gives the errors of a request to another handler. */
-SERVE(Recv, void *buffer, int count, MPI_Datatype datatype, int source, int tag, MPI_Comm comm,
-      MPI_Status *status)
-{
-    int result =
-        layer_should_serve() ? await_message(source, tag, comm, MPI_STATUS_IGNORE) : MPI_SUCCESS;
-    return result == MPI_SUCCESS ? HOST(Recv)(buffer, count, datatype, source, tag, comm, status)
-                                 : result;
 }
