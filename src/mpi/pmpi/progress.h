@@ -1,7 +1,8 @@
 /*
- * MPI has no hook in its own waits. So the progress thread serves a rank's windows whenever the
- * rank is in the host. That takes a wake-up, and the calls in which ranks wait longest are
- * therefore turned into loops that test the host and poll Oriel.
+ * MPI has no hook in its own waits, so the progress thread serves a rank's windows while the rank
+ * is in the host. That takes a wake-up for each request. Some calls in which ranks wait long are
+ * therefore turned into loops that test the host and poll Oriel. MPI_Recv is not: MPICH would give
+ * a request's errors to another handler, and a probe before it adds a third to its latency.
  */
 #ifndef ORIEL_PMPI_PROGRESS_H
 #define ORIEL_PMPI_PROGRESS_H
