@@ -43,7 +43,7 @@ static inline bool osc_are_same(osc_items_t one, osc_items_t other)
 /* Whether @p items are known to be one run of bytes. A negative count overflows the size. */
 static inline bool osc_are_dense(osc_items_t items, size_t *size_p)
 {
-    const osc_type_t *type = osc_type_at_hand(items.datatype);
+    const osc_type_t *type = osc_type_cached(items.datatype);
     return type != NULL && type->dense_size > 0 &&
            !__builtin_mul_overflow(items.count, type->dense_size, size_p);
 }
@@ -51,7 +51,7 @@ static inline bool osc_are_dense(osc_items_t items, size_t *size_p)
 /* Whether @p items are known to be so many of one element. */
 static inline bool osc_are_elements(osc_items_t items, oriel_element_t *element_p)
 {
-    const osc_type_t *type = osc_type_at_hand(items.datatype);
+    const osc_type_t *type = osc_type_cached(items.datatype);
     if (OSC_UNLIKELY(type == NULL || !osc_type_is_element(type) || items.count < 0)) {
         return false;
     }

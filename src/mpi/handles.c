@@ -10,18 +10,6 @@ static int compare_keys(const void *one, const void *other)
     return (a > b) - (a < b);
 }
 
-/* Among the slots that @p key may have, the one that holds @p wanted; or NULL. */
-static osc_slot_t *probe(osc_handles_t *map, uintptr_t key, uintptr_t wanted)
-{
-    osc_slot_t *home = osc_handles_home(map, key);
-    for (osc_slot_t *slot = home; slot < home + OSC_HANDLE_PROBES; slot++) {
-        if (atomic_load_explicit(&slot->key, memory_order_acquire) == wanted) {
-            return slot;
-        }
-    }
-    return NULL;
-}
-
 /* Needs the lock. */
 static osc_slot_t *find_in_tree(osc_handles_t *map, uintptr_t key)
 {
@@ -29,15 +17,16 @@ static osc_slot_t *find_in_tree(osc_handles_t *map, uintptr_t key)
     return node != NULL ? *node : NULL;
 }
 
-void *osc_handles_search(osc_handles_t *map, uintptr_t key)
+void *osc_handles_search_tree(osc_handles_t *map, uintptr_t key)
 {
-    const osc_slot_t *slot = probe(map, key, key);
-    if (slot == NULL && map->in_tree > 0) {
-        pthread_mutex_lock(&map->lock);
-        slot = find_in_tree(map, key);
-        pthread_mutex_unlock(&map->lock);
+    if (map->in_tree == 0) {
+        return NULL;
     }
-    return slot != NULL ? slot->value : NULL;
+    pthread_mutex_lock(&map->lock);
+    const osc_slot_t *slot = find_in_tree(map, key);
+    void *value = slot != NULL ? slot->value : NULL;
+    pthread_mutex_unlock(&map->lock);
+    return value;
 }
 
 static bool add_to_tree(osc_handles_t *map, uintptr_t key, void *value)
@@ -59,7 +48,7 @@ static bool add_to_tree(osc_handles_t *map, uintptr_t key, void *value)
 bool osc_handles_add(osc_handles_t *map, uintptr_t key, void *value)
 {
     pthread_mutex_lock(&map->lock);
-    osc_slot_t *slot = probe(map, key, 0);
+    osc_slot_t *slot = osc_handles_probe(map, key, 0);
     if (slot != NULL) {
         slot->value = value;
         atomic_store_explicit(&slot->key, key, memory_order_release);
@@ -71,7 +60,7 @@ bool osc_handles_add(osc_handles_t *map, uintptr_t key, void *value)
 
 void osc_handles_remove(osc_handles_t *map, uintptr_t key)
 {
-    osc_slot_t *slot = probe(map, key, key);
+    osc_slot_t *slot = osc_handles_probe(map, key, key);
     if (slot != NULL) {
         atomic_store_explicit(&slot->key, 0, memory_order_release);
         return;

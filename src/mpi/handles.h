@@ -35,15 +35,25 @@ static inline osc_slot_t *osc_handles_home(osc_handles_t *map, uintptr_t key)
     return &map->slots[(uint32_t)key * golden_ratio >> (32 - OSC_HANDLE_BITS)];
 }
 
-void *osc_handles_search(osc_handles_t *map, uintptr_t key);
+/* Among the slots that @p key may have, the one that holds @p wanted; or NULL. */
+static inline osc_slot_t *osc_handles_probe(osc_handles_t *map, uintptr_t key, uintptr_t wanted)
+{
+    osc_slot_t *slot = osc_handles_home(map, key);
+    for (int probe = 0; probe < OSC_HANDLE_PROBES; probe++, slot++) {
+        if (OSC_LIKELY(atomic_load_explicit(&slot->key, memory_order_acquire) == wanted)) {
+            return slot;
+        }
+    }
+    return NULL;
+}
+
+void *osc_handles_search_tree(osc_handles_t *map, uintptr_t key);
 
 /* NULL if the map lacks @p key. */
 static inline void *osc_handles_find(osc_handles_t *map, uintptr_t key)
 {
-    const osc_slot_t *slot = osc_handles_home(map, key);
-    return OSC_LIKELY(atomic_load_explicit(&slot->key, memory_order_acquire) == key)
-               ? slot->value
-               : osc_handles_search(map, key);
+    const osc_slot_t *slot = osc_handles_probe(map, key, key);
+    return OSC_LIKELY(slot != NULL) ? slot->value : osc_handles_search_tree(map, key);
 }
 
 /* The map lacks @p key. Returns false if memory has run out. */

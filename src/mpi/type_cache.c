@@ -75,35 +75,22 @@ static int add_entry(MPI_Datatype datatype, const osc_type_t **type_p)
     return MPI_SUCCESS;
 }
 
-static bool is_null(MPI_Datatype datatype)
-{
-    return datatype == MPI_DATATYPE_NULL || datatype == (MPI_Datatype)0;
-}
-
 int osc_type_find_slowly(MPI_Datatype datatype, const osc_type_t **type_p)
 {
     *type_p = NULL;
-    if (is_null(datatype)) {
+    if (datatype == MPI_DATATYPE_NULL || datatype == (MPI_Datatype)0) {
         return osc_fail(MPI_ERR_TYPE, "a datatype is null");
     }
-    *type_p = osc_shape_borrow(datatype);
+    *type_p = osc_handles_search_tree(&osc_types, OSC_KEY(datatype));
+    *type_p = *type_p != NULL ? *type_p : osc_shape_borrow(datatype);
     if (*type_p != NULL) {
         return MPI_SUCCESS;
     }
     pthread_mutex_lock(&add_lock);
-    *type_p = osc_type_cached(datatype);
+    *type_p = osc_handles_find(&osc_types, OSC_KEY(datatype));
     int result = *type_p != NULL ? MPI_SUCCESS : add_entry(datatype, type_p);
     pthread_mutex_unlock(&add_lock);
     return result;
-}
-
-const osc_type_t *osc_type_find_predefined(MPI_Datatype datatype)
-{
-    const osc_type_t *type = NULL;
-    if (!is_null(datatype) && osc_type_is_predefined(datatype)) {
-        (void)osc_type_find_slowly(datatype, &type);
-    }
-    return type;
 }
 
 static int (*delete_attribute)(MPI_Datatype datatype, int keyval);

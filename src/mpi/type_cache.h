@@ -8,23 +8,14 @@
 
 OSC_HIDDEN extern osc_handles_t osc_types;
 
-/* The conversion of @p datatype if it is at hand, or else NULL. */
+/* The conversion of @p datatype if it is at hand, or else NULL. It makes no call. */
 static inline const osc_type_t *osc_type_cached(MPI_Datatype datatype)
 {
-    return osc_handles_find(&osc_types, OSC_KEY(datatype));
+    const osc_slot_t *slot = osc_handles_probe(&osc_types, OSC_KEY(datatype), OSC_KEY(datatype));
+    return OSC_LIKELY(slot != NULL) ? slot->value : NULL;
 }
 
-/* Converts @p datatype if it is predefined. Returns NULL otherwise, or if that fails. */
-const osc_type_t *osc_type_find_predefined(MPI_Datatype datatype);
-
-/* Like osc_type_cached(), but a predefined type is at hand from its first use on. */
-static inline const osc_type_t *osc_type_at_hand(MPI_Datatype datatype)
-{
-    const osc_type_t *type = osc_type_cached(datatype);
-    return OSC_LIKELY(type != NULL) ? type : osc_type_find_predefined(datatype);
-}
-
-/* For a datatype that is not cached. */
+/* For a datatype that is not. */
 int osc_type_find_slowly(MPI_Datatype datatype, const osc_type_t **type_p);
 
 /* Finds the conversion of @p datatype, for use until osc_type_release(). It is NULL on failure. */

@@ -4,18 +4,39 @@
 #include "report.h"
 #include "request.h"
 
+/* Whether both sides are the same count of a predefined type without gaps. Open MPI's flag answers
+ * 2 ns sooner than the cache of conversions. */
+static inline bool is_one_run(int count, const ompi_datatype_t *datatype, int target_count,
+                              const ompi_datatype_t *target_datatype)
+{
+    return OSC_LIKELY(datatype == target_datatype && count == target_count &&
+                      (datatype->super.flags & OPAL_DATATYPE_FLAG_PREDEFINED) != 0);
+}
+
 static int put(const void *source, int count, ompi_datatype_t *datatype, int target, ptrdiff_t disp,
                int target_count, ompi_datatype_t *target_datatype, ompi_win_t *win)
 {
-    return osc_reported(win, osc_put(osc_window_of(win), source, (osc_items_t){count, datatype},
-                                     target, disp, (osc_items_t){target_count, target_datatype}));
+    if (is_one_run(count, datatype, target_count, target_datatype)) {
+        size_t size = (size_t)count * datatype->super.size;
+        return osc_reported(win,
+                            osc_result(oriel_put(osc_window_of(win), source, size, target, disp)));
+    }
+    return osc_reported(win, osc_put_typed(osc_window_of(win), source,
+                                           (osc_items_t){count, datatype}, target, disp,
+                                           (osc_items_t){target_count, target_datatype}, NULL));
 }
 
 static int get(void *buffer, int count, ompi_datatype_t *datatype, int target, ptrdiff_t disp,
                int target_count, ompi_datatype_t *target_datatype, ompi_win_t *win)
 {
-    return osc_reported(win, osc_get(osc_window_of(win), buffer, (osc_items_t){count, datatype},
-                                     target, disp, (osc_items_t){target_count, target_datatype}));
+    if (is_one_run(count, datatype, target_count, target_datatype)) {
+        size_t size = (size_t)count * datatype->super.size;
+        return osc_reported(win,
+                            osc_result(oriel_get(osc_window_of(win), buffer, size, target, disp)));
+    }
+    return osc_reported(win, osc_get_typed(osc_window_of(win), buffer,
+                                           (osc_items_t){count, datatype}, target, disp,
+                                           (osc_items_t){target_count, target_datatype}, NULL));
 }
 
 static int accumulate(const void *source, int count, ompi_datatype_t *datatype, int target,
