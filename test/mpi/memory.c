@@ -31,7 +31,12 @@ static void add_to_right(const fixture_t *world, MPI_Win win, MPI_Aint own, cons
 /* Two windows share the second half of a block, which keeps its contents throughout. */
 static void check_windows_on(const fixture_t *world, size_t count)
 {
-    int *cells = alloc_mem(count * sizeof(int));
+    int *cells = NULL;
+    MPI_Info info = MPI_INFO_NULL;
+    MPI_Info_create(&info);
+    MPI_Info_set(info, "same_size", "true"); /* A hint that is meant for the window. */
+    MPI_Alloc_mem((MPI_Aint)(count * sizeof(int)), info, &cells);
+    MPI_Info_free(&info);
     int *half = &cells[count / 2];
     MPI_Aint bytes = (MPI_Aint)((count - count / 2) * sizeof(int));
     for (size_t i = 0; i < count; i++) {

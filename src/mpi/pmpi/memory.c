@@ -5,7 +5,6 @@
 #include "serve.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 /* What the host has allocated. */
 static osc_handles_t in_host;
@@ -20,27 +19,31 @@ static bool has_context(void)
     return osc_context != NULL;
 }
 
-/* Any other key may ask the host for a kind of memory or a placement. */
-static bool is_plain(MPI_Info info, size_t *alignment_p)
+/* Programs often pass their windows' hints here too. Only these ask for other memory. */
+static bool is_for_host(MPI_Info info)
 {
-    int keys = 0;
-    if (info != MPI_INFO_NULL) {
-        (void)PMPI_Info_get_nkeys(info, &keys);
-    }
+    static const char *const keys[] = {"mpi_memory_alloc_kinds", "bind_memory", "mpool_hints"};
     layer_info_value_t value;
-    if (layer_info_get(info, "mpi_minimum_memory_alignment", value)) {
-        *alignment_p = strtoull(value, NULL, 10);
-        keys--;
+    for (size_t i = 0; i < OSC_COUNT_OF(keys); i++) {
+        if (layer_info_get(info, keys[i], value)) {
+            return true;
+        }
     }
-    return keys == 0;
+    return false;
+}
+
+static size_t alignment_in(MPI_Info info)
+{
+    layer_info_value_t value;
+    return layer_info_get(info, "mpi_minimum_memory_alignment", value) ? strtoull(value, NULL, 10)
+                                                                       : 0;
 }
 
 SERVE(Alloc_mem, MPI_Aint size, MPI_Info info, void *base_p)
 {
     layer_call = THIS_CALL;
-    size_t alignment = 0;
-    if (size >= 0 && is_plain(info, &alignment) && has_context() &&
-        oriel_alloc_mem(osc_context, (size_t)size, alignment, base_p) == ORIEL_OK) {
+    if (size >= 0 && !is_for_host(info) && has_context() &&
+        oriel_alloc_mem(osc_context, (size_t)size, alignment_in(info), base_p) == ORIEL_OK) {
         return MPI_SUCCESS;
     }
     int result = HOST(Alloc_mem)(size, info, base_p);
