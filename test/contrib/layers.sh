@@ -54,4 +54,4 @@ judge 1 'path/cross/copy -> path/route -> path/direct/put -> path/cross/copy' \
     src/path/direct/put.h '"path/cross/copy.h"'
 judge 1 'path/rdma/a -> path/rdma/b -> path/rdma/a' src/path/rdma/a.h '"b.h"' \
     src/path/rdma/b.h '"path/rdma/a.h"'
-judge 1 'ompi/a -> ompi/b -> ompi/a' src/mpi/ompi/a.h '"b.h"' src/mpi/ompi/b.h '"a.h"'
+judge 1 'mpi/a -> mpi/b -> mpi/a' src/mpi/a.h '"b.h"' src/mpi/b.h '"a.h"'

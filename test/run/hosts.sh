@@ -45,7 +45,7 @@ for host in mpich openmpi; do
 done
 served_by stock on_mpich ./mpich
 
-mpicc.mpich -pthread -o forks "$top_srcdir/test/run/forks.c"
+mpicc.mpich -pthread -o forks "$top_srcdir/test/mpi/forks.c"
 served_by "parent 7 child 8;" on_mpich "$run" ./forks
 
 # Debian's mpi4py is for its own Python and for Open MPI.

@@ -31,7 +31,7 @@ LAYER_SOURCES = \
 	src/mpi/pmpi/sync.c \
 	src/mpi/pmpi/wait.c \
 	src/mpi/pmpi/window.c
-EXTRA_DIST += src/mpi/pmpi/exports.map
+EXTRA_DIST += src/mpi/pmpi/.clang-tidy src/mpi/pmpi/exports.map
 
 # MPI's calls are bound at their first use, so that a child process without MPI can still start.
 LAYER_CFLAGS = $(AM_CFLAGS) -fvisibility=hidden -fplt

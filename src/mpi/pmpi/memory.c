@@ -22,7 +22,7 @@ static bool has_context(void)
 /* Programs often pass their windows' hints here too. Only these ask for other memory. */
 static bool is_for_host(MPI_Info info)
 {
-    static const char *const keys[] = {"mpi_memory_alloc_kinds", "bind_memory", "mpool_hints"};
+    static const char *const keys[] = {"mpi_memory_alloc_kinds", "mpich_buf_type", "mpool_hints"};
     layer_info_value_t value;
     for (size_t i = 0; i < OSC_COUNT_OF(keys); i++) {
         if (layer_info_get(info, keys[i], value)) {

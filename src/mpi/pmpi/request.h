@@ -35,12 +35,12 @@ static inline bool layer_has_requests(void)
  * Returns an MPI error class. */
 int layer_request_adopt(MPI_Win win, oriel_request_t *started, MPI_Request *request_p);
 
-/* Whether some of @p requests are still to be settled or reported. */
-bool layer_requests_are_among(int count, const MPI_Request *requests);
+/* Whether some of @p handles are still to be settled or reported. */
+bool layer_requests_are_among(int count, const MPI_Request *handles);
 
-/* Settles those of @p requests that are Oriel's: all if it is to @p wait, or else those that have
+/* Settles those of @p handles that are Oriel's: all if it is to @p wait, or else those that have
  * finished. Returns the list of those that have failed, for one of the two calls below. */
-layer_request_t *layer_requests_settle(int count, const MPI_Request *requests, bool wait);
+layer_request_t *layer_requests_settle(int count, const MPI_Request *handles, bool wait);
 
 /* Keeps them for a later call to report. Accepts NULL. */
 void layer_requests_put_back(layer_request_t *failed);
