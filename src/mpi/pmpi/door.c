@@ -13,7 +13,7 @@
 #include <stdlib.h>
 #include <strings.h>
 
-#if MPI_VERSION < 4
+#ifndef MPI_SESSION_NULL
 typedef void *MPI_Session; /* Only pointers to one pass through here. */
 #endif
 
