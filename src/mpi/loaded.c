@@ -22,7 +22,8 @@ static int visit(struct dl_phdr_info *library, size_t size, void *arg)
     return 1;
 }
 
-void *loaded_symbol(const char *symbol)
+/* The address of @p symbol in the first library that has it, or NULL. */
+static void *find_symbol(const char *symbol)
 {
     void *address = dlsym(RTLD_DEFAULT, symbol);
     search_t search = {.left = 0};
@@ -40,7 +41,7 @@ void *loaded_symbol(const char *symbol)
 void *loaded_library(const char *symbol)
 {
     Dl_info place;
-    void *address = loaded_symbol(symbol);
+    void *address = find_symbol(symbol);
     if (address == NULL || dladdr(address, &place) == 0) {
         return NULL;
     }

@@ -5,9 +5,6 @@
 /* Every MPI has this symbol, and neither a layer nor a profiling tool defines it. */
 #define LOADED_MPI_MARK "PMPI_Get_version"
 
-/* The address of @p symbol in the first library that has it, or NULL. */
-void *loaded_symbol(const char *symbol);
-
 /*
  * A handle for dlsym() on the library that defines @p symbol, or NULL. The library then stays
  * loaded, and those that are loaded later can use its symbols.

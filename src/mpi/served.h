@@ -30,9 +30,12 @@
     X(Alloc_mem, 3) X(Free_mem, 1) X(Group_free, 1) X(Comm_spawn, 8) X(Comm_spawn_multiple, 9) \
     X(Session_init, 3) X(Session_finalize, 1) X(Finalize, 0)
 
-/* X(SYMBOL, ARGUMENTS) for the Fortran subroutines that do not go through a C call. */
+/* X(SYMBOL, ARGUMENTS) for the names of Fortran's MPI_Win_get_attr, which makes no call of C's. */
 #define SERVED_SUBROUTINES(X) \
-    X(mpi_win_get_attr_, 5) X(mpi_win_get_attr_f08_, 5)
+    X(mpi_win_get_attr, 5) X(mpi_win_get_attr_, 5) X(mpi_win_get_attr__, 5) \
+    X(pmpi_win_get_attr, 5) X(pmpi_win_get_attr_, 5) X(pmpi_win_get_attr__, 5) \
+    X(MPI_WIN_GET_ATTR, 5) X(PMPI_WIN_GET_ATTR, 5) \
+    X(mpi_win_get_attr_f08_, 5) X(pmpi_win_get_attr_f08_, 5) X(pmpir_win_get_attr_f08_, 5)
 
 /* clang-format on */
 

@@ -80,8 +80,11 @@ contains
     ! Fortran gets the value of a predefined attribute, where C gets its address.
     integer(aint) function attribute(keyval)
         integer, intent(in) :: keyval
+        integer(aint) :: for_tools
         logical :: found
+        call PMPI_Win_get_attr(win, keyval, for_tools, found, error)
         call MPI_Win_get_attr(win, keyval, attribute, found, error)
+        CHECK(attribute == for_tools)
         CHECK(error == MPI_SUCCESS .and. found)
     end function
 

@@ -24,7 +24,7 @@ void bypass_rule_out(void)
 }
 
 /*
- * Every process comes here, so this looks only at names. To open each library, as loaded_symbol()
+ * Every process comes here, so this looks only at names. To open each library, as loaded_library()
  * does, would also run the constructors again of those whose destructors have run.
  */
 static int collect(struct dl_phdr_info *library, size_t size, void *arg)

@@ -3,6 +3,8 @@
 #include "raise.h"
 #include "shadow.h"
 
+#include <dlfcn.h>
+
 /* A handle of Fortran's is the standard ABI's integer form. */
 #ifdef MPI_ABI_VERSION
 #define WINDOW_FROM_FORTRAN PMPI_Win_fromint
@@ -52,17 +54,21 @@ SERVE(Win_get_attr, MPI_Win win, int keyval, void *value_p, int *found_p)
     return result;
 }
 
-/* The hosts' Fortran bindings get attributes without a call of C's. With mpi_f08 the arguments are
- * the same, but the last is optional. The host's own call sets the flag, in its compiler's way. */
-LAYER_EXPORT fortran_get_attr_t mpi_win_get_attr_;
-LAYER_EXPORT fortran_get_attr_t mpi_win_get_attr_f08_ __attribute__((alias("mpi_win_get_attr_")));
+/* The library is found by a subroutine that the layer leaves alone. */
+static fortran_get_attr_t *find_in_host(void)
+{
+    void *bindings = loaded_library("pmpi_win_set_attr_");
+    return bindings != NULL ? (fortran_get_attr_t *)dlsym(bindings, "pmpi_win_get_attr_") : NULL;
+}
 
-void mpi_win_get_attr_(const int *win, const int *keyval, MPI_Aint *value_p, int *found_p,
-                       int *error_p)
+/* With mpi_f08 the arguments are the same, but the last is optional. The host's own call sets the
+ * flag, in its compiler's way. */
+static void fortran_get_attr(const int *win, const int *keyval, MPI_Aint *value_p, int *found_p,
+                             int *error_p)
 {
     static fortran_get_attr_t *_Atomic in_host;
     if (in_host == NULL) {
-        in_host = (fortran_get_attr_t *)loaded_symbol("pmpi_win_get_attr_");
+        in_host = find_in_host();
     }
     layer_window_t *window = layer_enter("MPI_Win_get_attr", WINDOW_FROM_FORTRAN(*win));
     int result = MPI_SUCCESS;
@@ -81,6 +87,10 @@ void mpi_win_get_attr_(const int *win, const int *keyval, MPI_Aint *value_p, int
         *error_p = result;
     }
 }
+
+#define EXPORT_AS(symbol, arguments)                                                               \
+    LAYER_EXPORT fortran_get_attr_t symbol __attribute__((alias("fortran_get_attr")));
+SERVED_SUBROUTINES(EXPORT_AS)
 
 SERVE(Win_get_group, MPI_Win win, MPI_Group *group_p)
 {
