@@ -38,7 +38,7 @@ MPI_CHECKS = test/mpi/cases test/mpi/jobs test/mpi/misfit test/mpi/unmaps
 
 if HAVE_OMPI
 check_LTLIBRARIES += test/mpi/libharness.la test/mpi/shifted/mca_osc_oriel.la
-check_PROGRAMS += $(MPI_CHECKS) test/mpi/installed
+check_PROGRAMS += $(MPI_CHECKS) test/mpi/forks test/mpi/installed
 AM_TESTS_ENVIRONMENT += export OMPI_SERIES='$(OMPI_SERIES)' OMPI_LAUNCHER='$(OMPI_LAUNCHER)' \
 	OMPI_INFO='$(OMPI_INFO)';
 endif
@@ -66,6 +66,9 @@ test_mpi_cases_SOURCES = \
 	test/mpi/windows.c
 test_mpi_cases_CPPFLAGS = $(test_mpi_libharness_la_CPPFLAGS)
 test_mpi_cases_LDADD = test/mpi/libharness.la $(OMPI_LIBS)
+
+test_mpi_forks_CPPFLAGS = $(test_mpi_libharness_la_CPPFLAGS)
+test_mpi_forks_LDADD = $(OMPI_LIBS)
 
 test_mpi_installed_CPPFLAGS = $(test_mpi_libharness_la_CPPFLAGS)
 test_mpi_installed_LDADD = $(OMPI_LIBS)

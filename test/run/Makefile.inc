@@ -10,4 +10,4 @@ TESTS += $(RUN_TESTS)
 endif
 dist_check_SCRIPTS += $(RUN_TESTS) test/run/common.sh
 EXTRA_DIST += test/run/app.c test/run/fake.h test/run/fake_layer.c test/run/fake_mpi.c \
-	test/mpi/forks.c test/run/forwarding.c test/run/opener.c test/run/tool.c test/mpi/ring.c
+	test/run/forwarding.c test/run/opener.c test/run/tool.c test/mpi/ring.c
