@@ -61,6 +61,20 @@ int osc_fail_as(oriel_status_t failure)
     return osc_fail(class_of(failure), "%s", oriel_last_error());
 }
 
+#if defined(OPEN_MPI) && defined(MPI_ERRORS_ABORT)
+#pragma weak ompi_mpi_errors_abort /* Open MPI 4 has the same ABI, but not this handler. */
+#endif
+
+bool osc_is_fatal(MPI_Errhandler handler)
+{
+#ifdef MPI_ERRORS_ABORT
+    if (handler == MPI_ERRORS_ABORT) {
+        return true;
+    }
+#endif
+    return handler == MPI_ERRORS_ARE_FATAL;
+}
+
 void osc_warn(const char *format, ...)
 {
     /* In one write, so that the lines of several ranks do not mix. */

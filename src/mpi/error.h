@@ -31,6 +31,9 @@ static inline int osc_result(oriel_status_t status)
     return error_class;
 }
 
+/* Whether @p handler is one of those that end the job. */
+bool osc_is_fatal(MPI_Errhandler handler);
+
 /* Prints one line on standard error. */
 __attribute__((cold, format(printf, 1, 2))) void osc_warn(const char *format, ...);
 

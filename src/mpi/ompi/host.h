@@ -27,9 +27,6 @@
 #include <ompi/runtime/mpiruntime.h>
 #include <ompi/win/win.h>
 #include <opal/datatype/opal_datatype_internal.h>
-#include <opal/mca/memory/base/base.h>
-#include <opal/memoryhooks/memory.h>
-#include <opal/memoryhooks/memory_internal.h>
 #include <opal/runtime/opal_progress.h>
 #include <opal/util/info_subscriber.h>
 
@@ -38,7 +35,6 @@
 #if OMPI_MAJOR_VERSION >= 5
 
 #pragma weak ompi_instance_count
-#pragma weak ompi_mpi_errors_abort
 
 enum { HOST_FIRST_RELEASE = 0 };
 
@@ -66,11 +62,6 @@ static inline bool host_has_session(void)
     return ompi_instance_count > (ompi_mpi_state == OMPI_MPI_STATE_INIT_COMPLETED ? 1 : 0);
 }
 
-static inline bool host_is_fatal(MPI_Errhandler handler)
-{
-    return handler == MPI_ERRORS_ARE_FATAL || handler == MPI_ERRORS_ABORT;
-}
-
 /* Whether a later session can have the memory hooks again, once they have been closed. */
 static inline bool host_can_patch_again(int release)
 {
@@ -79,7 +70,7 @@ static inline bool host_can_patch_again(int release)
 
 #else
 
-/* Earlier ones lack the basic types for long, which the datatype conversion uses. */
+/* The structures that fit.c lists have been compared from this release on. */
 enum { HOST_FIRST_RELEASE = 2 };
 
 typedef char host_info_char_t;
@@ -98,11 +89,6 @@ static inline const char *host_info_value(const opal_info_entry_t *entry)
 static inline bool host_is_finalizing(void)
 {
     return ompi_mpi_state >= OMPI_MPI_STATE_FINALIZE_PAST_COMM_SELF_DESTRUCT;
-}
-
-static inline bool host_is_fatal(MPI_Errhandler handler)
-{
-    return handler == MPI_ERRORS_ARE_FATAL;
 }
 
 static inline bool host_has_session(void)

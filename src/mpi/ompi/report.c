@@ -5,7 +5,7 @@
 
 int osc_report(MPI_Errhandler handler, int error_class)
 {
-    if (host_is_fatal(handler) || ompi_osc_base_framework.framework_verbose > 0 ||
+    if (osc_is_fatal(handler) || ompi_osc_base_framework.framework_verbose > 0 ||
         osc_is_verbose()) {
         osc_warn("%s", osc_cause());
     }

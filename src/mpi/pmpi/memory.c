@@ -41,7 +41,6 @@ static size_t alignment_in(MPI_Info info)
 
 SERVE(Alloc_mem, MPI_Aint size, MPI_Info info, void *base_p)
 {
-    layer_call = THIS_CALL;
     if (size >= 0 && !is_for_host(info) && has_context() &&
         oriel_alloc_mem(osc_context, (size_t)size, alignment_in(info), base_p) == ORIEL_OK) {
         return MPI_SUCCESS;

@@ -5,24 +5,10 @@
 
 #include <string.h>
 
-#if defined(OPEN_MPI) && defined(MPI_ERRORS_ABORT)
-#pragma weak ompi_mpi_errors_abort /* Open MPI 4 has the same ABI, but not this handler. */
-#endif
-
-static bool is_fatal(MPI_Errhandler handler)
-{
-#ifdef MPI_ERRORS_ABORT
-    if (handler == MPI_ERRORS_ABORT) {
-        return true;
-    }
-#endif
-    return handler == MPI_ERRORS_ARE_FATAL;
-}
-
 /* Oriel's messages start with the name of its own call, which the user's replaces. */
 static void explain(MPI_Errhandler handler)
 {
-    if (is_fatal(handler) || osc_is_verbose()) {
+    if (osc_is_fatal(handler) || osc_is_verbose()) {
         const char *cause = osc_cause();
         size_t name = strncmp(cause, "oriel_", strlen("oriel_")) == 0 ? strcspn(cause, " :") : 0;
         osc_warn("%s%s%s", layer_call, name > 0 ? "" : ": ", cause + name);
