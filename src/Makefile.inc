@@ -97,6 +97,7 @@ liboriel_core_la_SOURCES += \
 	src/group/enrol.h \
 	src/group/group.c \
 	src/group/group.h \
+	src/group/identity.h \
 	src/group/nodes.c \
 	src/group/nodes.h \
 	src/group/relay.c \
@@ -295,6 +296,8 @@ liboriel_core_la_SOURCES += \
 	src/path/update.h \
 	src/runtime/deaths.c \
 	src/runtime/deaths.h \
+	src/runtime/identity.c \
+	src/runtime/identity.h \
 	src/runtime/job.c \
 	src/runtime/job.h \
 	src/runtime/launcher.c \

@@ -58,6 +58,7 @@ static oriel_status_t open_net(oriel_context_t *context, const oriel_context_par
     const oriel_net_config_t config = {.settings = &context->settings,
                                        .heap = &context->heap,
                                        .log = &context->log,
+                                       .identity = oriel_identity_own(params->job_rank),
                                        .host_progress = params->progress,
                                        .host_progress_arg = params->progress_arg,
                                        .host_caller = params->caller,

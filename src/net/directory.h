@@ -13,6 +13,7 @@ typedef struct oriel_peer_address {
     uint64_t id;
     uint64_t node_id; /* the same for all contexts that share memory with this one */
     oriel_location_t location;
+    oriel_identity_t identity;
     oriel_fd_ticket_t arena;
     oriel_share_t polling; /* none if the context does not share memory */
     uint64_t polling_address;

@@ -12,6 +12,7 @@
 #include "base/table.h"
 #include "memory/heap.h"
 #include "net/reader.h"
+#include "runtime/identity.h"
 #include "runtime/location.h"
 
 #include <oriel/profile.h>
@@ -24,7 +25,7 @@ typedef struct oriel_peer oriel_peer_t;
 typedef struct oriel_port oriel_port_t;
 
 /* Changes whenever a message does, or the layout of the shared memory that peers read. */
-enum { ORIEL_WIRE_VERSION = 7 };
+enum { ORIEL_WIRE_VERSION = 8 };
 
 /* The ids of UCX's active messages. */
 enum {
@@ -55,6 +56,7 @@ typedef struct oriel_net_config {
     const oriel_settings_t *settings;
     oriel_heap_t *heap;
     const oriel_log_t *log;
+    oriel_identity_t identity;
     void (*host_progress)(void *arg); /* or NULL */
     void *host_progress_arg;
     const char *(*host_caller)(void); /* or NULL */
@@ -122,6 +124,11 @@ static inline oriel_lane_t *oriel_net_lane(const oriel_net_t *net)
 static inline uint64_t oriel_net_id(const oriel_net_t *net)
 {
     return net->id;
+}
+
+static inline const oriel_identity_t *oriel_net_identity(const oriel_net_t *net)
+{
+    return &net->config.identity;
 }
 
 static inline const oriel_settings_t *oriel_net_settings(const oriel_net_t *net)

@@ -23,6 +23,7 @@ void oriel_peer_address_write(const oriel_net_t *net, void *address)
     *own = (oriel_peer_address_t){.id = net->id,
                                   .node_id = oriel_net_node(net),
                                   .location = net->location,
+                                  .identity = net->config.identity,
                                   .arena = oriel_heap_ticket(net->config.heap),
                                   .polling = oriel_block_share(net->polling_block, lane->polling),
                                   .polling_address = (uintptr_t)lane->polling,
@@ -47,6 +48,7 @@ static oriel_peer_t *create(oriel_net_t *net, const oriel_peer_address_t *addres
     peer->net = net;
     peer->id = address->id;
     peer->node_id = address->node_id;
+    peer->identity = address->identity;
     peer->same_node = address->location.node == net->location.node;
     peer->near = peer->same_node && net->config.settings->shared_memory &&
                  oriel_share_exists(&address->polling);

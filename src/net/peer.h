@@ -45,6 +45,8 @@ struct oriel_peer {
     oriel_share_t polling_share;
     uint64_t polling_address;
     oriel_list_t views; /* of its pooled segments */
+
+    oriel_identity_t identity;
     char address[];
 };
 

@@ -48,6 +48,17 @@ uint64_t oriel_port_node(const oriel_port_t *port, int rank)
                : oriel_peer_node(port->peers[rank]);
 }
 
+oriel_identity_t oriel_port_identity(const oriel_port_t *port, int rank)
+{
+    if (port->members.directory == NULL) {
+        return port->peers[rank]->identity;
+    }
+    oriel_identity_t identity;
+    oriel_roster_read(port->members.directory->addresses, oriel_port_place(port, rank),
+                      offsetof(oriel_peer_address_t, identity), sizeof(identity), &identity);
+    return identity;
+}
+
 static int rank_at_place(const oriel_port_t *port, int place)
 {
     const oriel_members_t *members = &port->members;

@@ -190,7 +190,7 @@ static inline oriel_peer_t *oriel_port_peer(const oriel_port_t *port, int rank)
     return ORIEL_LIKELY(peer != NULL) ? peer : oriel_port_meet(port, rank);
 }
 
-/* These two do not count as a use. */
+/* These three do not count as a use. */
 static inline bool oriel_port_is_near(const oriel_port_t *port, int rank)
 {
     const oriel_peer_t *peer = oriel_port_used_peer(port, rank);
@@ -198,5 +198,6 @@ static inline bool oriel_port_is_near(const oriel_port_t *port, int rank)
 }
 
 uint64_t oriel_port_node(const oriel_port_t *port, int rank);
+oriel_identity_t oriel_port_identity(const oriel_port_t *port, int rank);
 
 #endif
