@@ -179,6 +179,8 @@ liboriel_core_la_SOURCES += \
 	src/memory/ucx_segments.h \
 	src/memory/view.c \
 	src/memory/view.h \
+	src/net/attendance.c \
+	src/net/attendance.h \
 	src/net/control_message.c \
 	src/net/control_message.h \
 	src/net/directory.c \
@@ -189,6 +191,8 @@ liboriel_core_la_SOURCES += \
 	src/net/endpoint.h \
 	src/net/failure.c \
 	src/net/failure.h \
+	src/net/host.c \
+	src/net/host.h \
 	src/net/lane.c \
 	src/net/lane.h \
 	src/net/lifecycle.c \

@@ -82,7 +82,7 @@ typedef struct oriel_context_params {
 
     /**
      * For a hosted context, this process's rank in the job. Only rank 0 prints what concerns the
-     * whole job. Without it, every process does that is rank 0 of a window.
+     * whole job. Without it, every process does that is rank 0 of a window. Stall reports give it.
      */
     int job_rank;
 } oriel_context_params_t;
@@ -121,8 +121,11 @@ oriel_status_t oriel_context_close(oriel_context_t *context);
 /**
  * @brief Make progress: send queued operations, serve other ranks, and run request callbacks.
  *
- * Never blocks. A host calls it whenever it waits; other programs need it only with
- * `ORIEL_PROGRESS=off`, while they wait outside Oriel or in another context.
+ * A host calls it whenever it waits; other programs need it only with `ORIEL_PROGRESS=off`, while
+ * they wait outside Oriel or in another context.
+ *
+ * It never blocks, except for up to a second to write a stall report. It writes one for a request
+ * that does not finish, and for a host's all-gather that does not return.
  *
  * @return The number of events handled.
  */
@@ -133,7 +136,7 @@ unsigned oriel_progress(oriel_context_t *context);
  *
  * It is for a wait of the host's that the host can only test. Unlike a loop around
  * oriel_progress(), it yields the core when ranks outnumber cores, and lets the progress thread
- * sleep while it lasts. It prints no stall report.
+ * sleep while it lasts. It prints the same stall reports, and none for the wait itself.
  *
  * @param done  Called first, and then again and again, with no Oriel lock held.
  */

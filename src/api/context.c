@@ -278,6 +278,7 @@ unsigned oriel_progress(oriel_context_t *context)
     if (events > 0) {
         oriel_liveness_catch_up(&context->net); /* a waiting rank may have asked this to watch */
     }
+    oriel_host_note_poll(&context->net);
     /* A host calls this from its own waits, and decides itself when those yield. */
     if (events == 0 && !context->hosted) {
         oriel_yield_if_due(0);

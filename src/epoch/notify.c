@@ -33,6 +33,7 @@ oriel_status_t oriel_notify_test_counter(oriel_window_t *window, unsigned counte
 oriel_status_t oriel_notify_await_counter(oriel_window_t *window, unsigned counter, uint64_t value)
 {
     oriel_wait_t wait = oriel_wait_on(oriel_window_port(window), ORIEL_CAUSE_NOTICE, -1);
+    oriel_wait_name_counter(&wait, counter, value);
     oriel_status_t status = ORIEL_OK;
     while (status == ORIEL_OK && read_counter(window, counter) < value) {
         status = oriel_wait_step(&wait);

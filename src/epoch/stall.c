@@ -3,13 +3,16 @@
 #include "base/clock.h"
 #include "base/hash.h"
 #include "epoch/epoch.h"
+#include "net/attendance.h"
 #include "path/diagnosis.h"
 #include "window/label.h"
+
+#include <inttypes.h>
 
 /* A rank with no progress thread answers only when it next calls Oriel. */
 #define ANSWER_PATIENCE ORIEL_SECOND
 
-enum { RANKS_ASKED_MAX = 1024, BACKLOGS_NAMED = 4 };
+enum { RANKS_ASKED_MAX = 1024, BACKLOGS_NAMED = 4, RANKS_IDENTIFIED = 4 };
 
 typedef struct report {
     oriel_window_t *window;
@@ -18,15 +21,62 @@ typedef struct report {
     uint64_t deadline;
     int backlogs;
     int awaited_lock; /* the first rank whose lock is not granted yet, or -1 */
+    int own_rank;
+    int named[RANKS_IDENTIFIED]; /* the first other ranks in the text */
+    int named_count;
 } report_t;
+
+/* Returns `rank`, which is about to be written. */
+static int name(report_t *report, int rank)
+{
+    bool known = rank == report->own_rank;
+    for (int i = 0; i < report->named_count; i++) {
+        known |= report->named[i] == rank;
+    }
+    if (!known && report->named_count < RANKS_IDENTIFIED) {
+        report->named[report->named_count++] = rank;
+    }
+    return rank;
+}
+
+static void add_ranks(report_t *report, const oriel_rank_sample_t *ranks)
+{
+    for (size_t i = 0; i < oriel_min((size_t)ranks->count, ORIEL_COUNT_OF(ranks->first)); i++) {
+        name(report, ranks->first[i]);
+    }
+    oriel_text_add_ranks(&report->text, ranks);
+}
+
+/* Without a port, only this rank is known. A lock's holders are as another rank has listed them. */
+static void add_identities(report_t *report, const oriel_net_t *net, const oriel_port_t *port)
+{
+    oriel_text_add(&report->text, " [rank %d is ", report->own_rank);
+    oriel_text_add_identity(&report->text, oriel_net_identity(net));
+    for (int i = 0; port != NULL && i < report->named_count; i++) {
+        int rank = report->named[i];
+        if (rank >= 0 && rank < oriel_port_size(port)) {
+            const oriel_identity_t identity = oriel_port_identity(port, rank);
+            oriel_text_add(&report->text, "; rank %d is ", rank);
+            oriel_text_add_identity(&report->text, &identity);
+        }
+    }
+    oriel_text_add(&report->text, "]");
+}
 
 static void add_clause(report_t *report, const oriel_rank_sample_t *ranks, const char *verb_rest)
 {
     if (ranks->count > 0) {
         oriel_text_add(&report->text, "; ");
-        oriel_text_add_ranks(&report->text, ranks);
+        add_ranks(report, ranks);
         oriel_text_add(&report->text, " %s %s", ranks->count > 1 ? "have" : "has", verb_rest);
     }
+}
+
+static void add_absentees(report_t *report, const oriel_rank_sample_t *late,
+                          const oriel_rank_sample_t *silent)
+{
+    add_clause(report, late, "not reached it");
+    add_clause(report, silent, "not answered, and may not have reached it");
 }
 
 static bool hear(const report_t *report, int rank, int subject, oriel_port_status_t *status)
@@ -60,8 +110,7 @@ static void explain_barrier(report_t *report)
             oriel_rank_sample_add(&late, rank);
         }
     }
-    add_clause(report, &late, "not reached it");
-    add_clause(report, &silent, "not answered, and may not have reached it");
+    add_absentees(report, &late, &silent);
     if (asked < oriel_window_size(window)) {
         oriel_text_add(&report->text, "; ranks from %d on were not asked", asked);
     }
@@ -82,7 +131,7 @@ static void explain_lock(report_t *report, int rank)
 {
     oriel_text_t *text = &report->text;
     oriel_port_status_t status;
-    oriel_target_ask(oriel_window_target(report->window, rank), -1, report->topic);
+    oriel_target_ask(oriel_window_target(report->window, name(report, rank)), -1, report->topic);
     if (!hear(report, rank, -1, &status)) {
         oriel_text_add(text, "; rank %d has not answered who holds the lock on it", rank);
         return;
@@ -97,7 +146,7 @@ static void explain_lock(report_t *report, int rank)
     } else {
         oriel_text_add(text, "; the lock on rank %d is held %s by ", rank,
                        status.exclusive ? "exclusively" : "shared");
-        oriel_text_add_ranks(text, &status.holders);
+        add_ranks(report, &status.holders);
         oriel_text_add(text, ", with %u in its queue", status.waiters);
     }
 }
@@ -129,7 +178,8 @@ static void add_backlog(const oriel_backlog_t *backlog, void *arg)
     if (report->backlogs++ < BACKLOGS_NAMED) {
         bool one = backlog->accesses == 1;
         oriel_text_add(&report->text, "; %zu operation%s on rank %d %s outstanding",
-                       backlog->accesses, one ? "" : "s", backlog->rank, one ? "is" : "are");
+                       backlog->accesses, one ? "" : "s", name(report, backlog->rank),
+                       one ? "is" : "are");
     }
 }
 
@@ -160,7 +210,7 @@ static void explain_own_locks(report_t *report)
     }
     if (locked.count > 0) {
         oriel_text_add(&report->text, "; this rank has locked ");
-        oriel_text_add_ranks(&report->text, &locked);
+        add_ranks(report, &locked);
     }
 }
 
@@ -178,7 +228,7 @@ static void explain(report_t *report, const oriel_stall_t *stall)
     };
     oriel_text_add(&report->text, " for %s", objects[stall->cause]);
     if (stall->rank >= 0) {
-        oriel_text_add(&report->text, " at rank %d", stall->rank);
+        oriel_text_add(&report->text, " at rank %d", name(report, stall->rank));
     }
     if (stall->cause == ORIEL_CAUSE_FENCE) {
         explain_barrier(report);
@@ -187,39 +237,66 @@ static void explain(report_t *report, const oriel_stall_t *stall)
     } else if (stall->cause == ORIEL_CAUSE_ATOMICITY) {
         int holder = oriel_target_stripe_holder(oriel_window_target(report->window, stall->rank));
         if (holder >= 0) {
-            oriel_text_add(&report->text, "; rank %d is in the middle of one", holder);
+            oriel_text_add(&report->text, "; rank %d is in the middle of one",
+                           name(report, holder));
         }
     } else if (stall->cause == ORIEL_CAUSE_LOCK && !stall->for_reply) {
         explain_lock(report, stall->rank);
+    } else if (stall->count > 0) {
+        oriel_text_add(&report->text, "; counter %u is at %" PRIu64 " and has to reach %" PRIu64,
+                       stall->counter,
+                       oriel_control_arrivals(oriel_window_control(report->window), stall->counter),
+                       stall->count);
     }
     explain_outstanding(report);
     explain_own_locks(report);
 }
 
+/* `group` is NULL while its members do not know each other yet. */
+static void explain_collective(report_t *report, const oriel_port_t *group, int awaited)
+{
+    oriel_text_add(&report->text, " for all ranks to make this call");
+    oriel_attendance_t found = {0};
+    if (group != NULL) {
+        found = oriel_attendance_take(group, report->topic, report->deadline);
+    }
+    add_absentees(report, &found.late, &found.silent);
+    /* Otherwise that rank may well be waiting for the same ones. */
+    if (awaited >= 0 && found.late.count + found.silent.count == 0) {
+        oriel_text_add(&report->text, "; it has not heard from rank %d", name(report, awaited));
+    }
+    if (found.count > 0 && found.count < oriel_port_size(group)) {
+        oriel_text_add(&report->text, "; only ranks %d to %d were asked", found.first,
+                       found.first + found.count - 1);
+    }
+}
+
 void oriel_stall_report(oriel_net_t *net, const oriel_stall_t *stall)
 {
     const char *call = oriel_call_current();
-    char line[1024];
+    char line[2000];
     uint64_t now = oriel_now();
     report_t report = {.text = oriel_text_in(line, sizeof(line)),
                        .topic = oriel_hash_number(oriel_net_id(net), now),
                        .deadline = now + ANSWER_PATIENCE,
-                       .awaited_lock = -1};
+                       .awaited_lock = -1,
+                       .own_rank = stall->own_rank};
     oriel_text_add(&report.text, "rank %d has waited %g s in %s", stall->own_rank,
                    (double)oriel_net_settings(net)->stall_time / (double)ORIEL_SECOND,
-                   oriel_net_name_call(net, call));
+                   stall->in_host ? "a request" : oriel_net_name_call(net, call));
     oriel_port_t *port = oriel_port_visit(net, stall->port_id);
     if (port != NULL) {
         report.window = oriel_window_of(port);
         const oriel_label_t label = oriel_window_label(report.window);
         oriel_text_add(&report.text, " on %s", label.text);
         explain(&report, stall);
+        add_identities(&report, net, port);
         oriel_port_end_visit(port);
     } else {
-        oriel_text_add(&report.text, " for all ranks to make this call");
-        if (stall->rank >= 0) {
-            oriel_text_add(&report.text, "; it has not heard from rank %d", stall->rank);
-        }
+        const oriel_port_t *group =
+            stall->group != NULL && oriel_port_id(stall->group) != 0 ? stall->group : NULL;
+        explain_collective(&report, group, stall->rank);
+        add_identities(&report, net, group);
     }
     oriel_log(oriel_net_log(net), "%s", line);
     oriel_call_begin(call);

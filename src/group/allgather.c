@@ -83,7 +83,10 @@ static oriel_status_t gather_over_pmix(oriel_group_t *group, bool alike, const v
 static oriel_status_t gather_over_host(oriel_group_t *group, const void *mine, size_t size,
                                        void *all)
 {
+    oriel_host_gather_t watched;
+    oriel_host_gather_begin(&watched, &group->port);
     int error = group->bootstrap.allgather(group->bootstrap.allgather_arg, mine, size, all);
+    oriel_host_gather_end(&watched);
     if (error != 0) {
         return oriel_fail(ORIEL_ERR_RUNTIME, "the host's all-gather of %zu bytes returned %d", size,
                           error);
@@ -114,6 +117,7 @@ static oriel_status_t gather(oriel_group_t *group, means_t means, const void *mi
                              oriel_wanted_t wanted)
 {
     oriel_status_t status;
+    oriel_port_enter_collective(&group->port);
     atomic_thread_fence(memory_order_release);
     if (means == OVER_PMIX || means == OVER_PMIX_ALIKE) {
         group->pmix_exchanges_left--;

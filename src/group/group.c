@@ -105,6 +105,8 @@ void oriel_group_drop(oriel_group_t *group)
     pthread_mutex_lock(&group->set->mutex);
     oriel_list_remove(&group->node);
     pthread_mutex_unlock(&group->set->mutex);
+    oriel_port_end_collectives(
+        &group->port); /* its windows may keep it beside a new one with its id */
     oriel_group_release(group);
 }
 

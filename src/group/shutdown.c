@@ -69,6 +69,7 @@ bool oriel_shutdown_await_all(oriel_group_t *world)
 {
     shutdown_t shutdown = {.world = world,
                            .wait = oriel_wait_on(&world->port, ORIEL_CAUSE_FENCE, -1)};
+    oriel_port_end_collectives(&world->port);
     oriel_status_t status = oriel_job_exchange(world->bootstrap.job, NULL, 0, (oriel_wanted_t){0},
                                                stop_once_agreed, &shutdown);
     while (status != ORIEL_OK && !survivors_are_closing(&shutdown, true)) {

@@ -5,6 +5,8 @@ DOOR_CPPFLAGS = $(PUBLIC_CPPFLAGS) -I$(srcdir)/src
 DOOR_SOURCES = \
 	src/mpi/access.c \
 	src/mpi/access.h \
+	src/mpi/arrival.c \
+	src/mpi/arrival.h \
 	src/mpi/context.c \
 	src/mpi/context.h \
 	src/mpi/door.h \
@@ -14,6 +16,8 @@ DOOR_SOURCES = \
 	src/mpi/handles.h \
 	src/mpi/hints.c \
 	src/mpi/hints.h \
+	src/mpi/job.c \
+	src/mpi/job.h \
 	src/mpi/predefined.c \
 	src/mpi/predefined.h \
 	src/mpi/ranks.c \

@@ -1,5 +1,6 @@
 #include "mpi/context.h"
 
+#include "mpi/arrival.h"
 #include "mpi/error.h"
 
 #include <limits.h>
@@ -19,15 +20,6 @@ atomic_bool osc_context_has_closed;
 static pthread_mutex_t open_lock = PTHREAD_MUTEX_INITIALIZER;
 static int group_keyval = MPI_KEYVAL_INVALID;
 
-bool osc_has_world(void)
-{
-    int initialized = 0;
-    int finalized = 0;
-    (void)PMPI_Initialized(&initialized);
-    (void)PMPI_Finalized(&finalized);
-    return initialized && !finalized;
-}
-
 bool osc_is_verbose(void)
 {
     char value[ORIEL_SETTING_VALUE_MAX];
@@ -39,12 +31,13 @@ bool osc_is_verbose(void)
 /* The first window's communicator may be any part of the job, and differ between ranks. */
 static int open_context(void)
 {
-    oriel_context_params_t params = {
-        .field_mask = ORIEL_CONTEXT_FIELD_HOSTED | ORIEL_CONTEXT_FIELD_JOB_SIZE, .hosted = 1};
+    oriel_context_params_t params = {.field_mask = ORIEL_CONTEXT_FIELD_HOSTED |
+                                                   ORIEL_CONTEXT_FIELD_JOB_SIZE |
+                                                   ORIEL_CONTEXT_FIELD_JOB_RANK,
+                                     .hosted = 1,
+                                     .job_rank = osc_job_rank()};
     if (osc_has_world()) {
-        params.field_mask |= ORIEL_CONTEXT_FIELD_JOB_RANK;
         (void)PMPI_Comm_size(MPI_COMM_WORLD, &params.job_size);
-        (void)PMPI_Comm_rank(MPI_COMM_WORLD, &params.job_rank);
     }
     oriel_context_t *context = NULL;
     int result = door_open_context(params, &context);
@@ -108,19 +101,18 @@ static group_holder_t *holder_of(MPI_Comm comm)
 }
 
 /* Gives every rank the failure of the lowest one that has one, and returns its error class. */
-static int agree(MPI_Comm comm, int own_result)
+static int agree(const char *call, MPI_Comm comm, int own_result)
 {
     struct {
         int error_class;
         char cause[OSC_CAUSE_MAX];
     } outcome = {.error_class = own_result};
-    int mine = INT_MAX;
     int first = INT_MAX;
     if (own_result != MPI_SUCCESS) {
-        (void)PMPI_Comm_rank(comm, &mine);
+        (void)PMPI_Comm_rank(comm, &first);
         (void)snprintf(outcome.cause, sizeof(outcome.cause), "%s", osc_cause());
     }
-    int result = PMPI_Allreduce(&mine, &first, 1, MPI_INT, MPI_MIN, comm);
+    int result = osc_arrive(osc_context, call, comm, &first);
     if (result == MPI_SUCCESS && first != INT_MAX) {
         result = PMPI_Bcast(&outcome, sizeof(outcome), MPI_BYTE, first, comm);
     }
@@ -155,16 +147,16 @@ static int create_group(MPI_Comm comm, oriel_group_t **group_p)
     return osc_result(oriel_group_create_hosted(osc_context, &params, group_p));
 }
 
-int osc_context_group(MPI_Comm comm, oriel_group_t **group_p)
+int osc_context_group(const char *call, MPI_Comm comm, oriel_group_t **group_p)
 {
     group_holder_t *holder = holder_of(comm);
     if (holder == NULL) {
-        return agree(comm,
+        return agree(call, comm,
                      osc_fail(MPI_ERR_NO_MEM, "there is no memory for a communicator's attribute"));
     }
     int result = MPI_SUCCESS;
     if (holder->group == NULL) {
-        result = agree(comm, osc_context_open());
+        result = agree(call, comm, osc_context_open());
         if (result == MPI_SUCCESS) {
             result = create_group(comm, &holder->group);
         }

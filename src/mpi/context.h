@@ -2,7 +2,7 @@
 #ifndef ORIEL_MPI_CONTEXT_H
 #define ORIEL_MPI_CONTEXT_H
 
-#include "mpi/door.h"
+#include "mpi/job.h"
 
 #include <stdatomic.h>
 
@@ -16,8 +16,9 @@ OSC_HIDDEN extern atomic_bool osc_context_has_closed;
 int osc_context_open(void);
 
 /* Finds the group of @p comm, which lives as long as @p comm does. Collective: the first call makes
- * it, and a failure on one rank is one on all. Returns an MPI error class. */
-int osc_context_group(MPI_Comm comm, oriel_group_t **group_p);
+ * it, and a failure on one rank is one on all. A stall report names @p call. Returns an MPI
+ * error class. */
+int osc_context_group(const char *call, MPI_Comm comm, oriel_group_t **group_p);
 
 /* Closes the context, if it was opened, with the windows that the program left. Local. Returns the
  * keyval that communicators keep their groups under, or MPI_KEYVAL_INVALID. */
@@ -25,8 +26,5 @@ int osc_context_close(void);
 
 /* Whether the context is open and has the setting `verbose`. */
 bool osc_is_verbose(void);
-
-/* Whether MPI_COMM_WORLD may be used. A program may have only sessions. */
-bool osc_has_world(void);
 
 #endif

@@ -36,6 +36,9 @@ int door_open_context(oriel_context_params_t params, oriel_context_t **context_p
 /* MPI_Allgather of bytes, which serves windows while it waits. */
 int door_allgather(const void *mine, int size, void *all, MPI_Comm comm);
 
+/* MPI_Test for a request of the host's, with no status. */
+int door_test(MPI_Request *request_p, int *done_p);
+
 /* Whether a barrier over all of @p comm precedes the closing of the context. Collective. */
 bool door_closes_together(MPI_Comm comm);
 

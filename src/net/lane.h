@@ -38,6 +38,7 @@ struct oriel_lane {
     bool misses_events;       /* an endpoint has a transport that would not wake it */
     bool in_handler;
     atomic_bool callbacks_due;
+    atomic_uint host_polls; /* see host.h */
     unsigned failure_events_seen;
     oriel_standby_t standby;
 

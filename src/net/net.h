@@ -49,6 +49,10 @@ typedef struct oriel_stall {
     oriel_cause_t cause;
     int rank;       /* that the cause is about, or -1 */
     bool for_reply; /* that rank's CPU has to answer */
+    bool in_host;   /* it is for a request, and not in a call of Oriel's */
+    unsigned counter;
+    uint64_t count;            /* that the counter has to reach, or 0 if the wait is not for one */
+    const oriel_port_t *group; /* the port of a group whose collective call waits, or NULL */
 } oriel_stall_t;
 
 /* What the layers above provide. */
@@ -95,6 +99,8 @@ struct oriel_net {
     atomic_uint open_lanes; /* a bit for each */
     oriel_lane_t *lanes[ORIEL_LANES_MAX];
     pthread_mutex_t lanes_mutex; /* held while a lane is added */
+
+    _Atomic uint64_t requests_due; /* when a poll next looks for requests that have stalled */
 
     atomic_uint failures;
     atomic_uint failure_events; /* each lane deals with failures again when this has changed */

@@ -11,7 +11,7 @@
 
 /* What a rank answers when another asks about its side of a window. */
 typedef struct oriel_port_status {
-    uint32_t barriers; /* how many it has entered */
+    uint32_t barriers; /* how many it has entered; for a group, its `collectives` */
     uint32_t exclusive;
     uint32_t waiters;
     uint32_t holds_subject; /* whether it has taken the lock of the query's subject by its NIC */
@@ -48,6 +48,7 @@ struct oriel_port {
     atomic_bool revoked;
     atomic_bool expects_all; /* a call has depended on every member since the last liveness check */
     atomic_uint visitors;    /* threads that use it although their call is on something else */
+    atomic_uint collectives; /* that a group has entered, or 0 if this rank will enter no more */
     _Atomic uint64_t *waited; /* the profile's time for each cause, or NULL */
 
     /* The first lane's lock guards these. */
@@ -98,6 +99,17 @@ static inline void oriel_port_expect_all(oriel_port_t *port)
     if (!oriel_peek(&port->expects_all)) {
         oriel_poke(&port->expects_all, true);
     }
+}
+
+/* These two let the other members of a group find out, at a stall, whether this rank is late. */
+static inline void oriel_port_enter_collective(oriel_port_t *port)
+{
+    oriel_poke(&port->collectives, oriel_peek(&port->collectives) + 1);
+}
+
+static inline void oriel_port_end_collectives(oriel_port_t *port)
+{
+    oriel_poke(&port->collectives, 0);
 }
 
 /* Says that every member has made the group. Needs the first lane's lock. */

@@ -119,6 +119,22 @@ static bool has_finished(const oriel_port_t *port, const oriel_peer_t *asker)
     return port == NULL || (port->finished && !oriel_packets_have_borrowed(port, asker));
 }
 
+static oriel_port_status_t describe_group(const oriel_net_t *net, uint64_t id)
+{
+    oriel_port_status_t status = {0};
+    const oriel_port_t *port;
+    for (uint32_t cursor = 0; (port = next_group(net, id, &cursor)) != NULL;) {
+        status.barriers = (uint32_t)oriel_max(status.barriers, oriel_peek(&port->collectives));
+    }
+    return status;
+}
+
+static bool send_status(oriel_peer_t *asker, uint64_t topic, oriel_port_status_t status)
+{
+    return oriel_control_message_send(asker, ORIEL_AM_DATA, topic,
+                                      oriel_body_of(&status, sizeof(status)));
+}
+
 static bool answer(oriel_peer_t *sender, uint64_t topic, oriel_reader_t body)
 {
     oriel_net_t *net = sender->net;
@@ -138,6 +154,9 @@ static bool answer(oriel_peer_t *sender, uint64_t topic, oriel_reader_t body)
         watch_instead(sender, query, topic);
         return true;
     }
+    if (query.kind == ORIEL_QUERY_GROUP) {
+        return send_status(sender, topic, describe_group(net, query.port_id));
+    }
     oriel_port_t *port = oriel_port_find(net, query.port_id);
     if (query.kind == ORIEL_QUERY_FINISHED) {
         if (query.port_id == 0 && !oriel_peer_has_failed(sender)) {
@@ -147,10 +166,9 @@ static bool answer(oriel_peer_t *sender, uint64_t topic, oriel_reader_t body)
             return false;
         }
     }
-    const oriel_port_status_t status =
-        port != NULL ? port->ops->describe(port, query.subject) : (oriel_port_status_t){0};
-    return oriel_control_message_send(sender, ORIEL_AM_DATA, topic,
-                                      oriel_body_of(&status, sizeof(status)));
+    return send_status(sender, topic,
+                       port != NULL ? port->ops->describe(port, query.subject)
+                                    : (oriel_port_status_t){0});
 }
 
 void oriel_query_receive(oriel_lane_t *lane, oriel_reader_t *reader)

@@ -12,7 +12,8 @@ typedef enum oriel_query_kind {
     ORIEL_QUERY_STATUS,   /* answered with an oriel_port_status_t, as data on the query's topic */
     ORIEL_QUERY_FINISHED, /* answered likewise, but only once the port is finished or closed */
     ORIEL_QUERY_WATCH,    /* passed on; it names a group, and its topic is a timeout */
-    ORIEL_QUERY_DECLINED  /* a watch that comes back, as that group is absent or revoked there */
+    ORIEL_QUERY_DECLINED, /* a watch that comes back, as that group is absent or revoked there */
+    ORIEL_QUERY_GROUP     /* names a group, and is answered like ORIEL_QUERY_STATUS */
 } oriel_query_kind_t;
 
 typedef struct oriel_query {

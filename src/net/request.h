@@ -20,6 +20,7 @@ struct oriel_request {
     int culprit;        /* the rank whose failure ended it */
     const char *reason; /* for that failure, or NULL */
     atomic_bool finished;
+    unsigned char looks; /* how often a look for stalls has found it unfinished */
     void (*callback)(void *arg, oriel_status_t status);
     void *callback_arg;
     oriel_task_t *sequel; /* or NULL */
@@ -63,6 +64,15 @@ static inline bool oriel_request_is_finished(const oriel_request_t *request)
 static inline oriel_lane_t *oriel_request_lane(const oriel_request_t *request)
 {
     return request->lane;
+}
+
+static inline oriel_stall_t oriel_request_stall(const oriel_request_t *request)
+{
+    return (oriel_stall_t){.port_id = request->port_id,
+                           .own_rank = request->own_rank,
+                           .cause = ORIEL_CAUSE_FLUSH,
+                           .rank = request->target,
+                           .for_reply = true};
 }
 
 /* Frees a finished request, and returns its status with the thread's error message set. */

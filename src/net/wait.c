@@ -19,16 +19,6 @@ enum {
  */
 #define SERVER_PATIENCE (15 * ORIEL_MICROSECOND)
 
-void oriel_net_run_host(const oriel_net_t *net)
-{
-    static _Thread_local bool inside;
-    if (net->config.host_progress != NULL && !inside) {
-        inside = true;
-        net->config.host_progress(net->config.host_progress_arg);
-        inside = false;
-    }
-}
-
 static void ask_for_thread(oriel_peer_t *server)
 {
     oriel_peer_note_late(server);
@@ -105,6 +95,7 @@ static void watch(oriel_wait_t *wait)
     uint64_t limit = net->config.settings->stall_time;
     if (limit > 0 && now - wait->since >= limit && !wait->reported) {
         wait->reported = true;
+        wait->about.group = wait->port != NULL && wait->port->ops == NULL ? wait->port : NULL;
         net->config.report_stall(net, &wait->about);
     }
 }
@@ -270,11 +261,10 @@ void oriel_request_await(oriel_request_t *request)
 {
     oriel_net_t *net = request->lane->net;
     _Atomic uint64_t waited = 0;
-    oriel_wait_t wait = {
-        .lane = request->lane,
-        .server = request->peer,
-        .about = {request->port_id, request->own_rank, ORIEL_CAUSE_FLUSH, request->target, true},
-        .waited = net->config.settings->profile.enabled ? &waited : NULL};
+    oriel_wait_t wait = {.lane = request->lane,
+                         .server = request->peer,
+                         .about = oriel_request_stall(request),
+                         .waited = net->config.settings->profile.enabled ? &waited : NULL};
     while (!oriel_request_is_finished(request)) {
         oriel_wait_step(&wait);
     }
@@ -303,6 +293,7 @@ void oriel_wait_for_host(oriel_net_t *net, int (*done)(void *arg), void *arg)
     oriel_wait_t wait = oriel_wait_briefly(net);
     bool counted = false;
     while (!done(arg)) {
+        oriel_host_note_poll(net);
         do {
             oriel_wait_step(&wait);
             if (wait.idle_turns == 0 && oriel_standby_is_on(&wait.lane->standby)) {

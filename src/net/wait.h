@@ -3,6 +3,7 @@
 #define ORIEL_NET_WAIT_H
 
 #include "net/endpoint.h"
+#include "net/host.h"
 #include "net/request.h"
 
 typedef struct oriel_wait {
@@ -30,7 +31,7 @@ static inline oriel_wait_t oriel_wait_on(oriel_port_t *port, oriel_cause_t cause
 {
     return (oriel_wait_t){.lane = port->net->lanes[0],
                           .port = port,
-                          .about = {port->id, port->rank, cause, rank, false},
+                          .about = {port->id, port->rank, cause, rank, .for_reply = false},
                           .waited = port->waited != NULL ? &port->waited[cause] : NULL};
 }
 
@@ -41,8 +42,15 @@ static inline oriel_wait_t oriel_wait_for_server(oriel_port_t *port, oriel_cause
     return (oriel_wait_t){.lane = endpoint->lane,
                           .port = port,
                           .server = endpoint->peer,
-                          .about = {port->id, port->rank, cause, rank, true},
+                          .about = {port->id, port->rank, cause, rank, .for_reply = true},
                           .waited = port->waited != NULL ? &port->waited[cause] : NULL};
+}
+
+/* Says, for a stall report, that it is for a counter to reach `count`. */
+static inline void oriel_wait_name_counter(oriel_wait_t *wait, unsigned counter, uint64_t count)
+{
+    wait->about.counter = counter;
+    wait->about.count = count;
 }
 
 /* Keeps it from waking the server's progress thread, for a server that is known to be at work. */
@@ -96,9 +104,6 @@ void oriel_lane_glance(oriel_lane_t *lane);
 
 /* The same for a call that tests something on a port. It fails if the port has been revoked. */
 oriel_status_t oriel_port_glance(oriel_port_t *port);
-
-/* Calls the host's progress function, if there is one and this thread is not in it. */
-void oriel_net_run_host(const oriel_net_t *net);
 
 /* For an idle loop: yields at once if ranks outnumber cores, and otherwise after some time. */
 void oriel_net_share_core(const oriel_net_t *net, uint64_t idle_since);

@@ -2,7 +2,9 @@
 #include "suite.h"
 
 #include <pthread.h>
+#include <sched.h>
 #include <semaphore.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -18,6 +20,7 @@ typedef struct hang {
     bool listening; /* On a busy machine, other waits are reported too. */
     int reports;
     char line[2048];
+    char identities[MAX_RANKS][128]; /* by rank in the job */
 } hang_t;
 
 static void take_line(void *argument, const char *line)
@@ -32,19 +35,31 @@ static void take_line(void *argument, const char *line)
     }
 }
 
-static void set_up(hang_t *hang, const char *seconds)
+static void set_up_with(hang_t *hang, const char *seconds, oriel_setting_t other)
 {
     *hang = (hang_t){0};
     CHECK_EQ(sem_init(&hang->reported, 0, 0), 0);
+    const oriel_setting_t settings[] = {{"stall_seconds", seconds}, other};
     const oriel_context_params_t params = {.field_mask = ORIEL_CONTEXT_FIELD_SETTINGS |
                                                          ORIEL_CONTEXT_FIELD_LOG,
-                                           .settings = &(oriel_setting_t){"stall_seconds", seconds},
-                                           .setting_count = 1,
+                                           .settings = settings,
+                                           .setting_count = other.name != NULL ? 2 : 1,
                                            .log = take_line,
                                            .log_arg = hang};
     hang->earlier = job_enter_context(&params);
     hang->window = window_open(64);
     check_window_works(hang->window);
+
+    char host[64] = "";
+    char own[sizeof(hang->identities[0])] = "";
+    gethostname(host, sizeof(host) - 1);
+    snprintf(own, sizeof(own), " is job rank %d, pid %d on %s", job.rank, getpid(), host);
+    allgather(own, sizeof(own), hang->identities);
+}
+
+static void set_up(hang_t *hang, const char *seconds)
+{
+    set_up_with(hang, seconds, (oriel_setting_t){0});
 }
 
 static void tear_down(hang_t *hang)
@@ -92,6 +107,7 @@ static void end_hang(hang_t *hang)
     CHECK_EQ(pthread_join(hang->rescuer, NULL), 0);
     check_report_says(hang, "oriel: rank ", job.rank, " has waited 0.02 s in oriel_");
     CHECK(strstr(hang->line, "on window '" WINDOW_NAME "'") != NULL);
+    check_report_says(hang, " [rank ", job.rank, hang->identities[job.rank]);
     CHECK_EQ(hang->reports, 1);
 }
 
@@ -106,6 +122,7 @@ static void a_skipped_fence_is_reported(void)
         CHECK(strstr(hang.line, "in oriel_fence ") != NULL);
         check_report_says(&hang, job.size == 2 ? "; rank " : " and ", job.size - 1,
                           job.size == 2 ? " has not reached it" : " have not reached it");
+        check_report_says(&hang, "; rank ", 1, hang.identities[1]);
     } else {
         await_reports(job.context);
         CHECK_OK(oriel_fence(hang.window->handle, 0));
@@ -179,11 +196,164 @@ static void a_lock_cycle_is_reported(void)
     end_hang(&hang);
     check_report_says(&hang, "the lock on rank ", job.next, " is held exclusively");
     check_report_says(&hang, "exclusively by rank ", job.next, ",");
+    check_report_says(&hang, "; rank ", job.next, hang.identities[job.next]);
     check_report_says(&hang, "this rank has locked rank ", job.rank, "");
 
     window_settle(window);
     CHECK_EQ(own_word(window, 0), job.previous);
     tear_down(&hang);
+}
+
+static void a_counter_is_named_with_both_values(void)
+{
+    hang_t hang;
+    set_up(&hang, "0.02");
+    oriel_window_t *handle = hang.window->handle;
+    CHECK_OK(oriel_lock_all(handle, 0));
+    if (job.rank == 0) {
+        CHECK_OK(oriel_put_count(handle, NULL, 0, 0, 0, 3));
+        CHECK_OK(oriel_flush(handle, 0));
+        begin_hang(&hang);
+        CHECK_OK(oriel_counter_wait(handle, 3, (uint64_t)job.size));
+        end_hang(&hang);
+        check_report_says(&hang, "; counter 3 is at 1 and has to reach ", job.size, "");
+    } else {
+        await_reports(job.context);
+        CHECK_OK(oriel_put_count(handle, NULL, 0, 0, 0, 3));
+    }
+    CHECK_OK(oriel_unlock_all(handle));
+    tear_down(&hang);
+}
+
+/* The ranks enter a collective call one by one, each once the one before it has reported. */
+static atomic_bool all_let_in;
+
+static void *let_others_in(void *argument)
+{
+    hang_t *hang = argument;
+    if (job.rank < job.size - 1) {
+        CHECK_EQ(sem_wait(&hang->reported), 0);
+    }
+    for (int rank = job.rank + 1; rank < job.size; rank++) {
+        board_barrier(NULL);
+    }
+    all_let_in = true;
+    return NULL;
+}
+
+static void await_turn(hang_t *hang)
+{
+    all_let_in = false;
+    for (int rank = 0; rank < job.rank; rank++) {
+        board_barrier(job.context);
+    }
+    hang->listening = true;
+    CHECK_EQ(pthread_create(&hang->rescuer, NULL, let_others_in, hang), 0);
+}
+
+/* The last rank of the job has the rank `last` in the group, and the caller `own`. */
+static void check_turn(hang_t *hang, const char *call, int own, int last)
+{
+    hang->listening = false;
+    CHECK_EQ(pthread_join(hang->rescuer, NULL), 0);
+    if (job.rank == job.size - 1) {
+        return;
+    }
+    check_report_says(hang, "oriel: rank ", own, " has waited 0.02 s in ");
+    CHECK(strstr(hang->line, call) != NULL);
+    check_report_says(hang, " [rank ", own, hang->identities[job.rank]);
+    if (job.rank == job.size - 2) {
+        check_report_says(hang, "for all ranks to make this call; rank ", last,
+                          " has not reached it [");
+        check_report_says(hang, "; rank ", last, hang->identities[job.size - 1]);
+    } else {
+        CHECK(strstr(hang->line, " have not reached it [") != NULL);
+    }
+}
+
+static oriel_window_t *create_in_turn(hang_t *hang, oriel_group_t *group, int last)
+{
+    oriel_window_t *window = NULL;
+    await_turn(hang);
+    CHECK_OK(oriel_window_create_dynamic(group, NULL, &window));
+    check_turn(hang, "oriel_window_create_dynamic", oriel_group_rank(group), last);
+    return window;
+}
+
+static void a_late_creation_is_reported(void)
+{
+    static const oriel_setting_t ways[] = {
+        {"exchange", "pmix"}, {"exchange", "ucx"}, {"small_group", "1"}};
+    for (size_t i = 0; i < COUNT_OF(ways); i++) {
+        hang_t hang;
+        set_up_with(&hang, "0.02", ways[i]);
+        CHECK_OK(oriel_window_free(create_in_turn(&hang, job.world, job.size - 1)));
+        tear_down(&hang);
+    }
+}
+
+static oriel_group_t *reversed_world(void)
+{
+    int ranks[MAX_RANKS];
+    for (int i = 0; i < job.size; i++) {
+        ranks[i] = job.size - 1 - i;
+    }
+    oriel_group_t *group = NULL;
+    CHECK_OK(oriel_group_create_subset(job.world, ranks, (size_t)job.size, 0, &group));
+    return group;
+}
+
+/* The calls on a freed subset with the same id, which a window keeps alive, must not count. */
+static void a_late_creation_on_a_subset_is_reported(void)
+{
+    hang_t hang;
+    set_up(&hang, "0.02");
+    oriel_group_t *group = reversed_world();
+    oriel_window_t *older = NULL;
+    CHECK_OK(oriel_window_create_dynamic(group, NULL, &older));
+    CHECK_OK(oriel_group_free(group));
+    barrier();
+
+    group = reversed_world();
+    CHECK_OK(oriel_window_free(create_in_turn(&hang, group, 0)));
+    CHECK_OK(oriel_group_free(group));
+    CHECK_OK(oriel_window_free(older));
+    tear_down(&hang);
+}
+
+/* The board has one barrier, so this host stays off it while the ranks take turns. */
+static int gather_once_all_are_in(void *arg, const void *mine, size_t size, void *all)
+{
+    while (!all_let_in) {
+        oriel_progress(job.context);
+        sched_yield();
+    }
+    return board_group_params().allgather(arg, mine, size, all);
+}
+
+static void a_late_creation_is_reported_from_the_hosts_wait(void)
+{
+    hang_t hang;
+    set_up(&hang, "0.02");
+    oriel_group_params_t params = board_group_params();
+    params.allgather = gather_once_all_are_in;
+    all_let_in = true;
+    oriel_group_t *group = NULL;
+    CHECK_OK(oriel_group_create_hosted(job.context, &params, &group));
+    CHECK_OK(oriel_window_free(create_in_turn(&hang, group, job.size - 1)));
+    CHECK_OK(oriel_group_free(group));
+    tear_down(&hang);
+}
+
+static void a_late_close_is_reported(void)
+{
+    hang_t hang;
+    set_up(&hang, "0.02");
+    window_close(hang.window);
+    await_turn(&hang);
+    CHECK_OK(job_leave_context(hang.earlier));
+    check_turn(&hang, "oriel_context_close", job.rank, job.size - 1);
+    CHECK_EQ(sem_destroy(&hang.reported), 0);
 }
 
 static void zero_seconds_reports_nothing(void)
@@ -204,6 +374,11 @@ const test_case_t stall_cases[] = {
     {CASE(a_missing_post_is_reported), .flavors = ALLOCATE | CREATE, .min_ranks = 2},
     {CASE(a_missing_complete_is_reported), .flavors = ALLOCATE, .min_ranks = 2},
     {CASE(a_lock_cycle_is_reported), .flavors = ALLOCATE | CREATE, .min_ranks = 2},
+    {CASE(a_counter_is_named_with_both_values), .flavors = ALLOCATE, .min_ranks = 2},
+    {CASE(a_late_creation_is_reported), .flavors = ALLOCATE, .min_ranks = 2},
+    {CASE(a_late_creation_on_a_subset_is_reported), .flavors = ALLOCATE, .min_ranks = 2},
+    {CASE(a_late_creation_is_reported_from_the_hosts_wait), .flavors = ALLOCATE, .min_ranks = 2},
+    {CASE(a_late_close_is_reported), .flavors = ALLOCATE, .min_ranks = 2},
     {CASE(zero_seconds_reports_nothing), .flavors = ALLOCATE, .min_ranks = 2},
     {0},
 };

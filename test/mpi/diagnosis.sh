@@ -25,6 +25,21 @@ grep -q "$report" "$errors" || fail "no report in: $(cat "$errors")"
 same "the ranks in the table" 2 \
     "$(grep -Ec "window 'late' \(allocate\) +put +direct +1 ops +4 bytes" "$errors")"
 
+# shellcheck disable=SC2094 # The job reads its own reports.
+pids=$(mpi 2 ORIEL_STALL_SECONDS=0.1 ORIEL_SHARED_MEMORY=0 "$jobs" always_late "$errors" \
+    2>"$errors") || fail "the late job ended with status $?: $(cat "$errors")"
+late="rank 0 is job rank 1, pid $(sed -n 's/^0 //p' <<<"$pids") on $HOSTNAME"
+own="rank 1 is job rank 0, pid $(sed -n 's/^1 //p' <<<"$pids") on $HOSTNAME"
+first='the creation of a window' second=oriel_window_create_dynamic
+! through_layer || first=MPI_Win_allocate second=MPI_Win_create_dynamic
+all='for all ranks to make this call'
+for report in "$first $all; it has not heard from rank 0 \[$own; rank 0 is job rank 1]" \
+    "$second $all; rank 0 has not reached it \[$own; $late]" \
+    "a request on window 'late' .* held exclusively by rank 0, .* \[$own; $late]"; do
+    same "the reports '$report' in: $(cat "$errors")" 1 \
+        "$(grep -c "oriel: rank 1 has waited 0.1 s in $report$" "$errors")"
+done
+
 passes 3 ORIEL_PROFILE="$scratch/p.json" ORIEL_SHARED_MEMORY=0 "$jobs" fence_late "$scratch/go"
 same "the file" '[[0,1,"message",4],[1,2,"message",4],[2,0,"message",4]]' \
     "$(jq -c '[.processes[].windows[] |

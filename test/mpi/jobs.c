@@ -287,6 +287,67 @@ static void fence_late(char **arguments)
     fixture_close(&f);
 }
 
+static bool has_line(const char *path, const char *text)
+{
+    FILE *file = fopen(path, "r");
+    CHECK(file != NULL);
+    char line[4096];
+    bool found = false;
+    while (!found && fgets(line, sizeof(line), file) != NULL) {
+        found = strstr(line, text) != NULL;
+    }
+    CHECK_EQUAL(fclose(file), 0);
+    return found;
+}
+
+/* Holds the caller up, if it is @p late, until the job's standard error has @p text. */
+static void await_report(bool late, const char *path, const char *text)
+{
+    describe("waiting for '%s'", text);
+    for (int naps = 0; late && !has_line(path, text); naps++) {
+        CHECK(naps < 3000);
+        usleep(10000);
+    }
+}
+
+/* The job's last rank is rank 0 of the windows. It is late for two, and for a request's lock. */
+static void always_late(char **arguments)
+{
+    int rank = 0;
+    MPI_Comm comm = MPI_COMM_NULL;
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    MPI_Comm_split(MPI_COMM_WORLD, 0, -rank, &comm);
+    MPI_Comm_rank(comm, &rank);
+    printf("%d %d\n", rank, (int)getpid());
+
+    await_report(rank == 0, arguments[2], "not heard from rank 0 [");
+    fixture_t f = fixture_open(comm, MPI_WIN_FLAVOR_ALLOCATE, sizeof(int));
+    MPI_Win_set_name(f.win, "late");
+    MPI_Win second = MPI_WIN_NULL;
+    await_report(rank == 0, arguments[2], "rank 0 has not reached it");
+    MPI_Win_create_dynamic(MPI_INFO_NULL, comm, &second);
+    MPI_Win_free(&second);
+
+    if (rank == 0) {
+        MPI_Win_lock(MPI_LOCK_EXCLUSIVE, 0, 0, f.win);
+        MPI_Get(&(int){0}, 1, MPI_INT, 0, 0, 1, MPI_INT, f.win);
+        MPI_Win_flush(0, f.win);
+    }
+    MPI_Barrier(comm);
+    await_report(rank == 0, arguments[2], "in a request");
+    if (rank != 0) {
+        int value = 0;
+        int index = 0;
+        MPI_Request request = MPI_REQUEST_NULL;
+        MPI_Win_lock(MPI_LOCK_SHARED, 0, 0, f.win);
+        MPI_Rget(&value, 1, MPI_INT, 0, 0, 1, MPI_INT, f.win, &request);
+        MPI_Waitany(1, &request, &index, MPI_STATUS_IGNORE);
+    }
+    MPI_Win_unlock(0, f.win);
+    fixture_close(&f);
+    MPI_Comm_free(&comm);
+}
+
 /* For a job in which some rank cannot start Oriel. */
 static void refused_on_all(char **arguments)
 {
@@ -378,6 +439,7 @@ int main(int argc, char **argv)
         {"shared_file_pointer", shared_file_pointer},
         {"put_out_of_range", put_out_of_range},
         {"fence_late", fence_late},
+        {"always_late", always_late},
         {"refused_on_all", refused_on_all},
         {"shared_memory_runs_out", shared_memory_runs_out},
         {"report_mapping", report_mapping},

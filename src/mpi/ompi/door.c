@@ -22,6 +22,11 @@ int door_allgather(const void *mine, int size, void *all, MPI_Comm comm)
     return PMPI_Allgather(mine, size, MPI_BYTE, all, size, MPI_BYTE, comm);
 }
 
+int door_test(MPI_Request *request_p, int *done_p)
+{
+    return PMPI_Test(request_p, done_p, MPI_STATUS_IGNORE);
+}
+
 void door_hold_group(MPI_Group group)
 {
     OBJ_RETAIN(group);

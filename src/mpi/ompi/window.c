@@ -86,7 +86,7 @@ int osc_window_select(ompi_win_t *win, void **base, size_t size, int disp_unit,
                       ompi_communicator_t *comm, opal_info_t *info, int flavor, int *model)
 {
     oriel_group_t *group = NULL;
-    int result = osc_context_group(comm, &group);
+    int result = osc_context_group("the creation of a window", comm, &group);
     if (result != MPI_SUCCESS) {
         return osc_report_on_comm(comm, result);
     }

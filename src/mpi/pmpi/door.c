@@ -51,7 +51,7 @@ int door_open_context(oriel_context_params_t params, oriel_context_t **context_p
     static const oriel_setting_t with_thread = {"progress", "thread"};
     const char *asked = getenv("ORIEL_PROGRESS");
     if (asked != NULL && asked[0] != '\0' && strcasecmp(asked, "thread") != 0 &&
-        params.job_rank == 0) {
+        params.job_rank <= 0) {
         osc_warn("ORIEL_PROGRESS=%s is ignored: a preloaded layer needs the progress thread",
                  asked);
     }
@@ -76,6 +76,11 @@ int door_allgather(const void *mine, int size, void *all, MPI_Comm comm)
     MPI_Request request = MPI_REQUEST_NULL;
     int result = PMPI_Iallgather(mine, size, MPI_BYTE, all, size, MPI_BYTE, comm, &request);
     return result == MPI_SUCCESS ? layer_wait_for_host(&request, MPI_STATUS_IGNORE) : result;
+}
+
+int door_test(MPI_Request *request_p, int *done_p)
+{
+    return HOST(Test)(request_p, done_p, MPI_STATUS_IGNORE);
 }
 
 /* The standard does not say that MPI_Finalize is a barrier. */

@@ -115,7 +115,7 @@ static int create(creation_t creation, MPI_Win *win_p)
     }
     oriel_group_t *group = NULL;
     result = is_inter ? osc_fail(MPI_ERR_COMM, "a window cannot be made on an intercommunicator")
-                      : osc_context_group(creation.comm, &group);
+                      : osc_context_group(creation.call, creation.comm, &group);
     if (result == MPI_SUCCESS) {
         result = create_on(group, &creation, win_p);
     }
