@@ -27,9 +27,6 @@ liboriel_core_la_SOURCES += \
 	src/api/group.c \
 	src/api/memory.c \
 	src/api/notify.c \
-	src/api/profile_json.c \
-	src/api/profile_totals.c \
-	src/api/profile_totals.h \
 	src/api/request.c \
 	src/api/sync.c \
 	src/api/typed.c \
@@ -48,6 +45,8 @@ liboriel_core_la_SOURCES += \
 	src/base/file.c \
 	src/base/file.h \
 	src/base/hash.h \
+	src/base/last_act.c \
+	src/base/last_act.h \
 	src/base/list.h \
 	src/base/log.c \
 	src/base/log.h \
@@ -95,6 +94,8 @@ liboriel_core_la_SOURCES += \
 	src/group/bootstrap.h \
 	src/group/enrol.c \
 	src/group/enrol.h \
+	src/group/funnel.c \
+	src/group/funnel.h \
 	src/group/group.c \
 	src/group/group.h \
 	src/group/identity.h \
@@ -298,6 +299,18 @@ liboriel_core_la_SOURCES += \
 	src/path/target.h \
 	src/path/update.c \
 	src/path/update.h \
+	src/profile/digest.c \
+	src/profile/digest.h \
+	src/profile/file.c \
+	src/profile/file.h \
+	src/profile/json.c \
+	src/profile/json.h \
+	src/profile/recorder.c \
+	src/profile/recorder.h \
+	src/profile/summary.c \
+	src/profile/summary.h \
+	src/profile/totals.c \
+	src/profile/totals.h \
 	src/runtime/deaths.c \
 	src/runtime/deaths.h \
 	src/runtime/identity.c \

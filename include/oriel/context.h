@@ -60,7 +60,7 @@ typedef struct oriel_context_params {
 
     /**
      * Receives each line that would otherwise go to standard error, without its newline: a warning,
-     * a stall report, or the profile's table. It runs on application threads and must not call
+     * a stall report, or the profile's summary. It runs on application threads and must not call
      * Oriel.
      */
     void (*log)(void *arg, const char *line);

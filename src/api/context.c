@@ -52,6 +52,15 @@ static oriel_context_params_t complete_params(const oriel_context_params_t *give
     return params;
 }
 
+/* The file comes first, for whoever sees the report and then ends the job. */
+static void report_stall(oriel_net_t *net, const oriel_stall_t *stall)
+{
+    oriel_recorder_t *recorder = ORIEL_CONTAINER_OF(net, oriel_context_t, net)->recorder;
+    oriel_recorder_save_stalled(recorder);
+    oriel_stall_report(net, stall);
+    oriel_recorder_print_stalled(recorder);
+}
+
 /* Here the network is given the functions of the layers above it. */
 static oriel_status_t open_net(oriel_context_t *context, const oriel_context_params_t *params)
 {
@@ -66,7 +75,7 @@ static oriel_status_t open_net(oriel_context_t *context, const oriel_context_par
                                        .receive_batch = oriel_inbox_receive,
                                        .receive_reply = oriel_link_receive,
                                        .review_links = oriel_links_review,
-                                       .report_stall = oriel_stall_report};
+                                       .report_stall = report_stall};
     return oriel_net_open(&context->net, &config);
 }
 
@@ -78,7 +87,10 @@ static oriel_status_t start_layers(oriel_context_t *context, const oriel_context
     oriel_status_t status = oriel_settings_load(&context->settings, params->settings,
                                                 params->setting_count, &context->log);
     if (status == ORIEL_OK) {
-        status = oriel_totals_open(&context->totals, &context->settings);
+        const oriel_recorder_config_t config = {&context->settings.profile, &context->log,
+                                                oriel_identity_own(params->job_rank),
+                                                params->job_size, context->hosted};
+        status = oriel_recorder_open(&config, &context->recorder);
     }
     if (status != ORIEL_OK) {
         return status;
@@ -86,7 +98,7 @@ static oriel_status_t start_layers(oriel_context_t *context, const oriel_context
     const oriel_job_shape_t shape = {(size_t)params->job_size, (size_t)params->ranks_per_node};
     status = oriel_heap_open(&context->heap, &context->settings, shape);
     if (status != ORIEL_OK) {
-        goto err_close_totals;
+        goto err_close_recorder;
     }
     oriel_transports_warn(oriel_heap_transports(&context->heap), &context->log);
     status = open_net(context, params);
@@ -96,13 +108,14 @@ static oriel_status_t start_layers(oriel_context_t *context, const oriel_context
     oriel_registry_init(&context->registry, &context->heap);
     oriel_allocator_init(&context->allocator, &context->registry, &context->settings);
     oriel_group_set_init(&context->groups, context);
+    oriel_funnel_init(&context->funnel, &context->net, oriel_recorder_prints(context->recorder));
     oriel_window_set_init(&context->windows, &context->net, &context->registry);
     return ORIEL_OK;
 
 err_close_heap:
     oriel_heap_close(&context->heap);
-err_close_totals:
-    oriel_totals_close(&context->totals);
+err_close_recorder:
+    oriel_recorder_close(context->recorder);
     return status;
 }
 
@@ -147,15 +160,17 @@ static void disconnect(oriel_context_t *context)
 
 static void destroy(oriel_context_t *context)
 {
+    oriel_recorder_close(context->recorder);
+    context->recorder = NULL;
     oriel_window_t *window;
     while ((window = oriel_windows_next(&context->windows, NULL)) != NULL) {
         oriel_window_destroy(window);
     }
+    oriel_funnel_clear(&context->funnel);
     oriel_group_set_clear(&context->groups);
     oriel_allocator_close(&context->allocator);
     oriel_registry_clear(&context->registry);
     oriel_pages_close(&context->windows);
-    oriel_totals_close(&context->totals);
     oriel_net_close(&context->net);
     oriel_registry_destroy(&context->registry);
     oriel_rosters_disown(&context->heap);
@@ -176,9 +191,11 @@ static oriel_status_t join_world(oriel_context_t *context, oriel_job_t *job, ori
         context->job = *job;
         job = &context->job;
     }
+    const oriel_bootstrap_t bootstrap = {.job = job,
+                                         .funnel = context != NULL ? &context->funnel : NULL};
     oriel_group_t *world;
     status = oriel_group_bootstrap(context != NULL ? &context->net : NULL, status, job->rank,
-                                   job->size, (oriel_bootstrap_t){.job = job}, &world);
+                                   job->size, bootstrap, &world);
     if (status != ORIEL_OK || context == NULL) {
         oriel_job_leave();
         return status;
@@ -218,24 +235,11 @@ oriel_status_t oriel_context_open(const oriel_context_params_t *params, oriel_co
     return oriel_blame(__func__, status);
 }
 
-static oriel_status_t publish_profile(oriel_context_t *context)
-{
-    oriel_totals_t *totals = &context->totals;
-    oriel_window_t *window = NULL;
-    while ((window = oriel_windows_next(&context->windows, window)) != NULL) {
-        oriel_totals_add(totals, window);
-    }
-    if (totals->fd >= 0) {
-        return oriel_totals_write(totals, context->hosted ? -1 : context->job.rank);
-    }
-    oriel_totals_print(totals, &context->log);
-    return ORIEL_OK;
-}
-
 static void leave_world(oriel_context_t *context)
 {
     oriel_call_begin("oriel_context_close");
     bool fences_work = oriel_shutdown_await_all(context->world);
+    oriel_recorder_print_job(context->recorder, &context->funnel);
     oriel_deaths_remove_handler(&context->failure_handler);
     disconnect(context);
     if (fences_work) {
@@ -256,11 +260,12 @@ oriel_status_t oriel_context_close(oriel_context_t *context)
 
     oriel_leftovers_settle(&context->windows, context->hosted);
     if (context->hosted) {
+        oriel_recorder_print_job(context->recorder, &context->funnel);
         disconnect(context);
     } else {
         leave_world(context);
     }
-    oriel_status_t status = publish_profile(context);
+    oriel_status_t status = oriel_recorder_save_closed(context->recorder);
     destroy(context);
     if (status == ORIEL_OK) {
         oriel_error_restore(&report);

@@ -2,8 +2,8 @@
 #ifndef ORIEL_API_CONTEXT_H
 #define ORIEL_API_CONTEXT_H
 
-#include "api/profile_totals.h"
 #include "memory/allocator.h"
+#include "profile/recorder.h"
 #include "runtime/deaths.h"
 
 struct oriel_context {
@@ -15,7 +15,8 @@ struct oriel_context {
     oriel_allocator_t allocator;
     oriel_group_set_t groups;
     oriel_window_set_t windows;
-    oriel_totals_t totals;
+    oriel_funnel_t funnel;
+    oriel_recorder_t *recorder; /* NULL unless the profile is on */
 
     atomic_bool announced;
     bool hosted;

@@ -37,7 +37,8 @@ static oriel_status_t create_hosted(oriel_context_t *context, const oriel_group_
     }
     /* From here on the others can be told of a failure. */
     bool usable = context != NULL && group_p != NULL;
-    const oriel_bootstrap_t bootstrap = {NULL, params->allgather, params->allgather_arg};
+    const oriel_bootstrap_t bootstrap = {NULL, params->allgather, params->allgather_arg,
+                                         usable ? &context->funnel : NULL};
     oriel_group_t *group;
     status = oriel_group_bootstrap(usable ? &context->net : NULL,
                                    usable ? ORIEL_OK : oriel_fail_null("context or group_p"),

@@ -5,6 +5,7 @@
 #include "epoch/departure.h"
 #include "window/attach.h"
 #include "window/hints.h"
+#include "window/label.h"
 #include "window/lifecycle.h"
 
 static oriel_status_t take_params(const oriel_window_params_t *params, oriel_window_spec_t *spec)
@@ -52,6 +53,7 @@ static oriel_status_t make(const char *call, oriel_group_t *group, oriel_window_
         void *base = oriel_window_base(window);
         memcpy(base_p, &base, sizeof(base));
     }
+    oriel_recorder_follow(oriel_group_context(group)->recorder, window);
     oriel_announce(oriel_group_context(group), window);
     *window_p = window;
     return ORIEL_OK;
@@ -100,7 +102,7 @@ oriel_status_t oriel_window_free(oriel_window_t *window)
         return oriel_window_blame(window, __func__, status);
     }
     if (alone) {
-        oriel_totals_add(&oriel_group_context(oriel_window_group(window))->totals, window);
+        oriel_recorder_retire(oriel_group_context(oriel_window_group(window))->recorder, window);
         oriel_window_destroy(window);
     } else {
         oriel_window_abandon(window);

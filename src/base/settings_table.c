@@ -83,8 +83,8 @@ const oriel_setting_row_t oriel_setting_rows[] = {
      {.kind = ORIEL_VALUE_SECONDS},
      FIELD(peer_timeout)},
     {{"profile", "ORIEL_PROFILE", NULL, "true, false or a file name that ends in .json", "false",
-      "Counts operations, bytes and waiting for each window, and prints a table or writes the file "
-      "when the context closes."},
+      "Counts operations, bytes and time, and prints one summary for the job or writes the file: "
+      "when the context closes, at a stall, and on SIGTERM."},
      {.kind = ORIEL_VALUE_OUTPUT},
      FIELD(profile)},
     {{"verbose", "ORIEL_VERBOSE", NULL, YES_OR_NO, "false",

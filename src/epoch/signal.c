@@ -59,6 +59,7 @@ oriel_status_t oriel_epoch_await(oriel_window_t *window, oriel_cause_t cause,
                                  const atomic_uint *counter, unsigned value, int sender)
 {
     oriel_wait_t wait = oriel_wait_on(oriel_window_port(window), cause, -1);
+    oriel_wait_name_sender(&wait, sender);
     oriel_status_t status = ORIEL_OK;
     while (status == ORIEL_OK) {
         /* The veto is read first, because the signal, if there is one, was sent before it. */

@@ -5,6 +5,7 @@
 #include "base/hash.h"
 #include "group/allgather.h"
 #include "group/enrol.h"
+#include "group/funnel.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -26,7 +27,8 @@ typedef struct greeting {
     uint32_t key_size;
     uint64_t node;
     uint64_t nonce;
-    uint64_t ucx_variables[ORIEL_COUNT_OF(common_ucx_variables)]; /* hashed */
+    uint32_t ucx_variables[ORIEL_COUNT_OF(common_ucx_variables)]; /* hashed */
+    oriel_funnel_mark_t mark;
 } greeting_t;
 
 typedef struct terms {
@@ -34,10 +36,10 @@ typedef struct terms {
     size_t key_max;
 } terms_t;
 
-static uint64_t hash_variable(const char *name)
+static uint32_t hash_variable(const char *name)
 {
     const char *value = getenv(name);
-    return value != NULL ? oriel_hash(ORIEL_HASH_SEED, value, strlen(value)) : 0;
+    return value != NULL ? (uint32_t)oriel_hash(ORIEL_HASH_SEED, value, strlen(value)) : 0;
 }
 
 /* Only rank 0's nonce counts. Without one, the greetings of a node's ranks are mostly equal. */
@@ -97,7 +99,9 @@ static oriel_status_t check_alike(const greeting_t *first, const greeting_t *oth
 
 static oriel_status_t greet(oriel_group_t *group, oriel_status_t status, terms_t *terms)
 {
-    *(greeting_t *)oriel_group_own_record(group) = greeting_of(group->net, group->rank);
+    greeting_t *own = oriel_group_own_record(group);
+    *own = greeting_of(group->net, group->rank);
+    own->mark = oriel_funnel_mark(group->bootstrap.funnel);
     status = oriel_group_exchange(group, status, sizeof(greeting_t));
 
     const greeting_t *greetings = (void *)group->scratch;
@@ -108,6 +112,9 @@ static oriel_status_t greet(oriel_group_t *group, oriel_status_t status, terms_t
         terms->key_max = oriel_max(terms->key_max, greetings[rank].key_size);
     }
     group->id = oriel_hash_number(ORIEL_HASH_SEED, greetings[0].nonce);
+    if (status == ORIEL_OK) {
+        oriel_funnel_plan(group, &greetings[0].mark, sizeof(greeting_t));
+    }
     return status;
 }
 
@@ -222,6 +229,7 @@ oriel_status_t oriel_group_bootstrap(oriel_net_t *net, oriel_status_t status, in
         return status;
     }
     group->pmix_exchanges_left = pmix_budget(group);
+    oriel_funnel_keep(bootstrap.funnel, group);
     *group_p = group;
     return ORIEL_OK;
 }

@@ -22,7 +22,17 @@ typedef struct oriel_bootstrap {
     const oriel_job_t *job;
     int (*allgather)(void *arg, const void *mine, size_t size, void *all);
     void *allgather_arg;
+    struct oriel_funnel *funnel; /* that the group may serve, or NULL */
 } oriel_bootstrap_t;
+
+/* A rank's place in the tree along which a funnel's records pass. */
+typedef struct oriel_tree {
+    oriel_list_t node; /* in the funnel */
+    uint32_t root;     /* the mark of its root, or 0 if the funnel does not need this group */
+    int parent;        /* or -1 */
+    int child_count;
+    int children[31];
+} oriel_tree_t;
 
 /* The groups that a context's user holds. */
 typedef struct oriel_group_set {
@@ -45,6 +55,7 @@ struct oriel_group {
     bool wait_at_close; /* no barrier of the host's or the launcher's precedes the closing */
     size_t pmix_exchanges_left;
     oriel_nodes_t nodes;
+    oriel_tree_t tree;
     size_t key_max; /* the room for a key in a record: enough for any member's shared memory */
     char *scratch;  /* sparse: a record for each rank, so that an exchange allocates nothing */
     oriel_peer_t **peers; /* sparse */

@@ -19,6 +19,7 @@ atomic_bool osc_context_has_closed;
 
 static pthread_mutex_t open_lock = PTHREAD_MUTEX_INITIALIZER;
 static int group_keyval = MPI_KEYVAL_INVALID;
+static atomic_bool world_has_met; /* in one group; it is noted only under a profile flag */
 
 bool osc_is_verbose(void)
 {
@@ -133,6 +134,13 @@ static int allgather(void *comm, const void *mine, size_t size, void *all)
                           : door_allgather(mine, (int)size, all, (MPI_Comm)(intptr_t)comm);
 }
 
+static bool is_whole_world(MPI_Comm comm)
+{
+    int relation = MPI_UNEQUAL;
+    return osc_has_world() && PMPI_Comm_compare(comm, MPI_COMM_WORLD, &relation) == MPI_SUCCESS &&
+           relation != MPI_UNEQUAL;
+}
+
 static int create_group(MPI_Comm comm, oriel_group_t **group_p)
 {
     oriel_group_params_t params = {
@@ -160,9 +168,28 @@ int osc_context_group(const char *call, MPI_Comm comm, oriel_group_t **group_p)
         if (result == MPI_SUCCESS) {
             result = create_group(comm, &holder->group);
         }
+        if (osc_profile_flag() != NULL && !world_has_met) {
+            world_has_met = is_whole_world(comm);
+        }
     }
     *group_p = holder->group;
     return result;
+}
+
+char *osc_profile_flag(void)
+{
+    return getenv("LIBORIEL_PROFILE_FLAG");
+}
+
+/* ORIEL_PROFILE alone would not do, since it may be set on only some ranks. */
+void osc_context_meet_world(void)
+{
+    const char *flag = osc_profile_flag();
+    oriel_group_t *group = NULL;
+    if (flag != NULL && strchr(flag, '=') == NULL && !world_has_met && osc_has_world() &&
+        osc_context_group("MPI_Finalize", MPI_COMM_WORLD, &group) != MPI_SUCCESS) {
+        osc_warn("the profile may lack ranks: %s", osc_cause());
+    }
 }
 
 int osc_context_close(void)

@@ -20,6 +20,13 @@ int osc_context_open(void);
  * error class. */
 int osc_context_group(const char *call, MPI_Comm comm, oriel_group_t **group_p);
 
+/* The flag --profile as oriel-run was given it, or NULL. */
+char *osc_profile_flag(void);
+
+/* The profile's summary travels through groups. If it is to be printed, this sees to it that one
+ * group has had all ranks. Collective over MPI_COMM_WORLD. */
+void osc_context_meet_world(void);
+
 /* Closes the context, if it was opened, with the windows that the program left. Local. Returns the
  * keyval that communicators keep their groups under, or MPI_KEYVAL_INVALID. */
 int osc_context_close(void);

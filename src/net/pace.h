@@ -15,12 +15,17 @@
  * library would add a third to the time of a put and its flush. Now and then two threads meet on
  * one line, which costs only time.
  */
-static ORIEL_INLINE oriel_pace_t *oriel_pace_of_thread(oriel_net_t *net)
+static ORIEL_INLINE oriel_pace_t *oriel_pace_near_thread(oriel_net_t *net, int distance)
 {
     char on_stack;
     const uint32_t golden_ratio = 0x9E3779B9;
-    uint32_t hash = (uint32_t)((uintptr_t)&on_stack >> 16) * golden_ratio;
+    uint32_t hash = ((uint32_t)((uintptr_t)&on_stack >> 16) + (uint32_t)distance) * golden_ratio;
     return &net->paces[hash >> (32 - ORIEL_PACE_BITS)];
+}
+
+static ORIEL_INLINE oriel_pace_t *oriel_pace_of_thread(oriel_net_t *net)
+{
+    return oriel_pace_near_thread(net, 0);
 }
 
 /* The slow halves of the two calls below. */
@@ -40,6 +45,16 @@ static ORIEL_INLINE oriel_status_t oriel_pace_sync(oriel_net_t *net)
 static ORIEL_INLINE unsigned char oriel_pace_syncs(oriel_net_t *net)
 {
     return oriel_peek(&oriel_pace_of_thread(net)->syncs);
+}
+
+/* The same even if that call's frame lay in the stack's next 64 KiB. */
+static inline unsigned oriel_pace_syncs_nearby(oriel_net_t *net)
+{
+    unsigned syncs = 0;
+    for (int distance = -1; distance <= 1; distance++) {
+        syncs += oriel_peek(&oriel_pace_near_thread(net, distance)->syncs);
+    }
+    return syncs;
 }
 
 /* For a call that does work. It keeps the core, and serves others only if no thread does. */

@@ -37,6 +37,19 @@ typedef struct oriel_members {
     int near_count;
 } oriel_members_t;
 
+enum { ORIEL_CAUSE_COUNT = ORIEL_CAUSE_ROOM + 1 };
+
+typedef struct oriel_rank_waits {
+    _Atomic uint64_t for_lock; /* on that rank, which any rank may hold */
+    _Atomic uint64_t for_rank;
+} oriel_rank_waits_t;
+
+/* The nanoseconds that the waits on a window have taken, for the profile. */
+typedef struct oriel_waits {
+    _Atomic uint64_t of_cause[ORIEL_CAUSE_COUNT];
+    oriel_rank_waits_t *of_rank;
+} oriel_waits_t;
+
 struct oriel_port {
     oriel_net_t *net;
     const oriel_port_ops_t *ops;
@@ -49,7 +62,7 @@ struct oriel_port {
     atomic_bool expects_all; /* a call has depended on every member since the last liveness check */
     atomic_uint visitors;    /* threads that use it although their call is on something else */
     atomic_uint collectives; /* that a group has entered, or 0 if this rank will enter no more */
-    _Atomic uint64_t *waited; /* the profile's time for each cause, or NULL */
+    oriel_waits_t *waits;    /* or NULL */
 
     /* The first lane's lock guards these. */
     bool reports;     /* failures of members are reported to the other members */
@@ -67,10 +80,10 @@ void oriel_port_init(oriel_port_t *port, oriel_net_t *net, int rank, int size,
 /* The same for a window of the group whose port is `group`. */
 void oriel_port_init_like(oriel_port_t *port, const oriel_port_t *group);
 
-/* Makes the waits on a window's port count their time, in an array with an item for each cause. */
-static inline void oriel_port_count_waits(oriel_port_t *port, _Atomic uint64_t *waited)
+/* Makes the waits on a window's port count their time. */
+static inline void oriel_port_count_waits(oriel_port_t *port, oriel_waits_t *waits)
 {
-    port->waited = waited;
+    port->waits = waits;
 }
 
 /* These three must not have a lane's lock. Closing a port that is not open is harmless. */

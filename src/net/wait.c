@@ -100,16 +100,35 @@ static void watch(oriel_wait_t *wait)
     }
 }
 
-/* A wait is not told of its end, so its time is counted before and after each step. */
-static void count_time(oriel_wait_t *wait)
+static _Thread_local uint64_t time_of_thread;
+
+uint64_t oriel_wait_time_of_thread(void)
 {
-    if (ORIEL_UNLIKELY(wait->waited != NULL)) {
-        uint64_t now = oriel_now();
-        if (wait->counted_until != 0) {
-            atomic_fetch_add_explicit(wait->waited, now - wait->counted_until,
-                                      memory_order_relaxed);
-        }
-        wait->counted_until = now;
+    return time_of_thread;
+}
+
+static ORIEL_NOINLINE void count_time_in(oriel_waits_t *waits, oriel_wait_t *wait)
+{
+    uint64_t now = oriel_now();
+    uint64_t time = wait->counted_until != 0 ? now - wait->counted_until : 0;
+    wait->counted_until = now;
+    time_of_thread += time;
+    oriel_cause_t cause = wait->about.cause;
+    atomic_fetch_add_explicit(&waits->of_cause[cause], time, memory_order_relaxed);
+    int rank = wait->about.rank >= 0 ? wait->about.rank : wait->sender_plus_one - 1;
+    if (rank >= 0 && cause != ORIEL_CAUSE_FENCE) {
+        oriel_rank_waits_t *of_rank = &waits->of_rank[rank];
+        bool lock = cause == ORIEL_CAUSE_LOCK || cause == ORIEL_CAUSE_ATOMICITY;
+        atomic_fetch_add_explicit(lock ? &of_rank->for_lock : &of_rank->for_rank, time,
+                                  memory_order_relaxed);
+    }
+}
+
+/* A wait is not told of its end, so its time is counted before and after each step. */
+static ORIEL_INLINE void count_time(oriel_wait_t *wait)
+{
+    if (ORIEL_UNLIKELY(wait->waits != NULL)) {
+        count_time_in(wait->waits, wait);
     }
 }
 
@@ -256,22 +275,33 @@ oriel_status_t oriel_wait_until_sent(oriel_wait_t *wait, const oriel_endpoint_t 
     return wait->lane->thread_running ? ORIEL_OK : oriel_wait_for_sends(wait, endpoint);
 }
 
+/* The window may be freed meanwhile, so the time is taken to it now and then. */
+static ORIEL_NOINLINE void await_and_count(oriel_wait_t *wait, oriel_request_t *request)
+{
+    wait->counted_until = oriel_now();
+    for (bool finished = oriel_request_is_finished(request); !finished;) {
+        oriel_wait_step(wait);
+        finished = oriel_request_is_finished(request);
+        oriel_port_t *port = finished || oriel_now() - wait->counted_until >= ORIEL_MILLISECOND
+                                 ? oriel_port_visit(wait->lane->net, request->port_id)
+                                 : NULL;
+        if (port != NULL) {
+            count_time_in(port->waits, wait);
+            oriel_port_end_visit(port);
+        }
+    }
+}
+
 /* This wait has no port that could be revoked, because a failure finishes the request. */
 void oriel_request_await(oriel_request_t *request)
 {
-    oriel_net_t *net = request->lane->net;
-    _Atomic uint64_t waited = 0;
-    oriel_wait_t wait = {.lane = request->lane,
-                         .server = request->peer,
-                         .about = oriel_request_stall(request),
-                         .waited = net->config.settings->profile.enabled ? &waited : NULL};
+    oriel_wait_t wait = {
+        .lane = request->lane, .server = request->peer, .about = oriel_request_stall(request)};
+    if (ORIEL_UNLIKELY(request->lane->net->config.settings->profile.enabled)) {
+        await_and_count(&wait, request);
+    }
     while (!oriel_request_is_finished(request)) {
         oriel_wait_step(&wait);
-    }
-    oriel_port_t *port = waited > 0 ? oriel_port_visit(net, request->port_id) : NULL;
-    if (port != NULL) {
-        port->waited[ORIEL_CAUSE_FLUSH] += waited;
-        oriel_port_end_visit(port);
     }
 }
 

@@ -12,7 +12,8 @@ typedef struct oriel_wait {
     oriel_peer_t *survivor; /* if not NULL, the wait fails only if this peer does */
     oriel_peer_t *server;   /* whose answer is awaited, if one rank's is */
     oriel_stall_t about;
-    _Atomic uint64_t *waited; /* where the profile counts its time, or NULL */
+    oriel_waits_t *waits; /* where the profile counts its time, or NULL */
+    int sender_plus_one;  /* for the profile: whose signal is awaited, if that is known */
 
     unsigned turns;
     unsigned idle_turns;
@@ -32,7 +33,7 @@ static inline oriel_wait_t oriel_wait_on(oriel_port_t *port, oriel_cause_t cause
     return (oriel_wait_t){.lane = port->net->lanes[0],
                           .port = port,
                           .about = {port->id, port->rank, cause, rank, .for_reply = false},
-                          .waited = port->waited != NULL ? &port->waited[cause] : NULL};
+                          .waits = port->waits};
 }
 
 /* The same on the endpoint's lane, for something that the peer's CPU has to do. */
@@ -43,7 +44,7 @@ static inline oriel_wait_t oriel_wait_for_server(oriel_port_t *port, oriel_cause
                           .port = port,
                           .server = endpoint->peer,
                           .about = {port->id, port->rank, cause, rank, .for_reply = true},
-                          .waited = port->waited != NULL ? &port->waited[cause] : NULL};
+                          .waits = port->waits};
 }
 
 /* Says, for a stall report, that it is for a counter to reach `count`. */
@@ -57,6 +58,12 @@ static inline void oriel_wait_name_counter(oriel_wait_t *wait, unsigned counter,
 static inline void oriel_wait_let_server_sleep(oriel_wait_t *wait)
 {
     wait->server = NULL;
+}
+
+/* Says whose signal it is for; -1 if that may be anyone's. */
+static inline void oriel_wait_name_sender(oriel_wait_t *wait, int rank)
+{
+    wait->sender_plus_one = rank + 1;
 }
 
 /* Makes it outlast the revocation of its port. It then fails only if `rank` does. */
@@ -92,6 +99,9 @@ oriel_status_t oriel_wait_for_sends(oriel_wait_t *wait, const oriel_endpoint_t *
  * for long. Without a progress thread, that means waiting until UCX has sent it. Needs the lock.
  */
 oriel_status_t oriel_wait_until_sent(oriel_wait_t *wait, const oriel_endpoint_t *endpoint);
+
+/* The sum of what the profile has counted for this thread's waits. */
+uint64_t oriel_wait_time_of_thread(void);
 
 /* Waits until the request has finished. */
 void oriel_request_await(oriel_request_t *request);

@@ -91,10 +91,14 @@ src_tools_libbench_la_SOURCES = \
 	src/tools/bench/results/compare.h \
 	src/tools/bench/results/facts.c \
 	src/tools/bench/results/facts.h \
+	src/tools/bench/results/grid.c \
+	src/tools/bench/results/grid.h \
 	src/tools/bench/results/output.c \
 	src/tools/bench/results/output.h \
 	src/tools/bench/results/plot.c \
 	src/tools/bench/results/plot.h \
+	src/tools/bench/results/profile.c \
+	src/tools/bench/results/profile.h \
 	src/tools/bench/results/progress.c \
 	src/tools/bench/results/progress.h \
 	src/tools/bench/results/record.c \

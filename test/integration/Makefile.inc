@@ -72,6 +72,11 @@ test_integration_suite_SOURCES = \
 	test/support/random_type.c \
 	test/support/random_type.h
 
+check_PROGRAMS += test/integration/ending
+test_integration_ending_CPPFLAGS = $(PUBLIC_CPPFLAGS)
+test_integration_ending_LDADD = liboriel.la -lrt
+test_integration_ending_LDFLAGS = -no-install
+
 check_PROGRAMS += test/integration/count-costs
 test_integration_count_costs_CPPFLAGS = $(PUBLIC_CPPFLAGS) $(UCX_CFLAGS)
 test_integration_count_costs_LDADD = $(test_integration_suite_LDADD) $(UCX_LIBS) -lucm

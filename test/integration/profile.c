@@ -1,4 +1,4 @@
-/* The profile's counters and its table. profile.sh looks at its JSON. */
+/* The profile's counters and its summary. profile.sh looks at its JSON. */
 #include "calls.h"
 #include "suite.h"
 
@@ -11,17 +11,11 @@ typedef struct table {
     size_t used;
 } table_t;
 
-/* Keeps the lines with single spaces between their columns. */
 static void take_line(void *argument, const char *line)
 {
     table_t *table = argument;
     CHECK(table->used + strlen(line) + 2 <= sizeof(table->text));
-    for (; *line != '\0'; line++) {
-        if (line[0] != ' ' || line[1] != ' ') {
-            table->text[table->used++] = *line;
-        }
-    }
-    table->text[table->used++] = '\n';
+    table->used += (size_t)sprintf(table->text + table->used, "%s\n", line);
 }
 
 static session_t enter_profiled_context(table_t *table)
@@ -35,10 +29,11 @@ static session_t enter_profiled_context(table_t *table)
     return job_enter_context(&params);
 }
 
-static void check_row(const table_t *table, const char *row)
+/* Rank 0 prints for all. */
+static void check_summary(const table_t *table, const char *part, bool expected)
 {
-    check_note("'%s' in:\n%s", row, table->text);
-    CHECK(strstr(table->text, row) != NULL);
+    check_note("'%s' in:\n%s", part, table->text);
+    CHECK(job.rank == 0 ? (strstr(table->text, part) != NULL) == expected : table->used == 0);
 }
 
 static void check_traffic(window_t *window, oriel_traffic_t kind, size_t operations, size_t bytes)
@@ -103,9 +98,9 @@ static void every_call_is_counted_once(void)
     CHECK_OK(job_leave_context(earlier));
 }
 
-static void the_table_names_kind_path_and_target(void)
+static void one_summary_adds_up_the_ranks(void)
 {
-    char row[256];
+    char part[256];
     table_t table = {0};
     session_t earlier = enter_profiled_context(&table);
     window_t *window = window_open(LARGE);
@@ -115,11 +110,80 @@ static void the_table_names_kind_path_and_target(void)
     CHECK_TEXT(table.text, "");
     CHECK_OK(job_leave_context(earlier));
 
-    snprintf(row, sizeof(row), "oriel: rank %d, window '%s' (%s) put %s 1 ops %d bytes\n", job.rank,
-             WINDOW_NAME, flavor_name(job.flavor), path, LARGE);
-    check_row(&table, row);
-    snprintf(row, sizeof(row), ") target %d 2 ops %d bytes\n", job.next, 2 * LARGE);
-    check_row(&table, row);
+    snprintf(part, sizeof(part), " %d rank%s", job.size, job.size > 1 ? "s" : "");
+    check_summary(&table, part, true);
+    snprintf(part, sizeof(part), " %s ", path);
+    check_summary(&table, part, true);
+    snprintf(part, sizeof(part), " KiB in %d operation%s, get ", job.size, job.size > 1 ? "s" : "");
+    check_summary(&table, part, true);
+    check_summary(&table, "transfer ", true);
+    check_summary(&table, "advice", false);
+}
+
+enum { PUTS = 120 };
+
+static void put_many(window_t *window, bool flushes)
+{
+    const int64_t word = 0;
+    epoch_begin(window, job.next);
+    for (int i = 0; i < PUTS; i++) {
+        put_word(window, &word, job.next, (size_t)i);
+        CHECK_OK(flushes ? oriel_flush(window->handle, job.next) : ORIEL_OK);
+    }
+    epoch_end(window);
+}
+
+static void a_flush_after_each_put_draws_advice(void)
+{
+    for (int flushes = 0; flushes < 2; flushes++) {
+        table_t table = {0};
+        session_t earlier = enter_profiled_context(&table);
+        window_t *window = window_open(PUTS * sizeof(int64_t));
+        put_many(window, flushes);
+        window_close(window);
+        CHECK_OK(job_leave_context(earlier));
+        check_summary(&table, flushes ? "flush once after many puts" : "advice", flushes);
+    }
+}
+
+static void a_put_in_each_fence_draws_none(void)
+{
+    const int64_t word = 0;
+    table_t table = {0};
+    session_t earlier = enter_profiled_context(&table);
+    window_t *window = window_open(8);
+    for (int i = 0; i < PUTS; i++) {
+        CHECK_OK(oriel_fence(window->handle, 0));
+        put_word(window, &word, job.next, 0);
+    }
+    CHECK_OK(oriel_fence(window->handle, ORIEL_MODE_NOSUCCEED));
+    window_close(window);
+    CHECK_OK(job_leave_context(earlier));
+    check_summary(&table, "advice", false);
+}
+
+/* The advice comes exactly where following it changes the path. */
+static void private_memory_draws_advice(void)
+{
+    const bool as_configured = job.alloc_mem;
+    table_t tables[2] = {0};
+    bool direct[2];
+    for (int shared = 0; shared < 2; shared++) {
+        job.alloc_mem = shared;
+        session_t earlier = enter_profiled_context(&tables[shared]);
+        window_t *window = window_open(PUTS * sizeof(int64_t));
+        put_many(window, false);
+        uint64_t operations = 0;
+        uint64_t bytes = 0;
+        CHECK_OK(oriel_profile_traffic(window->handle, ORIEL_TRAFFIC_PUT, ORIEL_PATH_DIRECT,
+                                       &operations, &bytes));
+        direct[shared] = operations > 0;
+        window_close(window);
+        CHECK_OK(job_leave_context(earlier));
+    }
+    job.alloc_mem = as_configured;
+    check_summary(&tables[0], "MPI_Alloc_mem", !on_all_ranks(direct[0] == direct[1]));
+    check_summary(&tables[1], "advice", false);
 }
 
 static uint64_t waited(window_t *window, oriel_cause_t cause)
@@ -149,9 +213,10 @@ static void waiting_is_booked_to_its_cause(void)
     }
     epoch_end(window);
     CHECK_EQ(waited(window, ORIEL_CAUSE_POST) + waited(window, ORIEL_CAUSE_COMPLETE), 0);
+    CHECK_EQ(waited(window, ORIEL_CAUSE_NOTICE) > 0, job.rank == 0);
     window_close(window);
     CHECK_OK(job_leave_context(earlier));
-    CHECK_EQ(strstr(table.text, " waited notice ") != NULL, job.rank == 0);
+    check_summary(&table, " notice ", true);
 }
 
 static void use_windows_alone(oriel_group_t *self, int count)
@@ -177,7 +242,9 @@ static void the_profile_of_many_windows_stays_small(void)
     CHECK_AT_MOST(process_usage().heap, before + 64 * KIB);
     CHECK_OK(oriel_group_free(self));
     CHECK_OK(job_leave_context(earlier));
-    check_row(&table, ", 1000 other windows put direct 1000 ops 8000 bytes\n");
+    char part[64];
+    snprintf(part, sizeof(part), " KiB in %d operations\n", 1008 * job.size);
+    check_summary(&table, part, true);
 }
 
 static void bad_questions_about_the_profile_are_refused(void)
@@ -206,7 +273,10 @@ static void bad_questions_about_the_profile_are_refused(void)
 
 const test_case_t profile_cases[] = {
     {CASE(every_call_is_counted_once)},
-    {CASE(the_table_names_kind_path_and_target), .flavors = ALLOCATE | CREATE},
+    {CASE(one_summary_adds_up_the_ranks), .flavors = ALLOCATE | CREATE},
+    {CASE(a_flush_after_each_put_draws_advice), .flavors = ALLOCATE, .min_ranks = 2},
+    {CASE(a_put_in_each_fence_draws_none), .flavors = ALLOCATE, .min_ranks = 2},
+    {CASE(private_memory_draws_advice), .flavors = CREATE | DYNAMIC, .min_ranks = 2},
     {CASE(waiting_is_booked_to_its_cause), .flavors = ALLOCATE, .min_ranks = 2},
     {CASE(the_profile_of_many_windows_stays_small), .flavors = ALLOCATE},
     {CASE(bad_questions_about_the_profile_are_refused), .flavors = ALLOCATE},

@@ -22,8 +22,11 @@ touch "$scratch/go"
 wait
 ((status == 0)) || fail "the job ended with status $status: $(cat "$errors")"
 grep -q "$report" "$errors" || fail "no report in: $(cat "$errors")"
-same "the ranks in the table" 2 \
-    "$(grep -Ec "window 'late' \(allocate\) +put +direct +1 ops +4 bytes" "$errors")"
+same "the summaries" 1 "$(grep -c "^oriel: profile of the job's 2 ranks: " "$errors")"
+for line in "profile at its first stall, of one rank (job rank 0, pid " \
+    "  bytes by path: direct 8 B in 2 operations$" "  waited for: job rank 1, .* to reach a fence"; do
+    grep -q "^oriel: $line" "$errors" || fail "no '$line' in: $(cat "$errors")"
+done
 
 # shellcheck disable=SC2094 # The job reads its own reports.
 pids=$(mpi 2 ORIEL_STALL_SECONDS=0.1 ORIEL_SHARED_MEMORY=0 "$jobs" always_late "$errors" \
@@ -44,3 +47,12 @@ passes 3 ORIEL_PROFILE="$scratch/p.json" ORIEL_SHARED_MEMORY=0 "$jobs" fence_lat
 same "the file" '[[0,1,"message",4],[1,2,"message",4],[2,0,"message",4]]' \
     "$(jq -c '[.processes[].windows[] |
         [.rank, .busiest_targets[].rank, (.traffic[] | .path, .bytes)]] | sort' "$scratch/p.json")"
+same "the ranks in the job" '[[0,1],[1,2],[2,0]]' \
+    "$(jq -c '[.processes[] | [.rank, .windows[].busiest_targets[].job_rank]] | sort' "$scratch/p.json")"
+
+if through_layer; then
+    mpi 4 --profile "$jobs" windows_apart 2>"$errors" || fail "it failed: $(cat "$errors")"
+    same "the summaries" "oriel: profile of the job's 4 ranks" \
+        "$(grep -o '^oriel: profile[^:]*' "$errors")"
+    grep -q "accumulate 80 B in 20 operations" "$errors" || fail "wrong sums in: $(cat "$errors")"
+fi

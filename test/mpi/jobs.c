@@ -348,6 +348,22 @@ static void always_late(char **arguments)
     MPI_Comm_free(&comm);
 }
 
+/* The two halves of the job share no window, and its last rank has none. */
+static void windows_apart(char **arguments)
+{
+    (void)arguments;
+    int rank = 0;
+    int size = 0;
+    MPI_Comm half = MPI_COMM_NULL;
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    MPI_Comm_size(MPI_COMM_WORLD, &size);
+    MPI_Comm_split(MPI_COMM_WORLD, rank < size - 1 ? rank % 2 : MPI_UNDEFINED, -rank, &half);
+    if (half != MPI_COMM_NULL) {
+        use_each_flavor(half);
+        MPI_Comm_free(&half);
+    }
+}
+
 /* For a job in which some rank cannot start Oriel. */
 static void refused_on_all(char **arguments)
 {
@@ -440,6 +456,7 @@ int main(int argc, char **argv)
         {"put_out_of_range", put_out_of_range},
         {"fence_late", fence_late},
         {"always_late", always_late},
+        {"windows_apart", windows_apart},
         {"refused_on_all", refused_on_all},
         {"shared_memory_runs_out", shared_memory_runs_out},
         {"report_mapping", report_mapping},

@@ -12,7 +12,12 @@ export OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy
 if through_layer && ! output=$(on_host 1 "$jobs" spawn_alone 2>&1); then
     skip "this MPI cannot spawn: $(head -n 5 <<<"$output" | xargs -d '\n')"
 fi
-passes 2 "$jobs" spawn
+if through_layer; then
+    passes 2 --profile="$scratch/p.json" "$jobs" spawn
+    same "the entries of parents and children" 4 "$(grep -c '"state": "closed"' "$scratch/p.json")"
+else
+    passes 2 "$jobs" spawn
+fi
 ! through_layer || passes 1 "$jobs" spawn_in_directory
 ORIEL_SHARED_MEMORY=0 UCX_TLS=tcp,self passes 1 "$jobs" spawn
 ORIEL_SHARED_MEMORY=0 UCX_TLS=tcp,self passes 1 "$jobs" spawn_and_leave_open

@@ -96,3 +96,27 @@ vary latency '.options.window = "create" | .pairs[].path = "message"'
 "$bench" plot a.json b.json bw.json -o out.svg
 has out.svg 'a.json: put_latency \(window allocate, path direct\) MPI_CHAR' \
     'b.json: put_latency \(window create, path message\) MPI_CHAR' 'bw.json: put_bw MPI_CHAR'
+
+# A profile: 200 ranks in a ring, with names that are markup, formats and commands.
+jq -n --arg name "<b>%s&'\`touch ran\`" '{format: 1, processes: [range(200) | {host: "n]]>%d\n", rank: .,
+    ranks_per_bin: 1, bytes_to: ([range((. + 1) % 200) | 0] + [1000]), other_windows: {waited_ns: {}},
+    windows: [{name: $name, waited_ns: {fence: 1e9}, worked_ns: {transfer: 1e6}}]}]}' >ring.json
+"$bench" plot ring.json -o out.svg
+[[ ! -e ran ]] || fail "a window's name was run as a command"
+xmllint --nonet --xpath '//*[local-name() = "text"]//text()' out.svg >texts
+has texts 'Who talks to whom' "&lt;b&gt;%s&amp;'.touch ran." 'n]]&gt;%d +16' ' fence ' ' transfer ' \
+    '^3.0 kB$' '^200.0 s$'
+"$bench" plot "$top_srcdir/test/abi/0.1/results/profile.json" -o out.svg
+has out.svg 'localhost +1' ' put_latency ' '800.0 +B'
+
+refused "ring.json is a profile, so plot it alone" plot old.json ring.json -o out.svg
+refused "does not hold results" compare ring.json ring.json
+for change in .rank=-1 .rank=1e30 .ranks_per_bin=null '.bytes_to[0]="x"' 'del(.windows)' \
+    '.windows[0].waited_ns.fence="1"'; do
+    jq ".processes[2] |= ($change)" ring.json >bad.json
+    refused "bad.json: process 3 " plot bad.json -o out.svg
+done
+jq '.processes = []' ring.json >bad.json
+refused "no rank has added" plot bad.json -o out.svg
+jq '.format = 2' ring.json >bad.json
+refused "not a profile of format 1" plot bad.json -o out.svg

@@ -48,6 +48,7 @@ test_unit_layers_SOURCES = \
 	test/unit/path/regions.c \
 	test/unit/path/signal.c \
 	test/unit/path/stripes.c \
+	test/unit/profile/digest.c \
 	test/unit/runtime/location.c \
 	test/unit/unit.h
 test_unit_layers_CPPFLAGS = $(AM_CPPFLAGS) -I$(srcdir)/test

@@ -50,6 +50,7 @@ static const struct {
     {"path/signal", test_signal},
     {"path/stripes", test_stripes},
     {"epoch/epoch", test_epoch},
+    {"profile/digest", test_digest},
     {"api/sync", test_sync},
 };
 

@@ -123,6 +123,8 @@ static void after_mpi_has_ended(const char *call)
 SERVE(Finalize, void)
 {
     bool is_last = open_sessions == 0;
+    layer_call = THIS_CALL;
+    osc_context_meet_world();
     layer_shadows_tidy();
     if (is_last) {
         before_mpi_ends(true);

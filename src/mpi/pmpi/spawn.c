@@ -1,5 +1,6 @@
 /* A job's children run under oriel-run too. Otherwise they could share no window with it. */
 #include "info.h"
+#include "mpi/context.h"
 #include "raise.h"
 #include "serve.h"
 
@@ -55,24 +56,30 @@ static char **wrap(const char *command, char **arguments, MPI_Info info)
         count++;
     }
     char path[PATH_MAX];
-    char **wrapped = calloc(count + 3, sizeof(*wrapped));
-    if (wrapped == NULL ||
-        (wrapped[1] = strdup(find_command(command, info, path) ? path : command)) == NULL) {
-        free(wrapped);
+    const char *program = find_command(command, info, path) ? path : command;
+    /* One block holds the words, and after them the program's name. */
+    size_t words = count + 4;
+    char **wrapped = calloc(1, words * sizeof(*wrapped) + strlen(program) + 1);
+    if (wrapped == NULL) {
         return NULL;
     }
-    wrapped[0] = end_of_flags;
+    char **next = wrapped;
+    if (osc_profile_flag() != NULL) {
+        *next++ = osc_profile_flag();
+    }
+    *next++ = end_of_flags;
+    *next++ = memcpy(&wrapped[words], program, strlen(program) + 1);
     for (size_t i = 0; i < count; i++) {
-        wrapped[2 + i] = arguments[i];
+        next[i] = arguments[i];
     }
     return wrapped;
 }
 
-static void unwrap(char **wrapped)
+/* The profile's file is known as this run's for as long as one of its processes has it open. */
+static void hold_profile(void)
 {
-    if (wrapped != NULL) {
-        free(wrapped[1]);
-        free(wrapped);
+    if (getenv("ORIEL_PROFILE") != NULL) {
+        (void)osc_context_open();
     }
 }
 
@@ -85,6 +92,7 @@ static int refuse(const char *call, MPI_Comm comm)
 SERVE(Comm_spawn, const char *command, char *arguments[], int processes, MPI_Info info, int root,
       MPI_Comm comm, MPI_Comm *children_p, int errors[])
 {
+    hold_profile();
     const char *runner = command != NULL ? runner_for(root, comm) : NULL;
     char **wrapped = runner != NULL ? wrap(command, arguments, info) : NULL;
     if (runner != NULL && wrapped == NULL) {
@@ -93,13 +101,14 @@ SERVE(Comm_spawn, const char *command, char *arguments[], int processes, MPI_Inf
     int result =
         HOST(Comm_spawn)(runner != NULL ? runner : command, runner != NULL ? wrapped : arguments,
                          processes, info, root, comm, children_p, errors);
-    unwrap(wrapped);
+    free(wrapped);
     return result;
 }
 
 SERVE(Comm_spawn_multiple, int count, char *commands[], char **arguments[], const int processes[],
       const MPI_Info infos[], int root, MPI_Comm comm, MPI_Comm *children_p, int errors[])
 {
+    hold_profile();
     char *runner = count > 0 && commands != NULL ? runner_for(root, comm) : NULL;
     if (runner == NULL) {
         return HOST(Comm_spawn_multiple)(count, commands, arguments, processes, infos, root, comm,
@@ -118,7 +127,7 @@ SERVE(Comm_spawn_multiple, int count, char *commands[], char **arguments[], cons
                                                    comm, children_p, errors)
                        : refuse(THIS_CALL, comm);
     for (int i = 0; i < count && wrapped != NULL; i++) {
-        unwrap(wrapped[i]);
+        free(wrapped[i]);
     }
     free(wrapped);
     free(runners);

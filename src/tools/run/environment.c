@@ -79,13 +79,22 @@ void environment_preload(const char *loader)
     environment_set("OMPI_MCA_osc", "sm");
 }
 
+/* The layer gives spawned ranks the same flag, and knows from it that all ranks have it. */
+static void set_profile(const char *file)
+{
+    char *flag = format_or_quit("--profile%s%s", file != NULL ? "=" : "", file != NULL ? file : "");
+    environment_set("ORIEL_PROFILE", file != NULL ? file : "1");
+    environment_set("LIBORIEL_PROFILE_FLAG", flag);
+    free(flag);
+}
+
 void environment_profile(const char *file)
 {
     if (file != NULL && fnmatch("*.json", file, 0) != 0) {
         quit("--profile takes a file name that ends in .json, not '%s'", file);
     }
     if (file == NULL || file[0] == '/') {
-        environment_set("ORIEL_PROFILE", file != NULL ? file : "1");
+        set_profile(file);
         return;
     }
 
@@ -95,7 +104,7 @@ void environment_profile(const char *file)
         quit("--profile: cannot name the current directory: %s", strerror(errno));
     }
     char *path = format_or_quit("%s/%s", directory, file);
-    environment_set("ORIEL_PROFILE", path);
+    set_profile(path);
     free(path);
     free(directory);
 }

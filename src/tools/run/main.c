@@ -17,7 +17,7 @@ static const char help[] =
     "Runs an unchanged, dynamically linked MPI program with Oriel serving its windows.\n"
     "\n"
     "Flags:\n"
-    "      --profile[=FILE.json]  print each window's operations and waits, or write them to FILE\n"
+    "      --profile[=FILE.json]  print a summary of the job's one-sided calls, or write FILE\n"
     "      --verbose              say at the first window that Oriel serves it, and by which "
     "paths\n"
     "  -h, --help                 print this text\n"

@@ -1,6 +1,7 @@
 #include "tools/bench/results/chart.h"
 
 #include "tools/bench/results/facts.h"
+#include "tools/bench/results/grid.h"
 #include "tools/common/quantity.h"
 #include "tools/common/text.h"
 
@@ -180,25 +181,6 @@ static void fill_panel(panel_t *panel, const saved_t *runs, size_t run_count)
     }
 }
 
-/*
- * Within single quotes gnuplot substitutes nothing, and only the quote itself is special. But it
- * copies "&#x" and "]]>" into the SVG as they are, so those characters go as references.
- */
-static void write_text(FILE *script, const char *text)
-{
-    fputs("' ", script);
-    for (; *text != '\0'; text++) {
-        if (*text == '\'') {
-            fputs("''", script);
-        } else if (*text == '&' || *text == '>') {
-            fprintf(script, "&#x%x;", (unsigned)*text);
-        } else {
-            fputc(*text, script);
-        }
-    }
-    fputs(" '", script);
-}
-
 static void write_size_axis(FILE *script, const panel_t *panel)
 {
     double low = INFINITY;
@@ -235,7 +217,7 @@ static void write_panel(FILE *script, const panel_t *panel)
                 i == 0 ? "plot" : ",", curve->is_baseline ? 2 : 1,
                 (curve->is_baseline ? 6 : 7) + 2 * (curve->colour / LENGTH_OF(colours) % 4),
                 colours[curve->colour % LENGTH_OF(colours)]);
-        write_text(script, curve->title);
+        gnuplot_text(script, curve->title);
     }
     fputc('\n', script);
     for (const curve_t *curve = panel->curves; curve < panel->curves + panel->count; curve++) {
@@ -272,14 +254,11 @@ bool chart_write_script(FILE *script, const saved_t *runs, size_t run_count)
     }
 
     /* The legend is below each panel, a line for each curve. */
-    fprintf(script,
-            "set encoding utf8\n"
-            "set terminal svg size %d,%zu noenhanced font 'sans-serif,12' background 'white'\n"
-            "set multiplot layout %zu,1\n"
-            "set logscale y\nset format y '%%.10g'\n"
-            "set grid xtics ytics mytics lt 1 lc rgb '#d0d0d0', lt 1 lc rgb '#f0f0f0'\n"
-            "set lmargin 12\nset key below vertical maxcols 1 height 1 Left reverse\n",
-            picture_width(panels, count), count * (PANEL_HEIGHT + 18 * most_curves), count);
+    gnuplot_begin(script, picture_width(panels, count), PANEL_HEIGHT + 18 * most_curves, count);
+    fputs("set logscale y\nset format y '%.10g'\n"
+          "set grid xtics ytics mytics lt 1 lc rgb '#d0d0d0', lt 1 lc rgb '#f0f0f0'\n"
+          "set lmargin 12\nset key below vertical maxcols 1 height 1 Left reverse\n",
+          script);
     for (size_t i = 0; i < count; i++) {
         write_panel(script, &panels[i]);
     }

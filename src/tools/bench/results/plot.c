@@ -1,6 +1,7 @@
 #include "tools/bench/results/plot.h"
 
 #include "tools/bench/results/chart.h"
+#include "tools/bench/results/profile.h"
 
 #include <errno.h>
 #include <spawn.h>
@@ -17,8 +18,10 @@ static const field_t plot_fields[] = {
 
 void plot_print_help(void)
 {
-    puts("usage: oriel-bench plot RUN.json... -o FILE.svg\n\n"
-         "Draws latency, bandwidth and message rate against size, and tail latency, with gnuplot.");
+    puts("usage: oriel-bench plot RUN.json... -o FILE.svg\n"
+         "       oriel-bench plot PROFILE.json -o FILE.svg\n\n"
+         "Draws latency, bandwidth and message rate against size, and tail latency, with gnuplot.\n"
+         "Of a file from ORIEL_PROFILE, it draws who talks to whom and where time went.");
     flags_print_help("Flags", plot_fields);
     puts("\nExample:\n"
          "  prterun -n 2 oriel-bench put_latency --tail --format json -o put.json\n"
@@ -77,6 +80,18 @@ static bool save_picture(FILE *picture, const char *path, problem_t *problem)
            problem_fail(problem, "cannot write %s: %s", path, strerror(errno));
 }
 
+static bool write_script(FILE *script, const saved_t *runs, size_t count, problem_t *problem)
+{
+    bool is_written =
+        profile_is(runs)
+            ? profile_write_script(script, runs, problem)
+            : chart_write_script(script, runs, count) ||
+                  problem_refuse(problem, "the runs hold no figures that can be drawn");
+    return is_written &&
+           (fflush(script) == 0 ||
+            problem_fail(problem, "cannot write a temporary file: %s", strerror(errno)));
+}
+
 static void draw(const saved_t *runs, size_t count, const char *path, problem_t *problem)
 {
     FILE *streams[STREAMS];
@@ -86,11 +101,7 @@ static void draw(const saved_t *runs, size_t count, const char *path, problem_t 
             die("cannot make a temporary file: %s", strerror(errno));
         }
     }
-    if (!chart_write_script(streams[SCRIPT], runs, count)) {
-        problem_refuse(problem, "the runs hold no figures that can be drawn");
-    } else if (fflush(streams[SCRIPT]) != 0) {
-        problem_fail(problem, "cannot write a temporary file: %s", strerror(errno));
-    } else if (run_gnuplot(streams, problem)) {
+    if (write_script(streams[SCRIPT], runs, count, problem) && run_gnuplot(streams, problem)) {
         save_picture(streams[PICTURE], path, problem);
     }
     for (int i = 0; i < STREAMS; i++) {
@@ -113,6 +124,16 @@ static bool read_command(words_t *words, const char **path_p, problem_t *problem
            problem_refuse(problem, "plot needs -o FILE.svg");
 }
 
+static bool load(saved_t *saved, const char *path, bool is_alone, problem_t *problem)
+{
+    if (!saved_parse(saved, path, problem)) {
+        return false;
+    }
+    return !profile_is(saved)
+               ? saved_take_rows(saved, problem)
+               : is_alone || problem_refuse(problem, "%s is a profile, so plot it alone", path);
+}
+
 int plot_main(words_t words)
 {
     const char *path = "";
@@ -121,7 +142,7 @@ int plot_main(words_t words)
     size_t count = 0;
     bool is_valid = read_command(&words, &path, &problem);
     for (; is_valid && count < (size_t)words.count; count++) {
-        is_valid = saved_load(&runs[count], words.at[count], &problem);
+        is_valid = load(&runs[count], words.at[count], words.count == 1, &problem);
     }
     if (is_valid) {
         draw(runs, count, path, &problem);

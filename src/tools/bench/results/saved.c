@@ -28,8 +28,9 @@ static size_t read_input(void *buffer, size_t capacity, void *argument)
     return input->size <= MAX_FILE_BYTES ? size : 0;
 }
 
-static bool parse(saved_t *saved, problem_t *problem)
+bool saved_parse(saved_t *saved, const char *path, problem_t *problem)
 {
+    *saved = (saved_t){.path = path};
     input_t input = {.file = fopen(saved->path, "re")};
     if (input.file == NULL) {
         return problem_refuse(problem, "cannot read %s: %s", saved->path, strerror(errno));
@@ -55,10 +56,12 @@ static const char *text_at(const json_t *object, const char *key)
 
 bool saved_load(saved_t *saved, const char *path, problem_t *problem)
 {
-    *saved = (saved_t){.path = path};
-    if (!parse(saved, problem)) {
-        return false;
-    }
+    return saved_parse(saved, path, problem) && saved_take_rows(saved, problem);
+}
+
+bool saved_take_rows(saved_t *saved, problem_t *problem)
+{
+    const char *path = saved->path;
     const char *format = text_at(saved->root, "format");
     if (format == NULL || strcmp(format, "oriel-bench") != 0) {
         return problem_refuse(problem, "%s does not hold results of oriel-bench", path);

@@ -19,6 +19,10 @@ typedef struct saved {
 bool saved_load(saved_t *saved, const char *path, problem_t *problem);
 void saved_release(saved_t *saved);
 
+/* The two steps of loading, for a file that may be of another kind. */
+bool saved_parse(saved_t *saved, const char *path, problem_t *problem);
+bool saved_take_rows(saved_t *saved, problem_t *problem);
+
 const char *row_name(const json_t *row);
 
 /* NAN if the row has no such number. */
