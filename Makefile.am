@@ -8,7 +8,8 @@ PUBLIC_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/include
 
 # The defaults suit the library and its unit tests.
 AM_CPPFLAGS = $(PUBLIC_CPPFLAGS) -I$(srcdir)/src $(UCX_CFLAGS) $(PMIX_CFLAGS) $(HWLOC_CFLAGS) \
-	$(CMOCKA_CFLAGS) -DORIEL_PMIX_SONAME='"$(PMIX_SONAME)"' -DORIEL_PMIX_LIBDIR='"$(PMIX_LIBDIR)"'
+	$(LIBDW_CFLAGS) $(CMOCKA_CFLAGS) \
+	-DORIEL_PMIX_SONAME='"$(PMIX_SONAME)"' -DORIEL_PMIX_LIBDIR='"$(PMIX_LIBDIR)"'
 AM_CFLAGS = -std=c11 -O2 -g -pthread $(SPEED_CFLAGS) $(WARNING_CFLAGS) $(SANITIZER_FLAGS)
 LDADD = liboriel_core.la $(CMOCKA_LIBS)
 
@@ -34,12 +35,12 @@ EXTRA_DIST = NEWS.md .ci .clang-format .clang-tidy autogen.sh src/liboriel.map \
 # All of the library with its internal symbols visible, which is what unit tests link.
 noinst_LTLIBRARIES = liboriel_core.la
 liboriel_core_la_SOURCES =
-liboriel_core_la_LIBADD = $(UCX_LIBS) $(HWLOC_LIBS) -ldl -lm
+liboriel_core_la_LIBADD = $(UCX_LIBS) $(HWLOC_LIBS) $(LIBDW_LIBS) -ldl -lm
 
 lib_LTLIBRARIES = liboriel.la
 liboriel_la_SOURCES =
 # libtool does not pass the run path of --with-NAME on from a convenience library.
-liboriel_la_LIBADD = liboriel_core.la $(UCX_LIBS) $(HWLOC_LIBS)
+liboriel_la_LIBADD = liboriel_core.la $(UCX_LIBS) $(HWLOC_LIBS) $(LIBDW_LIBS)
 liboriel_la_LIBTOOLFLAGS =
 liboriel_la_LDFLAGS = -version-info 0:0:0 -Wl,--version-script=$(srcdir)/src/liboriel.map \
 	$(SPEED_LDFLAGS)
@@ -58,6 +59,7 @@ AM_TESTS_ENVIRONMENT = \
 	    pkgconfigdir='$(pkgconfigdir)';
 
 include src/Makefile.inc
+include src/check/Makefile.inc
 include src/datatype/Makefile.inc
 include src/tools/Makefile.inc
 include src/mpi/Makefile.inc

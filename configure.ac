@@ -28,6 +28,8 @@ ORIEL_REQUIRE([PMIx], [pmix], [4.2], [pmix.h], [PMIx_Init], [-lpmix],
 ORIEL_LOADED_LATER([PMIX], [pmix], [PMIx_Init])
 ORIEL_REQUIRE([hwloc], [hwloc], [2.0], [hwloc.h], [hwloc_topology_init], [-lhwloc],
     [HWLOC_API_VERSION >= 0x00020000], [libhwloc-dev], [hwloc-devel])
+ORIEL_REQUIRE([libdw], [libdw], [0.170], [elfutils/libdwfl.h], [dwfl_begin], [-ldw], [1],
+    [libdw-dev], [elfutils-devel])
 ORIEL_CMOCKA
 
 ORIEL_TOOLS

@@ -1,4 +1,5 @@
 pkginclude_HEADERS += \
+	include/oriel/clock.h \
 	include/oriel/context.h \
 	include/oriel/datatype.h \
 	include/oriel/group.h \
@@ -21,6 +22,7 @@ liboriel_core_la_SOURCES += \
 	src/api/announce.h \
 	src/api/check.c \
 	src/api/check.h \
+	src/api/clock.c \
 	src/api/context.c \
 	src/api/context.h \
 	src/api/describe.c \
@@ -52,6 +54,7 @@ liboriel_core_la_SOURCES += \
 	src/base/log.h \
 	src/base/ranges.c \
 	src/base/ranges.h \
+	src/base/sanitizer.h \
 	src/base/settings.c \
 	src/base/settings.h \
 	src/base/settings_table.c \

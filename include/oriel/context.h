@@ -24,13 +24,14 @@ typedef struct oriel_context oriel_context_t;
 
 /** Bits of oriel_context_params_t::field_mask. */
 enum oriel_context_field {
-    ORIEL_CONTEXT_FIELD_SETTINGS = 1 << 0, /**< settings and setting_count */
-    ORIEL_CONTEXT_FIELD_HOSTED = 1 << 1,   /**< hosted */
-    ORIEL_CONTEXT_FIELD_PROGRESS = 1 << 2, /**< progress and progress_arg */
-    ORIEL_CONTEXT_FIELD_LOG = 1 << 3,      /**< log and log_arg */
-    ORIEL_CONTEXT_FIELD_JOB_SIZE = 1 << 4, /**< job_size and ranks_per_node */
-    ORIEL_CONTEXT_FIELD_CALLER = 1 << 5,   /**< caller */
-    ORIEL_CONTEXT_FIELD_JOB_RANK = 1 << 6  /**< job_rank */
+    ORIEL_CONTEXT_FIELD_SETTINGS = 1 << 0,     /**< settings and setting_count */
+    ORIEL_CONTEXT_FIELD_HOSTED = 1 << 1,       /**< hosted */
+    ORIEL_CONTEXT_FIELD_PROGRESS = 1 << 2,     /**< progress and progress_arg */
+    ORIEL_CONTEXT_FIELD_LOG = 1 << 3,          /**< log and log_arg */
+    ORIEL_CONTEXT_FIELD_JOB_SIZE = 1 << 4,     /**< job_size and ranks_per_node */
+    ORIEL_CONTEXT_FIELD_CALLER = 1 << 5,       /**< caller */
+    ORIEL_CONTEXT_FIELD_JOB_RANK = 1 << 6,     /**< job_rank */
+    ORIEL_CONTEXT_FIELD_PASSES_CLOCKS = 1 << 7 /**< passes_clocks */
 };
 
 /** @brief Parameters of oriel_context_open(). */
@@ -85,6 +86,12 @@ typedef struct oriel_context_params {
      * whole job. Without it, every process does that is rank 0 of a window. Stall reports give it.
      */
     int job_rank;
+
+    /**
+     * Non-zero if the host tells the race checker of all the order that its own calls give, as
+     * @ref oriel-clock "oriel-clock(3)" describes. It needs job_size and job_rank too.
+     */
+    int passes_clocks;
 } oriel_context_params_t;
 
 /**

@@ -28,11 +28,13 @@
  *      @ref oriel-rma "oriel-rma(3)", @ref oriel-request "oriel-request(3)",
  *      @ref oriel-notify "oriel-notify(3)", @ref oriel-datatype "oriel-datatype(3)",
  *      @ref oriel-memory "oriel-memory(3)", @ref oriel-settings "oriel-settings(3)",
- *      @ref oriel-profile "oriel-profile(3)", @ref oriel-status "oriel-status(3)"
+ *      @ref oriel-profile "oriel-profile(3)", @ref oriel-clock "oriel-clock(3)",
+ *      @ref oriel-status "oriel-status(3)"
  */
 #ifndef ORIEL_ORIEL_H
 #define ORIEL_ORIEL_H
 
+#include <oriel/clock.h>
 #include <oriel/context.h>
 #include <oriel/datatype.h>
 #include <oriel/group.h>

@@ -28,7 +28,9 @@ enum oriel_assert {
     ORIEL_MODE_NOSTORE = 1 << 1,   /**< No local store to the window since it was synchronised. */
     ORIEL_MODE_NOPUT = 1 << 2,     /**< Nobody updates this rank's memory in the coming epoch. */
     ORIEL_MODE_NOPRECEDE = 1 << 3, /**< The fence completes no operation. All ranks or none. */
-    ORIEL_MODE_NOSUCCEED = 1 << 4  /**< No operation follows the fence. All ranks or none. */
+    ORIEL_MODE_NOSUCCEED = 1 << 4, /**< No operation follows the fence. All ranks or none. */
+    /** NOPRECEDE from a host that does not trust it. Only the race checker takes note. */
+    ORIEL_MODE_MAYBE_NOPRECEDE = 1 << 5
 };
 
 /** The type of a lock, which decides who else may hold it at the same time. */
@@ -43,7 +45,7 @@ typedef enum oriel_lock_type {
  * The new epoch begins with its first operation, so a lock or start may follow instead. An exposure
  * epoch from oriel_post() stays open.
  *
- * @param asserts  NOSTORE, NOPUT, NOPRECEDE, NOSUCCEED.
+ * @param asserts  NOSTORE, NOPUT, NOPRECEDE, NOSUCCEED, MAYBE_NOPRECEDE.
  */
 oriel_status_t oriel_fence(oriel_window_t *window, unsigned asserts);
 

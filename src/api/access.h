@@ -33,7 +33,7 @@ oriel_status_t oriel_access_start(oriel_window_t *window, int rank, ptrdiff_t di
 /* Whether a call with that right on `rank` is legal so far, and so may try a short cut. */
 static ORIEL_INLINE bool oriel_window_allows(oriel_window_t *window, int rank, unsigned right)
 {
-    return ORIEL_LIKELY(window != NULL && oriel_window_has_rank(window, rank) &&
+    return ORIEL_LIKELY(window != NULL && oriel_window_has_unchecked_rank(window, rank) &&
                         oriel_epoch_allows(window, rank, right));
 }
 

@@ -26,4 +26,26 @@ static inline oriel_status_t oriel_window_check(const oriel_window_t *window, in
                                                : oriel_fail_rank(rank, oriel_window_size(window));
 }
 
+/* The same for a call that the race checker may have to make, for which it gives that status. */
+static ORIEL_INLINE oriel_status_t oriel_window_admit(const oriel_window_t *window, int rank)
+{
+    if (ORIEL_LIKELY(window != NULL && oriel_window_has_unchecked_rank(window, rank))) {
+        return ORIEL_OK;
+    }
+    oriel_status_t status = oriel_window_check(window, rank);
+    return status != ORIEL_OK ? status : ORIEL_FOR_CHECKER;
+}
+
+static ORIEL_INLINE bool oriel_is_admitted(oriel_status_t status)
+{
+    return ORIEL_LIKELY(status == ORIEL_OK) || status == ORIEL_FOR_CHECKER;
+}
+
+/* Makes the call oriel_LAYER_CALL() or the race checker's, as `status` says, or yields a failure.
+ */
+#define ORIEL_MAKE(status, layer, call, ...)                                                       \
+    (ORIEL_LIKELY((status) == ORIEL_OK) ? oriel_##layer##_##call(__VA_ARGS__)                      \
+     : (status) == ORIEL_FOR_CHECKER    ? oriel_checked_##call(__VA_ARGS__)                        \
+                                        : (status))
+
 #endif

@@ -1,6 +1,8 @@
 #include "api/context.h"
 
+#include "base/sanitizer.h"
 #include "base/yield.h"
+#include "check/serve.h"
 #include "epoch/departure.h"
 #include "epoch/stall.h"
 #include "group/bootstrap.h"
@@ -13,6 +15,7 @@
 #include "net/wait.h"
 #include "window/lifecycle.h"
 #include "window/page_sharing.h"
+#include "window/paths.h"
 
 #include <stdlib.h>
 
@@ -47,6 +50,9 @@ static oriel_context_params_t complete_params(const oriel_context_params_t *give
     if ((params.field_mask & ORIEL_CONTEXT_FIELD_CALLER) != 0) {
         params.caller = given->caller;
     }
+    if ((params.field_mask & ORIEL_CONTEXT_FIELD_PASSES_CLOCKS) != 0) {
+        params.passes_clocks = given->passes_clocks;
+    }
     params.job_rank =
         (params.field_mask & ORIEL_CONTEXT_FIELD_JOB_RANK) != 0 ? given->job_rank : -1;
     return params;
@@ -74,9 +80,24 @@ static oriel_status_t open_net(oriel_context_t *context, const oriel_context_par
                                        .slot_size = sizeof(oriel_operation_t),
                                        .receive_batch = oriel_inbox_receive,
                                        .receive_reply = oriel_link_receive,
+                                       .receive_check = oriel_letter_receive,
+                                       .checker = context->checker,
                                        .review_links = oriel_links_review,
                                        .report_stall = report_stall};
     return oriel_net_open(&context->net, &config);
+}
+
+/* Targets answer the checker's letters while they compute, which takes the progress thread. */
+static oriel_status_t start_checker(oriel_context_t *context, const oriel_context_params_t *params)
+{
+    context->only_polls = context->hosted && !context->settings.check;
+    if (!context->settings.check) {
+        return ORIEL_OK;
+    }
+    context->settings.progress = ORIEL_PROGRESS_THREAD;
+    const oriel_checker_config_t config = {params->job_rank, params->job_size, context->hosted,
+                                           params->passes_clocks != 0};
+    return oriel_checker_create(&context->net, &config, &context->checker);
 }
 
 static oriel_status_t start_layers(oriel_context_t *context, const oriel_context_params_t *params)
@@ -101,7 +122,10 @@ static oriel_status_t start_layers(oriel_context_t *context, const oriel_context
         goto err_close_recorder;
     }
     oriel_transports_warn(oriel_heap_transports(&context->heap), &context->log);
-    status = open_net(context, params);
+    status = start_checker(context, params);
+    if (status == ORIEL_OK) {
+        status = open_net(context, params);
+    }
     if (status != ORIEL_OK) {
         goto err_close_heap;
     }
@@ -109,10 +133,13 @@ static oriel_status_t start_layers(oriel_context_t *context, const oriel_context
     oriel_allocator_init(&context->allocator, &context->registry, &context->settings);
     oriel_group_set_init(&context->groups, context);
     oriel_funnel_init(&context->funnel, &context->net, oriel_recorder_prints(context->recorder));
-    oriel_window_set_init(&context->windows, &context->net, &context->registry);
+    oriel_window_set_init(&context->windows, &context->net, &context->registry,
+                          context->checker != NULL ? oriel_checker_paths(context->checker)
+                                                   : oriel_paths);
     return ORIEL_OK;
 
 err_close_heap:
+    oriel_checker_destroy(context->checker);
     oriel_heap_close(&context->heap);
 err_close_recorder:
     oriel_recorder_close(context->recorder);
@@ -125,7 +152,7 @@ static oriel_status_t create(const oriel_context_params_t *params, oriel_context
         params->field_mask, ORIEL_CONTEXT_FIELD_SETTINGS | ORIEL_CONTEXT_FIELD_HOSTED |
                                 ORIEL_CONTEXT_FIELD_PROGRESS | ORIEL_CONTEXT_FIELD_LOG |
                                 ORIEL_CONTEXT_FIELD_JOB_SIZE | ORIEL_CONTEXT_FIELD_CALLER |
-                                ORIEL_CONTEXT_FIELD_JOB_RANK);
+                                ORIEL_CONTEXT_FIELD_JOB_RANK | ORIEL_CONTEXT_FIELD_PASSES_CLOCKS);
     if (status != ORIEL_OK) {
         return status;
     }
@@ -164,6 +191,7 @@ static void destroy(oriel_context_t *context)
     context->recorder = NULL;
     oriel_window_t *window;
     while ((window = oriel_windows_next(&context->windows, NULL)) != NULL) {
+        oriel_checker_drop_window(window);
         oriel_window_destroy(window);
     }
     oriel_funnel_clear(&context->funnel);
@@ -172,6 +200,7 @@ static void destroy(oriel_context_t *context)
     oriel_registry_clear(&context->registry);
     oriel_pages_close(&context->windows);
     oriel_net_close(&context->net);
+    oriel_checker_destroy(context->checker);
     oriel_registry_destroy(&context->registry);
     oriel_rosters_disown(&context->heap);
     oriel_heap_close(&context->heap);
@@ -258,6 +287,9 @@ oriel_status_t oriel_context_close(oriel_context_t *context)
     oriel_saved_error_t report;
     oriel_error_save(&report);
 
+    if (context->checker != NULL) {
+        oriel_checker_finish(context->checker);
+    }
     oriel_leftovers_settle(&context->windows, context->hosted);
     if (context->hosted) {
         oriel_recorder_print_job(context->recorder, &context->funnel);
@@ -274,18 +306,34 @@ oriel_status_t oriel_context_close(oriel_context_t *context)
     return oriel_blame(__func__, status);
 }
 
-unsigned oriel_progress(oriel_context_t *context)
+static ORIEL_INLINE unsigned poll_once(oriel_context_t *context)
 {
-    if (context == NULL) {
-        return 0;
-    }
     unsigned events = oriel_lanes_progress(oriel_net_lane(&context->net));
     if (events > 0) {
         oriel_liveness_catch_up(&context->net); /* a waiting rank may have asked this to watch */
     }
     oriel_host_note_poll(&context->net);
-    /* A host calls this from its own waits, and decides itself when those yield. */
-    if (events == 0 && !context->hosted) {
+    return events;
+}
+
+/* A host calls this from its own waits, and decides itself when those yield. */
+unsigned oriel_progress(oriel_context_t *context)
+{
+    if (context == NULL) {
+        return 0;
+    }
+    if (context->only_polls) {
+        return poll_once(context);
+    }
+    bool is_checked = context->checker != NULL;
+    if (is_checked) {
+        oriel_sanitizer_pause();
+    }
+    unsigned events = poll_once(context);
+    if (is_checked) {
+        oriel_sanitizer_resume();
+    }
+    if (events == 0 && !(is_checked && context->hosted)) {
         oriel_yield_if_due(0);
     }
     return events;
@@ -296,7 +344,13 @@ oriel_status_t oriel_progress_until(oriel_context_t *context, int (*done)(void *
     if (context == NULL || done == NULL) {
         return oriel_blame(__func__, oriel_fail_null(context == NULL ? "context" : "done"));
     }
-    oriel_wait_for_host(&context->net, done, arg);
+    if (ORIEL_LIKELY(context->only_polls) || context->checker == NULL) {
+        oriel_wait_for_host(&context->net, done, arg);
+    } else {
+        oriel_sanitizer_pause();
+        oriel_wait_for_host(&context->net, done, arg);
+        oriel_sanitizer_resume();
+    }
     return ORIEL_OK;
 }
 

@@ -2,6 +2,7 @@
 #ifndef ORIEL_API_CONTEXT_H
 #define ORIEL_API_CONTEXT_H
 
+#include "check/checker.h"
 #include "memory/allocator.h"
 #include "profile/recorder.h"
 #include "runtime/deaths.h"
@@ -16,11 +17,13 @@ struct oriel_context {
     oriel_group_set_t groups;
     oriel_window_set_t windows;
     oriel_funnel_t funnel;
+    oriel_checker_t *checker;   /* NULL unless the setting check is on */
     oriel_recorder_t *recorder; /* NULL unless the profile is on */
 
     atomic_bool announced;
     bool hosted;
-    int job_rank; /* negative if the host has not said */
+    bool only_polls; /* it is hosted, and not checked */
+    int job_rank;    /* negative if the host has not said */
     oriel_job_t job;
     oriel_failure_handler_t failure_handler;
     oriel_group_t *world;

@@ -2,6 +2,7 @@
 #include "epoch/notify.h"
 
 #include "api/access.h"
+#include "check/sync.h"
 
 static oriel_status_t check_counter(uint64_t counter)
 {
@@ -65,39 +66,40 @@ oriel_status_t oriel_get_notify(oriel_window_t *window, void *result, size_t siz
 
 oriel_status_t oriel_counter_test(oriel_window_t *window, unsigned counter, uint64_t *value_p)
 {
-    oriel_status_t status = oriel_window_check(window, 0);
-    if (status == ORIEL_OK) {
+    oriel_status_t status = oriel_window_admit(window, 0);
+    if (oriel_is_admitted(status) && (value_p == NULL || counter >= ORIEL_COUNTER_COUNT)) {
         status = value_p != NULL ? check_counter(counter) : oriel_fail_null("value_p");
     }
-    if (status == ORIEL_OK) {
-        status = oriel_notify_test_counter(window, counter, value_p);
-    }
-    return oriel_window_blame(window, __func__, status);
+    return oriel_window_blame(window, __func__,
+                              ORIEL_MAKE(status, notify, test_counter, window, counter, value_p));
 }
 
 oriel_status_t oriel_counter_wait(oriel_window_t *window, unsigned counter, uint64_t value)
 {
     oriel_call_begin(__func__);
-    oriel_status_t status = window != NULL ? check_counter(counter) : oriel_fail_null("window");
-    if (status == ORIEL_OK) {
-        status = oriel_notify_await_counter(window, counter, value);
+    oriel_status_t status = oriel_window_admit(window, 0);
+    if (oriel_is_admitted(status) && counter >= ORIEL_COUNTER_COUNT) {
+        status = check_counter(counter);
     }
-    return oriel_window_blame(window, __func__, status);
+    return oriel_window_blame(window, __func__,
+                              ORIEL_MAKE(status, notify, await_counter, window, counter, value));
 }
 
 oriel_status_t oriel_notice_test(oriel_window_t *window, oriel_notice_t *notice_p, int *found_p)
 {
+    oriel_status_t status = window == NULL || notice_p == NULL || found_p == NULL
+                                ? oriel_fail_null("window, notice_p or found_p")
+                                : oriel_window_admit(window, 0);
     return oriel_window_blame(window, __func__,
-                              window == NULL || notice_p == NULL || found_p == NULL
-                                  ? oriel_fail_null("window, notice_p or found_p")
-                                  : oriel_notify_test_queue(window, notice_p, found_p));
+                              ORIEL_MAKE(status, notify, test_queue, window, notice_p, found_p));
 }
 
 oriel_status_t oriel_notice_wait(oriel_window_t *window, oriel_notice_t *notice_p)
 {
     oriel_call_begin(__func__);
+    oriel_status_t status = window == NULL || notice_p == NULL
+                                ? oriel_fail_null("window or notice_p")
+                                : oriel_window_admit(window, 0);
     return oriel_window_blame(window, __func__,
-                              window == NULL || notice_p == NULL
-                                  ? oriel_fail_null("window or notice_p")
-                                  : oriel_notify_await_queue(window, notice_p));
+                              ORIEL_MAKE(status, notify, await_queue, window, notice_p));
 }

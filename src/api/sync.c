@@ -1,4 +1,5 @@
 /* The public calls that synchronise. */
+#include "check/sync.h"
 #include "api/access.h"
 #include "epoch/active.h"
 #include "epoch/departure.h"
@@ -13,29 +14,30 @@ static ORIEL_INLINE oriel_status_t begin(const char *call, const oriel_window_t 
                                          unsigned asserts, unsigned allowed)
 {
     oriel_call_begin(call);
-    oriel_status_t status = oriel_window_check(window, rank);
-    if (status == ORIEL_OK && (asserts & ~allowed) != 0) {
+    oriel_status_t status = oriel_window_admit(window, rank);
+    if (oriel_is_admitted(status) && (asserts & ~allowed) != 0) {
         return oriel_fail(ORIEL_ERR_ARGUMENT, "the call does not take the asserts 0x%x",
                           asserts & ~allowed);
     }
     return status;
 }
 
-/* For the calls that take nothing but the window. */
-static ORIEL_INLINE oriel_status_t run(const char *call, oriel_window_t *window,
-                                       oriel_status_t (*action)(oriel_window_t *window))
+/* Passes `status` on unless the list is bad. */
+static ORIEL_INLINE oriel_status_t check_ranks(oriel_status_t status, const oriel_window_t *window,
+                                               const int *ranks, size_t count)
 {
-    oriel_status_t status = begin(call, window, 0, 0, 0);
-    return oriel_window_blame(window, call, status == ORIEL_OK ? action(window) : status);
+    oriel_status_t listed = oriel_is_admitted(status)
+                                ? oriel_ranks_check(ranks, count, oriel_window_size(window))
+                                : status;
+    return listed == ORIEL_OK ? status : listed;
 }
 
 oriel_status_t oriel_fence(oriel_window_t *window, unsigned asserts)
 {
-    oriel_status_t status =
-        begin(__func__, window, 0, asserts,
-              ORIEL_MODE_NOSTORE | ORIEL_MODE_NOPUT | ORIEL_MODE_NOPRECEDE | ORIEL_MODE_NOSUCCEED);
-    return oriel_window_blame(window, __func__,
-                              status == ORIEL_OK ? oriel_epoch_fence(window, asserts) : status);
+    oriel_status_t status = begin(__func__, window, 0, asserts,
+                                  ORIEL_MODE_NOSTORE | ORIEL_MODE_NOPUT | ORIEL_MODE_NOPRECEDE |
+                                      ORIEL_MODE_NOSUCCEED | ORIEL_MODE_MAYBE_NOPRECEDE);
+    return oriel_window_blame(window, __func__, ORIEL_MAKE(status, epoch, fence, window, asserts));
 }
 
 oriel_status_t oriel_post(oriel_window_t *window, const int *origins, size_t count,
@@ -43,44 +45,37 @@ oriel_status_t oriel_post(oriel_window_t *window, const int *origins, size_t cou
 {
     oriel_status_t status = begin(__func__, window, 0, asserts,
                                   ORIEL_MODE_NOCHECK | ORIEL_MODE_NOSTORE | ORIEL_MODE_NOPUT);
-    if (status == ORIEL_OK) {
-        status = oriel_ranks_check(origins, count, oriel_window_size(window));
-    }
-    if (status == ORIEL_OK) {
-        status = oriel_epoch_post(window, origins, (int)count, asserts);
-    }
-    return oriel_window_blame(window, __func__, status);
+    status = check_ranks(status, window, origins, count);
+    return oriel_window_blame(
+        window, __func__, ORIEL_MAKE(status, epoch, post, window, origins, (int)count, asserts));
 }
 
 oriel_status_t oriel_start(oriel_window_t *window, const int *targets, size_t count,
                            unsigned asserts)
 {
     oriel_status_t status = begin(__func__, window, 0, asserts, ORIEL_MODE_NOCHECK);
-    if (status == ORIEL_OK) {
-        status = oriel_ranks_check(targets, count, oriel_window_size(window));
-    }
-    if (status == ORIEL_OK) {
-        status = oriel_epoch_start(window, targets, (int)count, asserts);
-    }
-    return oriel_window_blame(window, __func__, status);
+    status = check_ranks(status, window, targets, count);
+    return oriel_window_blame(
+        window, __func__, ORIEL_MAKE(status, epoch, start, window, targets, (int)count, asserts));
 }
 
 oriel_status_t oriel_complete(oriel_window_t *window)
 {
-    return run(__func__, window, oriel_epoch_complete);
+    oriel_status_t status = begin(__func__, window, 0, 0, 0);
+    return oriel_window_blame(window, __func__, ORIEL_MAKE(status, epoch, complete, window));
 }
 
 oriel_status_t oriel_wait(oriel_window_t *window)
 {
-    return run(__func__, window, oriel_epoch_wait);
+    oriel_status_t status = begin(__func__, window, 0, 0, 0);
+    return oriel_window_blame(window, __func__, ORIEL_MAKE(status, epoch, wait, window));
 }
 
 oriel_status_t oriel_test(oriel_window_t *window, int *done_p)
 {
     oriel_status_t status =
-        done_p != NULL ? oriel_window_check(window, 0) : oriel_fail_null("done_p");
-    return oriel_window_blame(window, __func__,
-                              status == ORIEL_OK ? oriel_epoch_test(window, done_p) : status);
+        done_p != NULL ? oriel_window_admit(window, 0) : oriel_fail_null("done_p");
+    return oriel_window_blame(window, __func__, ORIEL_MAKE(status, epoch, test, window, done_p));
 }
 
 static ORIEL_INLINE bool is_lock_type(oriel_lock_type_t type)
@@ -103,13 +98,12 @@ static ORIEL_NOINLINE oriel_status_t lock_slowly(oriel_window_t *window, oriel_l
                                                  int rank, unsigned asserts)
 {
     oriel_status_t status = begin("oriel_lock", window, rank, asserts, ORIEL_MODE_NOCHECK);
-    if (status == ORIEL_OK && !is_lock_type(type)) {
+    if (oriel_is_admitted(status) && !is_lock_type(type)) {
         status = oriel_fail(ORIEL_ERR_ARGUMENT, "%d is not a type of lock", (int)type);
     }
-    if (status == ORIEL_OK) {
-        status = oriel_epoch_lock(window, rank, mode_of(type), asserts);
-    }
-    return oriel_window_blame(window, "oriel_lock", status);
+    return oriel_window_blame(
+        window, "oriel_lock",
+        ORIEL_MAKE(status, epoch, lock, window, rank, mode_of(type), asserts));
 }
 
 oriel_status_t oriel_lock(oriel_window_t *window, oriel_lock_type_t type, int target,
@@ -125,7 +119,7 @@ static ORIEL_NOINLINE oriel_status_t unlock_slowly(oriel_window_t *window, int r
 {
     oriel_status_t status = begin("oriel_unlock", window, rank, 0, 0);
     return oriel_window_blame(window, "oriel_unlock",
-                              status == ORIEL_OK ? oriel_epoch_unlock(window, rank) : status);
+                              ORIEL_MAKE(status, epoch, unlock, window, rank));
 }
 
 oriel_status_t oriel_unlock(oriel_window_t *window, int target)
@@ -140,25 +134,26 @@ oriel_status_t oriel_lock_all(oriel_window_t *window, unsigned asserts)
 {
     oriel_status_t status = begin(__func__, window, 0, asserts, ORIEL_MODE_NOCHECK);
     return oriel_window_blame(window, __func__,
-                              status == ORIEL_OK ? oriel_epoch_lock_all(window, asserts) : status);
+                              ORIEL_MAKE(status, epoch, lock_all, window, asserts));
 }
 
 oriel_status_t oriel_unlock_all(oriel_window_t *window)
 {
-    return run(__func__, window, oriel_epoch_unlock_all);
+    oriel_status_t status = begin(__func__, window, 0, 0, 0);
+    return oriel_window_blame(window, __func__, ORIEL_MAKE(status, epoch, unlock_all, window));
 }
 
 oriel_status_t oriel_end_epochs(oriel_window_t *window)
 {
-    return run(__func__, window, oriel_epoch_end_all);
+    oriel_status_t status = begin(__func__, window, 0, 0, 0);
+    return oriel_window_blame(window, __func__, ORIEL_MAKE(status, epoch, end_all, window));
 }
 
 static ORIEL_NOINLINE oriel_status_t flush_slowly(oriel_window_t *window, int rank,
                                                   oriel_flush_level_t level, const char *call)
 {
     oriel_status_t status = begin(call, window, rank, 0, 0);
-    return oriel_window_blame(window, call,
-                              status == ORIEL_OK ? oriel_epoch_flush(window, rank, level) : status);
+    return oriel_window_blame(window, call, ORIEL_MAKE(status, epoch, flush, window, rank, level));
 }
 
 /* The short cut for a flush with nothing outstanding. It makes put and flush 7 ns instead of 15. */
@@ -184,8 +179,7 @@ oriel_status_t oriel_flush_local(oriel_window_t *window, int target)
 static oriel_status_t flush_all(oriel_window_t *window, oriel_flush_level_t level, const char *call)
 {
     oriel_status_t status = begin(call, window, 0, 0, 0);
-    return oriel_window_blame(window, call,
-                              status == ORIEL_OK ? oriel_epoch_flush_all(window, level) : status);
+    return oriel_window_blame(window, call, ORIEL_MAKE(status, epoch, flush_all, window, level));
 }
 
 oriel_status_t oriel_flush_all(oriel_window_t *window)
@@ -202,10 +196,18 @@ oriel_status_t oriel_rflush(oriel_window_t *window, int target, oriel_request_t 
 {
     oriel_status_t status =
         request_p != NULL ? begin(__func__, window, target, 0, 0) : oriel_fail_null("request_p");
-    if (status == ORIEL_OK) {
-        status = oriel_epoch_request_flush(window, target, request_p);
+    return oriel_window_blame(window, __func__,
+                              ORIEL_MAKE(status, epoch, request_flush, window, target, request_p));
+}
+
+/* A window that has been revoked has a wrapper, as one that is checked does. */
+static ORIEL_NOINLINE oriel_status_t sync_wrapped(oriel_window_t *window)
+{
+    if (oriel_window_watch(window) != NULL) {
+        oriel_call_begin("oriel_sync");
+        oriel_checked_sync(window);
     }
-    return oriel_window_blame(window, __func__, status);
+    return oriel_window_blame(window, "oriel_sync", oriel_port_check(oriel_window_port(window)));
 }
 
 oriel_status_t oriel_sync(oriel_window_t *window)
@@ -214,5 +216,7 @@ oriel_status_t oriel_sync(oriel_window_t *window)
         return oriel_blame(__func__, oriel_fail_null("window"));
     }
     oriel_epoch_end_flush(window, ORIEL_FLUSH_REMOTE);
-    return oriel_window_blame(window, __func__, oriel_port_check(oriel_window_port(window)));
+    return ORIEL_UNLIKELY(oriel_targets_are_wrapped(oriel_window_targets(window)))
+               ? sync_wrapped(window)
+               : ORIEL_OK;
 }

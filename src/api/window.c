@@ -54,6 +54,9 @@ static oriel_status_t make(const char *call, oriel_group_t *group, oriel_window_
         memcpy(base_p, &base, sizeof(base));
     }
     oriel_recorder_follow(oriel_group_context(group)->recorder, window);
+    if (oriel_group_context(group)->checker != NULL) {
+        oriel_checker_add_window(oriel_group_context(group)->checker, window);
+    }
     oriel_announce(oriel_group_context(group), window);
     *window_p = window;
     return ORIEL_OK;
@@ -94,9 +97,11 @@ oriel_status_t oriel_window_free(oriel_window_t *window)
 {
     oriel_call_begin(__func__);
     bool alone;
-    oriel_status_t status = oriel_window_check(window, 0);
+    oriel_status_t status = oriel_window_admit(window, 0);
     if (status == ORIEL_OK) {
         status = oriel_epoch_leave(window, &alone);
+    } else if (status == ORIEL_FOR_CHECKER) {
+        status = oriel_checked_leave(window, &alone);
     }
     if (status != ORIEL_OK) {
         return oriel_window_blame(window, __func__, status);

@@ -9,6 +9,12 @@
 
 enum { ORIEL_ERROR_MAX = 768 };
 
+/*
+ * Says that a call is the race checker's to make. It takes the way of a failure, so that calls need
+ * no test of their own for it, and never reaches the user.
+ */
+#define ORIEL_FOR_CHECKER ((oriel_status_t)31)
+
 /* Replaces the error message. The arguments may include the old one. */
 ORIEL_COLD ORIEL_PRINTF(1, 2) void oriel_error_set(const char *format, ...);
 

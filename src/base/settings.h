@@ -12,6 +12,7 @@
 enum { ORIEL_FORCE_NOTHING, ORIEL_FORCE_CROSS_MEMORY, ORIEL_FORCE_RDMA, ORIEL_FORCE_MESSAGE };
 enum { ORIEL_EXCHANGE_AUTO, ORIEL_EXCHANGE_PMIX, ORIEL_EXCHANGE_UCX };
 enum { ORIEL_PROGRESS_THREAD, ORIEL_PROGRESS_OFF };
+enum { ORIEL_SAME_OP_NO_OP, ORIEL_SAME_OP };
 enum { ORIEL_STAGING_SHARED, ORIEL_STAGING_ENDPOINT };
 
 enum { ORIEL_LANES_MAX = 32, ORIEL_SMALL_GROUP_MAX = 128 };
@@ -42,6 +43,7 @@ typedef struct oriel_settings {
     size_t stall_time;   /* in nanoseconds */
     size_t peer_timeout; /* likewise */
     oriel_output_t profile;
+    bool check;
     bool verbose;
 
     bool no_locks;

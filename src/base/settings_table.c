@@ -87,6 +87,10 @@ const oriel_setting_row_t oriel_setting_rows[] = {
       "when the context closes, at a stall, and on SIGTERM."},
      {.kind = ORIEL_VALUE_OUTPUT},
      FIELD(profile)},
+    {{"check", "ORIEL_CHECK", NULL, YES_OR_NO, "false",
+      "Turns the race checker on, and with it the progress thread. The same on all ranks."},
+     {.kind = ORIEL_VALUE_BOOL},
+     FIELD(check)},
     {{"verbose", "ORIEL_VERBOSE", NULL, YES_OR_NO, "false",
       "Whether rank 0 says, at its first window, that Oriel serves it and by which paths. Under "
       "MPI, the cause of every error is then printed too, whatever the error handler."},

@@ -13,6 +13,12 @@ oriel_status_t oriel_epoch_end_all(oriel_window_t *window);
  */
 oriel_status_t oriel_epoch_leave(oriel_window_t *window, bool *alone_p);
 
+/* After that: whether all ranks have met in its barrier. */
+static inline bool oriel_epoch_has_left_together(oriel_window_t *window)
+{
+    return !oriel_epoch_of(window)->broken_off && !oriel_port_is_revoked(oriel_window_port(window));
+}
+
 /* Describes the windows that are still open as ORIEL_ERR_LEFT_OPEN, if there are any. */
 oriel_status_t oriel_leftovers_report(oriel_window_set_t *set);
 

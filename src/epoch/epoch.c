@@ -56,12 +56,24 @@ static ORIEL_COLD oriel_status_t refuse(oriel_window_t *window, const rule_t *ru
     return oriel_fail(ORIEL_ERR_SYNC, "the call needs %s, but this rank is %s", rule->needs, state);
 }
 
+static ORIEL_INLINE bool allows(const rule_t *rule, const oriel_epoch_t *epoch,
+                                oriel_epoch_state_t state)
+{
+    return (rule->from & 1U << state) != 0 && !(rule->not_while_exposed && epoch->exposed);
+}
+
+bool oriel_epoch_may(oriel_window_t *window, oriel_transition_t transition)
+{
+    const oriel_epoch_t *epoch = oriel_epoch_of(window);
+    return allows(&rules[transition], epoch, oriel_peek(&epoch->state));
+}
+
 static oriel_status_t advance(oriel_window_t *window, oriel_transition_t transition, int rank)
 {
     oriel_epoch_t *epoch = oriel_epoch_of(window);
     oriel_epoch_state_t state = oriel_peek(&epoch->state);
     const rule_t *rule = &rules[transition];
-    if ((rule->from & 1U << state) == 0 || (rule->not_while_exposed && epoch->exposed)) {
+    if (!allows(rule, epoch, state)) {
         return refuse(window, rule, rank);
     }
     if ((transition == ORIEL_DO_LOCK || transition == ORIEL_DO_LOCK_ALL) &&
@@ -120,7 +132,7 @@ void oriel_epoch_drop_lock(oriel_window_t *window, int rank)
 
 oriel_status_t oriel_epoch_check_exposed(oriel_window_t *window)
 {
-    return atomic_load_explicit(&oriel_epoch_of(window)->exposed, memory_order_acquire)
+    return oriel_epoch_is_exposed(window)
                ? ORIEL_OK
                : oriel_fail(ORIEL_ERR_SYNC, "no epoch was opened by oriel_post");
 }

@@ -96,6 +96,14 @@ typedef enum oriel_transition {
  */
 oriel_status_t oriel_epoch_advance(oriel_window_t *window, oriel_transition_t transition, int rank);
 
+/* Whether the state of the epochs allows the transition, whatever its target. */
+bool oriel_epoch_may(oriel_window_t *window, oriel_transition_t transition);
+
+static inline bool oriel_epoch_is_exposed(oriel_window_t *window)
+{
+    return atomic_load_explicit(&oriel_epoch_of(window)->exposed, memory_order_acquire);
+}
+
 static inline bool oriel_epoch_has_claimed(const oriel_epoch_t *epoch, int rank)
 {
     return atomic_load_explicit(&epoch->members[rank].claimed, memory_order_acquire);

@@ -20,7 +20,8 @@ static const char *const common_ucx_variables[] = {"UCX_TCP_TX_SEG_SIZE", "UCX_T
 typedef struct greeting {
     oriel_vote_t vote;
     uint64_t wire_version;
-    uint32_t exchange;
+    uint16_t exchange;
+    uint16_t check;
     uint32_t small_group;
     uint64_t fragment_size;
     uint32_t address_size;
@@ -49,7 +50,8 @@ static greeting_t greeting_of(const oriel_net_t *net, int rank)
         return (greeting_t){0};
     }
     greeting_t greeting = {.wire_version = ORIEL_WIRE_VERSION,
-                           .exchange = (uint32_t)oriel_net_settings(net)->exchange,
+                           .exchange = (uint16_t)oriel_net_settings(net)->exchange,
+                           .check = oriel_net_settings(net)->check,
                            .small_group = (uint32_t)oriel_net_settings(net)->small_group,
                            .fragment_size = oriel_net_settings(net)->fragment_size,
                            .address_size = (uint32_t)oriel_peer_address_size(net),
@@ -85,6 +87,9 @@ static oriel_status_t check_alike(const greeting_t *first, const greeting_t *oth
     }
     if (other->exchange != first->exchange) {
         return refuse_differing("exchange (ORIEL_EXCHANGE)", rank);
+    }
+    if (other->check != first->check) {
+        return refuse_differing("check (ORIEL_CHECK)", rank);
     }
     if (other->small_group != first->small_group) {
         return refuse_differing("small_group (ORIEL_SMALL_GROUP)", rank);

@@ -96,6 +96,16 @@ static inline const oriel_port_t *oriel_group_port(const oriel_group_t *group)
     return &group->port;
 }
 
+static inline oriel_port_t *oriel_group_wait_port(oriel_group_t *group)
+{
+    return &group->port;
+}
+
+static inline uint64_t oriel_group_id(const oriel_group_t *group)
+{
+    return group->id;
+}
+
 /* Whether it keeps what its members publish once for each node. */
 static inline bool oriel_group_is_large(const oriel_group_t *group)
 {

@@ -6,14 +6,22 @@
 #include "mpi/error.h"
 #include "mpi/window.h"
 
-/* MPI_MODE_NOPRECEDE is left out, since programs give it falsely or on some ranks only. Where it is
- * true, a fence finds nothing to complete. */
 static inline unsigned osc_asserts_of(int modes)
 {
     return (modes & MPI_MODE_NOCHECK ? ORIEL_MODE_NOCHECK : 0U) |
            (modes & MPI_MODE_NOSTORE ? ORIEL_MODE_NOSTORE : 0U) |
-           (modes & MPI_MODE_NOPUT ? ORIEL_MODE_NOPUT : 0U) |
-           (modes & MPI_MODE_NOSUCCEED ? ORIEL_MODE_NOSUCCEED : 0U);
+           (modes & MPI_MODE_NOPUT ? ORIEL_MODE_NOPUT : 0U);
+}
+
+/* MPI_MODE_NOPRECEDE is not relied on, since programs give it falsely or on some ranks only. Where
+ * it is true, a fence finds nothing to complete. */
+static inline int osc_fence(oriel_window_t *window, int modes)
+{
+    unsigned asserts = (modes & MPI_MODE_NOSTORE ? ORIEL_MODE_NOSTORE : 0U) |
+                       (modes & MPI_MODE_NOPUT ? ORIEL_MODE_NOPUT : 0U) |
+                       (modes & MPI_MODE_NOPRECEDE ? ORIEL_MODE_MAYBE_NOPRECEDE : 0U) |
+                       (modes & MPI_MODE_NOSUCCEED ? ORIEL_MODE_NOSUCCEED : 0U);
+    return osc_result(oriel_fence(window, asserts));
 }
 
 static inline int osc_post(osc_window_t *window, MPI_Group members, MPI_Group group, int modes)

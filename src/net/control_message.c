@@ -196,7 +196,7 @@ static oriel_taken_t hand_over(message_t *message, const oriel_body_t *body)
     return fits ? ORIEL_TAKEN : ORIEL_WRONG_SIZE;
 }
 
-oriel_taken_t oriel_control_message_take(oriel_peer_t *sender, uint64_t topic, oriel_body_t body)
+static message_t *next_on(oriel_peer_t *sender, uint64_t topic)
 {
     ORIEL_LIST_FOR_EACH (node, &sender->data) {
         message_t *message = message_at(node);
@@ -205,10 +205,27 @@ oriel_taken_t oriel_control_message_take(oriel_peer_t *sender, uint64_t topic, o
         }
         sender->data_ordered += message->header.sequence == sender->data_ordered;
         if (message->header.topic == topic) {
-            return hand_over(message, &body);
+            return message;
         }
     }
-    return ORIEL_NOT_YET;
+    return NULL;
+}
+
+oriel_taken_t oriel_control_message_take(oriel_peer_t *sender, uint64_t topic, oriel_body_t body)
+{
+    message_t *message = next_on(sender, topic);
+    return message != NULL ? hand_over(message, &body) : ORIEL_NOT_YET;
+}
+
+void *oriel_control_message_take_any(oriel_peer_t *sender, uint64_t topic, size_t *size_p)
+{
+    message_t *message = next_on(sender, topic);
+    if (message == NULL) {
+        return NULL;
+    }
+    oriel_list_remove(&message->task.node);
+    *size_p = message->size;
+    return memmove(message, message->body, *size_p);
 }
 
 void oriel_control_messages_drop(oriel_peer_t *sender)

@@ -54,6 +54,9 @@ typedef enum oriel_taken { ORIEL_NOT_YET, ORIEL_TAKEN, ORIEL_WRONG_SIZE } oriel_
 /* Copies the sender's next data on `topic` into `body`. Data is taken in the order sent. */
 oriel_taken_t oriel_control_message_take(oriel_peer_t *sender, uint64_t topic, oriel_body_t body);
 
+/* The same for data of any size, which the caller frees. Returns NULL if there is none yet. */
+void *oriel_control_message_take_any(oriel_peer_t *sender, uint64_t topic, size_t *size_p);
+
 /* Frees the data that was not taken. */
 void oriel_control_messages_drop(oriel_peer_t *sender);
 

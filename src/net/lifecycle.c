@@ -62,6 +62,7 @@ static oriel_status_t install_handlers(oriel_lane_t *lane)
         [ORIEL_AM_DATA] = oriel_control_message_keep,
         [ORIEL_AM_QUERY] = oriel_query_receive,
         [ORIEL_AM_MAILBOX] = oriel_mailbox_receive,
+        [ORIEL_AM_CHECK] = lane->net->config.receive_check,
         [ORIEL_AM_LANE] = receive_lane};
     oriel_status_t status = ORIEL_OK;
     for (unsigned id = 0; status == ORIEL_OK && id < ORIEL_AM_COUNT; id++) {

@@ -25,7 +25,7 @@ typedef struct oriel_peer oriel_peer_t;
 typedef struct oriel_port oriel_port_t;
 
 /* Changes whenever a message does, or the layout of the shared memory that peers read. */
-enum { ORIEL_WIRE_VERSION = 8 };
+enum { ORIEL_WIRE_VERSION = 9 };
 
 /* The ids of UCX's active messages. */
 enum {
@@ -36,6 +36,7 @@ enum {
     ORIEL_AM_QUERY,
     ORIEL_AM_MAILBOX,
     ORIEL_AM_LANE,
+    ORIEL_AM_CHECK,
     ORIEL_AM_COUNT
 };
 
@@ -67,6 +68,8 @@ typedef struct oriel_net_config {
     size_t slot_size;
     oriel_handler_t receive_batch;
     oriel_handler_t receive_reply;
+    oriel_handler_t receive_check;
+    struct oriel_checker *checker; /* or NULL */
     /* Called with the lane's lock at each liveness check, and whenever a failure has effects. */
     void (*review_links)(oriel_lane_t *lane);
     void (*report_stall)(oriel_net_t *net, const oriel_stall_t *stall);
@@ -162,6 +165,11 @@ static inline bool oriel_net_has_rdma(const oriel_net_t *net)
 static inline bool oriel_net_has_nic_atomics(const oriel_net_t *net)
 {
     return net->has_nic_atomics;
+}
+
+static inline struct oriel_checker *oriel_net_checker(const oriel_net_t *net)
+{
+    return net->config.checker;
 }
 
 static inline const oriel_log_t *oriel_net_log(const oriel_net_t *net)

@@ -85,6 +85,11 @@ oriel_status_t oriel_peer_map(oriel_peer_t *peer, const oriel_share_t *share,
 /* Frees all peers, once their lanes have been closed. */
 void oriel_peers_destroy(oriel_net_t *net);
 
+static inline oriel_net_t *oriel_peer_net(const oriel_peer_t *peer)
+{
+    return peer->net;
+}
+
 static inline bool oriel_peer_is_self(const oriel_peer_t *peer)
 {
     return peer->id == peer->net->id;

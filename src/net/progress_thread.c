@@ -7,6 +7,7 @@
 #include "net/progress_thread.h"
 
 #include "base/clock.h"
+#include "base/sanitizer.h"
 #include "base/thread.h"
 #include "memory/domain.h"
 #include "net/liveness.h"
@@ -200,10 +201,17 @@ static void take_over(thread_t *thread)
 static void *run(void *lane)
 {
     thread_t thread = {.lane = lane};
+    const bool is_checked = oriel_net_checker(thread.lane->net) != NULL;
     oriel_thread_ask_to_run_promptly();
+    if (is_checked) {
+        oriel_sanitizer_pause();
+    }
     while (!thread.lane->thread_stopping) {
         watch(&thread);
         take_over(&thread);
+    }
+    if (is_checked) {
+        oriel_sanitizer_resume();
     }
     return NULL;
 }

@@ -81,11 +81,28 @@ oriel_request_t *oriel_request_hand_over(oriel_request_t *request, const oriel_p
     return status == ORIEL_OK ? request : NULL;
 }
 
+oriel_status_t oriel_request_promise(const oriel_port_t *port, int target, oriel_promise_t *promise,
+                                     oriel_request_t **request_p)
+{
+    oriel_lane_t *lane = oriel_net_lane(port->net);
+    oriel_lane_enter(lane);
+    oriel_status_t status = oriel_request_create(lane, port, target, 0, request_p);
+    if (status == ORIEL_OK) {
+        oriel_request_count_down(*request_p, port, ORIEL_FOR_CHECKER);
+        (*request_p)->promise = promise;
+    }
+    oriel_lane_leave(lane);
+    return status;
+}
+
 /* The thread that finished the request is seldom the one that wants the error message. */
 static oriel_status_t explain(const oriel_request_t *request)
 {
     if (request->status == ORIEL_OK) {
         return ORIEL_OK;
+    }
+    if (request->status == ORIEL_FOR_CHECKER) {
+        return request->promise->keep(request->promise);
     }
     if (request->status == ORIEL_ERR_RANGE) {
         return oriel_fail(ORIEL_ERR_RANGE, "rank %d has not attached the memory requested at 0x%zx",

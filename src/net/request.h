@@ -7,6 +7,11 @@
 
 #include <oriel/request.h>
 
+/* Work that is put off until the user asks for its outcome. */
+typedef struct oriel_promise {
+    oriel_status_t (*keep)(struct oriel_promise *promise);
+} oriel_promise_t;
+
 struct oriel_request {
     oriel_list_t node; /* in the lane's open or finished requests */
     oriel_lane_t *lane;
@@ -23,7 +28,10 @@ struct oriel_request {
     unsigned char looks; /* how often a look for stalls has found it unfinished */
     void (*callback)(void *arg, oriel_status_t status);
     void *callback_arg;
-    oriel_task_t *sequel; /* or NULL */
+    union {
+        oriel_task_t *sequel;     /* or NULL */
+        oriel_promise_t *promise; /* if the status is ORIEL_FOR_CHECKER */
+    };
 };
 
 /* These six need the lane's lock. A new request counts one operation: the call that makes it. */
@@ -55,6 +63,10 @@ static inline void oriel_request_then(oriel_request_t *request, oriel_task_t *ta
 oriel_status_t oriel_request_collect(oriel_request_t *request);
 
 /* The calls below must not have a lane's lock. */
+
+/* Makes a request that has finished, and whose conclusion keeps the promise. */
+oriel_status_t oriel_request_promise(const oriel_port_t *port, int target, oriel_promise_t *promise,
+                                     oriel_request_t **request_p);
 
 static inline bool oriel_request_is_finished(const oriel_request_t *request)
 {

@@ -98,6 +98,7 @@ typedef struct oriel_path_ops {
 typedef struct oriel_targets {
     int size;
     int rank;
+    int unchecked_size; /* 0 if the race checker has to see every call */
     oriel_target_t *of; /* by rank; sparse, and all zero for a rank that has not been touched */
     oriel_net_t *net;
     const oriel_kernels_t *kernels;
@@ -225,6 +226,11 @@ static inline const oriel_path_ops_t *oriel_stack_pop(const oriel_target_t *targ
     const oriel_path_ops_t *path = target->all->paths[__builtin_ctz(*stack)];
     *stack &= *stack - 1;
     return path;
+}
+
+static inline oriel_stack_t oriel_stack_below_top(oriel_stack_t stack)
+{
+    return stack & (stack - 1);
 }
 
 /* These three pass a call to the highest path in `stack` that has the operation. */

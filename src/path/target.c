@@ -10,6 +10,7 @@ oriel_status_t oriel_targets_create(oriel_targets_t *targets, const oriel_target
     const oriel_port_t *members = oriel_group_port(config->group);
     targets->size = oriel_port_size(members);
     targets->rank = oriel_port_rank(members);
+    targets->unchecked_size = targets->size;
     targets->net = oriel_port_net(members);
     targets->kernels = config->kernels;
     targets->paths = config->paths;

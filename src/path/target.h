@@ -76,6 +76,21 @@ static inline int oriel_targets_size(const oriel_targets_t *targets)
     return targets->size;
 }
 
+static inline int oriel_targets_unchecked_size(const oriel_targets_t *targets)
+{
+    return targets->unchecked_size;
+}
+
+static inline void oriel_targets_set_checked(oriel_targets_t *targets)
+{
+    targets->unchecked_size = 0;
+}
+
+static inline bool oriel_targets_are_wrapped(const oriel_targets_t *targets)
+{
+    return oriel_peek(&targets->wrappers) != 0;
+}
+
 static inline int oriel_targets_rank(const oriel_targets_t *targets)
 {
     return targets->rank;
@@ -118,6 +133,11 @@ static inline oriel_target_t *oriel_target_at(const oriel_targets_t *targets, in
     return &targets->of[rank];
 }
 
+static inline int oriel_target_rank(const oriel_target_t *target)
+{
+    return target->rank;
+}
+
 static inline size_t oriel_target_size(const oriel_target_t *target)
 {
     return target->size;
@@ -134,7 +154,13 @@ static inline char *oriel_target_visible(const oriel_target_t *target)
     return target->visible;
 }
 
-/* The same, for an address that the program gets. */
+/* Where its offset 0 lies for the program, or NULL. */
+static inline char *oriel_target_local_base(const oriel_target_t *target)
+{
+    return oriel_target_is_self(target) ? target->all->base : target->visible;
+}
+
+/* As oriel_target_visible(), for an address that the program gets. */
 char *oriel_target_lend(oriel_target_t *target);
 
 /* Whether nothing is outstanding on `rank`, and the window has no failure to report. */

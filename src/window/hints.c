@@ -123,6 +123,14 @@ oriel_status_t oriel_hints_get(oriel_window_t *window, const char *name, char *v
     return status;
 }
 
+bool oriel_window_promises_same_op(oriel_window_t *window)
+{
+    oriel_spin_lock(&window->hints_lock);
+    bool promises = window->hints.accumulate_ops == ORIEL_SAME_OP;
+    oriel_spin_unlock(&window->hints_lock);
+    return promises;
+}
+
 oriel_status_t oriel_hints_set(oriel_window_t *window, const char *name, const char *value)
 {
     oriel_spin_lock(&window->hints_lock);

@@ -14,6 +14,9 @@ oriel_status_t oriel_hints_settle_kind(oriel_window_t *window, oriel_kind_t kind
 oriel_status_t oriel_hints_get(oriel_window_t *window, const char *name, char *value, size_t size);
 oriel_status_t oriel_hints_set(oriel_window_t *window, const char *name, const char *value);
 
+/* Whether the hint accumulate_ops is same_op. */
+bool oriel_window_promises_same_op(oriel_window_t *window);
+
 /* Device memory has been registered, and may now be a buffer of any window that allows that. */
 void oriel_windows_expect_devices(oriel_window_set_t *set);
 

@@ -11,7 +11,6 @@
 #include "window/hints.h"
 #include "window/label.h"
 #include "window/page_sharing.h"
-#include "window/paths.h"
 
 #include <stdlib.h>
 
@@ -32,13 +31,28 @@ static uint64_t remote_id(const oriel_port_t *port, int rank)
 
 static const oriel_port_ops_t port_ops = {revoke_window, describe_window, remote_id};
 
-void oriel_window_set_init(oriel_window_set_t *set, oriel_net_t *net, oriel_registry_t *registry)
+void oriel_window_set_init(oriel_window_set_t *set, oriel_net_t *net, oriel_registry_t *registry,
+                           const oriel_path_ops_t *const *paths)
 {
     *set = (oriel_window_set_t){.net = net,
                                 .registry = registry,
                                 .kernels = oriel_kernels_best(),
+                                .paths = paths,
                                 .mutex = PTHREAD_MUTEX_INITIALIZER};
     oriel_list_init(&set->windows);
+}
+
+void oriel_window_set_watch(oriel_window_t *window, struct oriel_watch *watch,
+                            const oriel_path_ops_t *wrapper)
+{
+    oriel_lane_t *lane = oriel_net_lane(window->set->net);
+    oriel_lane_enter(lane);
+    window->watch = watch;
+    oriel_lane_leave(lane);
+    if (watch != NULL) {
+        oriel_targets_set_checked(&window->targets);
+        oriel_targets_wrap(&window->targets, wrapper);
+    }
 }
 
 static oriel_status_t new_window(oriel_window_set_t *set, oriel_group_t *group,
@@ -51,7 +65,7 @@ static oriel_status_t new_window(oriel_window_set_t *set, oriel_group_t *group,
     }
     window->allocated = size;
     const oriel_targets_config_t config = {group, spec->flavor, set->registry, set->kernels,
-                                           oriel_paths};
+                                           set->paths};
     oriel_status_t status = oriel_targets_create(&window->targets, &config);
     if (status != ORIEL_OK) {
         oriel_sparse_free(window, size);

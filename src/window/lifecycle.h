@@ -4,7 +4,12 @@
 
 #include "window/window.h"
 
-void oriel_window_set_init(oriel_window_set_t *set, oriel_net_t *net, oriel_registry_t *registry);
+void oriel_window_set_init(oriel_window_set_t *set, oriel_net_t *net, oriel_registry_t *registry,
+                           const oriel_path_ops_t *const *paths);
+
+/* Gives the window to the race checker and its wrapper, or with NULL takes it back at its end. */
+void oriel_window_set_watch(oriel_window_t *window, struct oriel_watch *watch,
+                            const oriel_path_ops_t *wrapper);
 
 typedef struct oriel_window_spec {
     oriel_flavor_t flavor;

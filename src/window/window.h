@@ -15,6 +15,7 @@ typedef struct oriel_window_set {
     oriel_net_t *net;
     oriel_registry_t *registry;
     const oriel_kernels_t *kernels;
+    const oriel_path_ops_t *const *paths;
     pthread_mutex_t mutex; /* guards the rest, and attaching; it is taken before any lane's lock */
     oriel_list_t windows;
     unsigned windows_made;
@@ -44,6 +45,7 @@ struct oriel_window {
 
     oriel_window_set_t *set;
     oriel_group_t *group;
+    struct oriel_watch *watch; /* the race checker's, or NULL */
     oriel_list_t node;
     bool serving;
     oriel_range_node_t exposed_node;
@@ -120,7 +122,23 @@ static inline bool oriel_window_has_rank(const oriel_window_t *window, int rank)
     return (unsigned)rank < (unsigned)oriel_window_size(window);
 }
 
-/* These three are this rank's own. */
+/* The same, but false for every rank if the race checker has to see the call. */
+static inline bool oriel_window_has_unchecked_rank(const oriel_window_t *window, int rank)
+{
+    return (unsigned)rank < (unsigned)oriel_targets_unchecked_size(&window->targets);
+}
+
+static inline struct oriel_watch *oriel_window_watch(const oriel_window_t *window)
+{
+    return window->watch;
+}
+
+/* These four are this rank's own. */
+static inline bool oriel_window_is_on_device(const oriel_window_t *window)
+{
+    return window->own.on_device;
+}
+
 static inline char *oriel_window_base(const oriel_window_t *window)
 {
     return window->own.base;

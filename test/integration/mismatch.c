@@ -28,6 +28,7 @@ static const variety_t varieties[] = {
     {"stall_seconds", {"0", "0.001", "60"}},
     {"peer_timeout", {"0", "100", "1000"}},
     {"profile", {"true", "false"}},
+    {"check", {"true", "false"}},
     {"verbose", {"true", "false"}},
 
     /* Hints, with a value that is not the default. */

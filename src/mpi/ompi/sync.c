@@ -6,8 +6,7 @@
 
 static int win_fence(int modes, ompi_win_t *win)
 {
-    return osc_reported(
-        win, osc_result(oriel_fence(osc_named_window_of(win)->oriel, osc_asserts_of(modes))));
+    return osc_reported(win, osc_fence(osc_named_window_of(win)->oriel, modes));
 }
 
 static int win_post(ompi_group_t *group, int modes, ompi_win_t *win)

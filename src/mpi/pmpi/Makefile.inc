@@ -35,7 +35,7 @@ EXTRA_DIST += src/mpi/pmpi/.clang-tidy src/mpi/pmpi/exports.map
 
 # MPI's calls are bound at their first use, so that a child process without MPI can still start.
 LAYER_CFLAGS = $(AM_CFLAGS) -fvisibility=hidden -fplt
-LAYER_LIBADD = liboriel_core.la $(UCX_LIBS) $(HWLOC_LIBS) -lm $(LAZY_BINDING)
+LAYER_LIBADD = liboriel_core.la $(UCX_LIBS) $(HWLOC_LIBS) $(LIBDW_LIBS) -lm $(LAZY_BINDING)
 LAYER_LDFLAGS = -avoid-version -shared -Wl,-z,nodelete \
 	-Wl,--version-script=$(srcdir)/src/mpi/pmpi/exports.map
 

@@ -59,7 +59,7 @@ SERVE(Win_fence, int modes, MPI_Win win)
     if (window == NULL) {
         return result;
     }
-    return layer_raised(win, osc_result(oriel_fence(window->window.oriel, osc_asserts_of(modes))));
+    return layer_raised(win, osc_fence(window->window.oriel, modes));
 }
 
 SERVE(Win_post, MPI_Group group, int modes, MPI_Win win)

@@ -48,6 +48,12 @@ static bool is_taken_below(const oriel_target_t *target, oriel_stack_t below,
     return false;
 }
 
+static bool has_device(const oriel_sides_t *sides)
+{
+    return oriel_kind_is_device(sides->source.kind) || oriel_kind_is_device(sides->result.kind) ||
+           oriel_kind_is_device(sides->expected.kind);
+}
+
 static oriel_status_t look_and_pass(oriel_target_t *target, oriel_stack_t below,
                                     oriel_access_t *access)
 {
@@ -56,9 +62,7 @@ static oriel_status_t look_and_pass(oriel_target_t *target, oriel_stack_t below,
     if (status != ORIEL_OK) {
         return status;
     }
-    bool on_device = oriel_kind_is_device(sides.source.kind) ||
-                     oriel_kind_is_device(sides.result.kind) ||
-                     oriel_kind_is_device(sides.expected.kind);
+    bool on_device = has_device(&sides);
     access->has_device_buffer = on_device && is_taken_below(target, below, access, &sides);
     return on_device && !access->has_device_buffer
                ? oriel_device_stage(target, below, &sides, access)
@@ -66,3 +70,15 @@ static oriel_status_t look_and_pass(oriel_target_t *target, oriel_stack_t below,
 }
 
 const oriel_path_ops_t oriel_device_wrapper = {.access = look_and_pass};
+
+bool oriel_has_only_host_buffers(const oriel_target_t *target, const oriel_access_t *access)
+{
+    oriel_stack_t wrappers = oriel_peek(&target->all->wrappers);
+    while (wrappers != 0) {
+        if (oriel_stack_pop(target, &wrappers) == &oriel_device_wrapper) {
+            oriel_sides_t sides;
+            return look_at_all(target->all, access, &sides) == ORIEL_OK && !has_device(&sides);
+        }
+    }
+    return true;
+}

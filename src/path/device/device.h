@@ -9,4 +9,7 @@
 
 extern const oriel_path_ops_t oriel_device_wrapper;
 
+/* Whether the CPU can reach all buffers of the access. */
+bool oriel_has_only_host_buffers(const oriel_target_t *target, const oriel_access_t *access);
+
 #endif

@@ -1,0 +1,284 @@
+#include "check/shadow.h"
+
+#include "base/sanitizer.h"
+#include "check/fiber.h"
+#include "check/finding.h"
+#include "check/wording.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+enum { MARKS = 1024, CHAINS = 256, WORD = 8, PENDING_MAX = 1 << 14 };
+
+typedef struct pending {
+    oriel_list_t node;
+    oriel_watch_t *watch;
+    oriel_site_t *site;
+    oriel_use_t use;
+    uint64_t follows; /* a tick of this rank's */
+    size_t count;
+    oriel_rows_t rows[];
+} pending_t;
+
+/* Its chars are tokens. */
+struct oriel_shadow {
+    oriel_list_t pending; /* the checker's mutex guards these two */
+    size_t pending_count;
+
+    void *relay; /* a fiber, which gives a mark all earlier ones, whichever threads made them */
+    char all_marks;
+    char marks[MARKS];
+    uint64_t marked_ticks[MARKS];
+    char chains[CHAINS]; /* by address; they order shadows, as the history compares operations */
+    char all_shadows;
+};
+
+/* It guards the rest, and the calls of fiber.h. */
+static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+
+oriel_status_t oriel_shadow_open(oriel_checker_t *checker)
+{
+    if (!oriel_has_sanitizer()) {
+        return ORIEL_OK;
+    }
+    checker->shadow = calloc(1, sizeof(*checker->shadow));
+    if (checker->shadow == NULL) {
+        return oriel_fail_no_memory("the race checker");
+    }
+    oriel_list_init(&checker->shadow->pending);
+    checker->shadow->relay = oriel_fiber_create("oriel");
+    return ORIEL_OK;
+}
+
+void oriel_shadow_close(oriel_checker_t *checker)
+{
+    if (checker->shadow != NULL) {
+        oriel_fiber_destroy(checker->shadow->relay);
+        free(checker->shadow);
+    }
+}
+
+void oriel_shadow_mark(oriel_checker_t *checker, uint64_t tick)
+{
+    struct oriel_shadow *shadow = checker->shadow;
+    if (shadow == NULL) {
+        return;
+    }
+    pthread_mutex_lock(&mutex);
+    oriel_token_release(&shadow->all_marks);
+    shadow->marked_ticks[tick % MARKS] = tick;
+    void *thread = oriel_fiber_switch(shadow->relay);
+    oriel_token_acquire(&shadow->all_marks);
+    oriel_token_release(&shadow->marks[tick % MARKS]);
+    oriel_fiber_switch(thread);
+    pthread_mutex_unlock(&mutex);
+}
+
+static pending_t *pending_at(oriel_list_t *node)
+{
+    return ORIEL_CONTAINER_OF(node, pending_t, node);
+}
+
+static pending_t *take(struct oriel_shadow *shadow, oriel_list_t *node)
+{
+    oriel_list_remove(node);
+    shadow->pending_count--;
+    return pending_at(node);
+}
+
+/* A blind clock does not tell what another rank's use follows. */
+void oriel_shadow_add(oriel_watch_t *watch, const oriel_event_t *event)
+{
+    const oriel_checker_t *checker = watch->checker;
+    struct oriel_shadow *shadow = checker->shadow;
+    if (shadow == NULL || oriel_use_is_lock(&event->use) ||
+        (event->use.is_blind && event->use.origin != oriel_net_id(checker->net))) {
+        return;
+    }
+    if (shadow->pending_count == PENDING_MAX) {
+        free(take(shadow, shadow->pending.next));
+    }
+    size_t size = event->rows_count * sizeof(oriel_rows_t);
+    pending_t *pending = malloc(sizeof(*pending) + size);
+    if (pending != NULL) {
+        *pending =
+            (pending_t){.watch = watch,
+                        .site = event->site,
+                        .use = event->use,
+                        .follows = oriel_use_knows(&event->use, event->clock, checker->place),
+                        .count = event->rows_count};
+        memcpy(pending->rows, event->rows, size);
+        oriel_list_append(&shadow->pending, &pending->node);
+        shadow->pending_count++;
+    }
+}
+
+void oriel_shadow_end_at_wait(oriel_watch_t *watch, const oriel_use_t *wait)
+{
+    struct oriel_shadow *shadow = watch->checker->shadow;
+    if (shadow == NULL) {
+        return;
+    }
+    ORIEL_LIST_FOR_EACH (node, &shadow->pending) {
+        if (pending_at(node)->watch == watch && pending_at(node)->use.ended == ORIEL_UNTIL_WAIT) {
+            oriel_use_end_at_wait(&pending_at(node)->use, wait);
+        }
+    }
+}
+
+void oriel_shadow_drop(oriel_watch_t *watch)
+{
+    struct oriel_shadow *shadow = watch->checker->shadow;
+    if (shadow == NULL) {
+        return;
+    }
+    pthread_mutex_lock(&mutex);
+    pthread_mutex_lock(&watch->checker->mutex);
+    ORIEL_LIST_FOR_EACH (node, &shadow->pending) {
+        if (pending_at(node)->watch == watch) {
+            free(take(shadow, node));
+        }
+    }
+    pthread_mutex_unlock(&watch->checker->mutex);
+    pthread_mutex_unlock(&mutex);
+}
+
+static void visit_chains(struct oriel_shadow *shadow, oriel_range_t hull,
+                         void (*visit)(const char *token))
+{
+    size_t first = hull.low / WORD;
+    for (size_t word = first; word <= (hull.high - 1) / WORD && word < first + CHAINS; word++) {
+        visit(&shadow->chains[word % CHAINS]);
+    }
+}
+
+static oriel_range_t hull_of(const pending_t *pending)
+{
+    oriel_range_t hull = oriel_rows_hull(&pending->rows[0]);
+    for (size_t i = 1; i < pending->count; i++) {
+        oriel_range_widen(&hull, oriel_rows_hull(&pending->rows[i]));
+    }
+    return hull;
+}
+
+/* A mark that has been overwritten gives way to the latest, which can only hide a race. */
+static void repeat(struct oriel_shadow *shadow, const pending_t *pending)
+{
+    char name[64];
+    snprintf(name, sizeof(name), "rank %d: %s", pending->use.rank, pending->site->text);
+    size_t mark = pending->follows % MARKS;
+    const char *start =
+        shadow->marked_ticks[mark] == pending->follows ? &shadow->marks[mark] : &shadow->all_marks;
+    void *fiber = oriel_fiber_create(name);
+    void *thread = oriel_fiber_switch(fiber);
+    oriel_token_acquire(start);
+    visit_chains(shadow, hull_of(pending), oriel_token_acquire);
+    for (size_t i = 0; i < pending->count; i++) {
+        oriel_fiber_access(&pending->rows[i], oriel_use_writes(&pending->use));
+    }
+    visit_chains(shadow, hull_of(pending), oriel_token_release);
+    oriel_token_release(&shadow->all_shadows);
+    oriel_fiber_switch(thread);
+    oriel_fiber_destroy(fiber);
+}
+
+/* The report has the program's access as "Previous read of size 4 at 0x...", and then its stack. */
+static void describe_previous(const char *previous, oriel_text_t *text)
+{
+    oriel_text_add(text, "a %s",
+                   strncmp(previous, "Previous read", strlen("Previous read")) == 0 ? "load"
+                                                                                    : "store");
+    char function[256];
+    char place[512];
+    char module[256];
+    for (const char *line = strchr(previous, '\n');
+         line != NULL && sscanf(line, " #%*s %255s %511s %255s", function, place, module) == 3;
+         line = strchr(line + 1, '\n')) {
+        if (strchr(place, ':') != NULL && strstr(module, "libtsan") == NULL) {
+            oriel_text_add(text, " at %s", place);
+            return;
+        }
+    }
+}
+
+static oriel_range_t bytes_in(const char *previous, const pending_t *pending)
+{
+    const char *size = strstr(previous, "of size ");
+    const char *address = strstr(previous, " at 0x");
+    if (size == NULL || address == NULL) {
+        return hull_of(pending);
+    }
+    size_t low = strtoull(address + strlen(" at "), NULL, 16);
+    return (oriel_range_t){low, low + strtoull(size + strlen("of size "), NULL, 10)};
+}
+
+static void describe(const pending_t *pending, const char *previous, oriel_text_t *text)
+{
+    const oriel_checker_t *checker = pending->watch->checker;
+    const oriel_use_t *use = &pending->use;
+    oriel_text_add(text, "race: %s on rank %d %s ", pending->site->text, use->rank,
+                   oriel_use_writes(use) ? "writes" : "reads");
+    oriel_describe_bytes(pending->watch, use, bytes_in(previous, pending), text);
+    oriel_text_add(text, ", with nothing to order it and ");
+    describe_previous(previous, text);
+    oriel_text_add(text, " on rank %d. ", oriel_watch_own_rank(pending->watch));
+    if (use->origin == oriel_net_id(checker->net)) {
+        oriel_text_add(text, "Call %s%s between them", oriel_call_prefix(checker),
+                       oriel_completing_call(use));
+    } else {
+        oriel_advise_across_ranks(checker, use, text);
+    }
+    oriel_text_add(text, ". ThreadSanitizer's report follows.");
+}
+
+static void report(const pending_t *pending, const char *reports)
+{
+    const char *previous = strstr(reports, "Previous ");
+    if (previous != NULL) {
+        char bytes[ORIEL_FINDING_MAX];
+        oriel_text_t text = oriel_text_in(bytes, sizeof(bytes));
+        describe(pending, previous, &text);
+        oriel_finding_print(pending->watch->checker, bytes);
+    }
+    fputs(reports, stderr);
+}
+
+/* A blind clock may learn of another rank's use long after the program has. */
+static void take_ended(oriel_checker_t *checker, oriel_list_t *ended)
+{
+    struct oriel_shadow *shadow = checker->shadow;
+    pthread_mutex_lock(&checker->mutex);
+    ORIEL_LIST_FOR_EACH (node, &shadow->pending) {
+        const oriel_use_t *use = &pending_at(node)->use;
+        if (checker->clock[ORIEL_CLOCK_BLIND] != 0 && use->origin != oriel_net_id(checker->net)) {
+            free(take(shadow, node));
+        } else if (checker->clock[use->place] >= use->ended) {
+            oriel_list_append(ended, &take(shadow, node)->node);
+        }
+    }
+    pthread_mutex_unlock(&checker->mutex);
+}
+
+void oriel_shadow_catch_up(oriel_checker_t *checker)
+{
+    struct oriel_shadow *shadow = checker->shadow;
+    if (shadow == NULL) {
+        return;
+    }
+    oriel_list_t ended;
+    oriel_list_init(&ended);
+    pthread_mutex_lock(&mutex);
+    take_ended(checker, &ended);
+    ORIEL_LIST_FOR_EACH (node, &ended) {
+        oriel_reports_divert();
+        repeat(shadow, pending_at(node));
+        char *reports = oriel_reports_collect();
+        if (reports != NULL) {
+            report(pending_at(node), reports);
+        }
+        free(reports);
+        free(pending_at(node));
+    }
+    oriel_token_acquire(&shadow->all_shadows);
+    pthread_mutex_unlock(&mutex);
+}
