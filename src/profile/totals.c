@@ -89,9 +89,13 @@ static void add_findings(oriel_digest_t *digest, const oriel_window_totals_t *su
 /* Groups of one size with the same first and last member count as the same. */
 static uint64_t hash_members(const oriel_group_t *group, int size)
 {
-    const oriel_identity_t ends[] = {oriel_group_identity(group, 0),
-                                     oriel_group_identity(group, size - 1)};
-    return oriel_hash_number(oriel_hash(ORIEL_HASH_SEED, ends, sizeof(ends)), (uint64_t)size) | 1;
+    uint64_t hash = oriel_hash_number(ORIEL_HASH_SEED, (uint64_t)size);
+    for (int end = 0; end < 2; end++) {
+        const oriel_identity_t member = oriel_group_identity(group, end * (size - 1));
+        hash = oriel_hash(hash, member.host, strnlen(member.host, sizeof(member.host)));
+        hash = oriel_hash_number(hash, (uint64_t)member.pid);
+    }
+    return hash | 1;
 }
 
 static void list_window(oriel_totals_t *totals, const oriel_window_totals_t *sum)

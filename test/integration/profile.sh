@@ -35,6 +35,7 @@ holds 'all(.processes[]; .bytes_to[(.rank + 1) % 3] == 60 * (.rank + 1) and .byt
 expect 1 "$scratch/missing/p.json" env ORIEL_PROFILE="$scratch/missing/p.json" "$suite" profiled
 
 ending=$top_builddir/test/integration/ending
+exits=(env LSAN_OPTIONS=detect_leaks=0 "$ending" exits) # It leaves its context open.
 
 # entries WANTED: the state and the number of puts of each entry, in the file's order.
 entries() {
@@ -67,7 +68,7 @@ locked=$!
 export ORIEL_PROFILE=$file
 expect 143 "" "$ending" terminated
 entries "terminated 10"
-expect 0 "" "$ending" exits
+expect 0 "" "${exits[@]}"
 entries "exited 5"
 expect 0 "" "$ending" ignores
 entries "closed 5"
@@ -84,6 +85,6 @@ done
 
 export ORIEL_PROFILE=1
 expect 143 "oriel: profile at SIGTERM, of one rank (job rank 0, pid " "$ending" terminated
-expect 0 "; bytes by path: direct 5 B in 5 operations;" "$ending" exits
+expect 0 "; bytes by path: direct 5 B in 5 operations;" "${exits[@]}"
 wait "$hanging"
 wait "$locked"

@@ -107,6 +107,9 @@ xmllint --nonet --xpath '//*[local-name() = "text"]//text()' out.svg >texts
 has texts 'Who talks to whom' "&lt;b&gt;%s&amp;'.touch ran." 'n]]&gt;%d +16' ' fence ' ' transfer ' \
     '^3.0 kB$' '^200.0 s$'
 "$bench" plot "$top_srcdir/test/abi/0.1/results/profile.json" -o out.svg
+jq --sort-keys . "$top_srcdir/test/abi/0.1/results/profile.json" >sorted.json
+"$bench" plot sorted.json -o sorted.svg
+cmp out.svg sorted.svg || fail "the order of keys changes the picture"
 has out.svg 'localhost +1' ' put_latency ' '800.0 +B'
 
 refused "ring.json is a profile, so plot it alone" plot old.json ring.json -o out.svg

@@ -184,6 +184,11 @@ static bool take_longest(picture_t *picture)
     return longest != NULL;
 }
 
+/* These keep their colours in every picture. A file may have others. */
+static const axis_t causes = {.count = 10,
+                              .names = {"flush", "fence", "post", "complete", "lock", "atomicity",
+                                        "notice", "room", "transfer", "create"}};
+
 /* The step is a power of two, like the width of the file's bins. */
 static void lay_out(picture_t *picture)
 {
@@ -200,7 +205,8 @@ static void lay_out(picture_t *picture)
     picture->by_rank = (grid_t){.title = "Where time went, by rank",
                                 .quantity = binned ? "Time in one-sided calls, summed over ranks"
                                                    : "Time in one-sided calls",
-                                .unit = "s"};
+                                .unit = "s",
+                                .columns = causes};
     picture->by_window = (grid_t){.title = "Where time went, by window",
                                   .quantity = "Time in one-sided calls, summed over ranks",
                                   .unit = "s",
