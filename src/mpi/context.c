@@ -16,6 +16,7 @@ typedef struct group_holder {
 
 oriel_context_t *_Atomic osc_context;
 atomic_bool osc_context_has_closed;
+_Thread_local bool osc_is_agreeing;
 
 static pthread_mutex_t open_lock = PTHREAD_MUTEX_INITIALIZER;
 static int group_keyval = MPI_KEYVAL_INVALID;
@@ -113,10 +114,12 @@ static int agree(const char *call, MPI_Comm comm, int own_result)
         (void)PMPI_Comm_rank(comm, &first);
         (void)snprintf(outcome.cause, sizeof(outcome.cause), "%s", osc_cause());
     }
+    osc_is_agreeing = true;
     int result = osc_arrive(osc_context, call, comm, &first);
     if (result == MPI_SUCCESS && first != INT_MAX) {
         result = PMPI_Bcast(&outcome, sizeof(outcome), MPI_BYTE, first, comm);
     }
+    osc_is_agreeing = false;
     if (result != MPI_SUCCESS) {
         return osc_fail(MPI_ERR_OTHER,
                         "a collective call on the window's communicator failed with code %d",

@@ -12,6 +12,9 @@ OSC_HIDDEN extern oriel_context_t *_Atomic osc_context;
 /* Whether one has been closed. A later session opens another. */
 OSC_HIDDEN extern atomic_bool osc_context_has_closed;
 
+/* Whether this thread's collective calls are the door's own, and not the program's. */
+OSC_HIDDEN extern _Thread_local bool osc_is_agreeing;
+
 /* Opens the context unless it is open. Local. Returns an MPI error class. */
 int osc_context_open(void);
 

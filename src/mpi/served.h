@@ -27,6 +27,7 @@
     X(Request_get_status, 3) X(Request_get_status_all, 4) X(Request_get_status_any, 5) \
     X(Request_get_status_some, 5) \
     X(Barrier, 1) X(Allreduce, 6) X(Allreduce_c, 6) X(Probe, 4) \
+    X(Comm_idup, 3) X(Comm_idup_with_info, 4) \
     X(Alloc_mem, 3) X(Free_mem, 1) X(Group_free, 1) X(Comm_spawn, 8) X(Comm_spawn_multiple, 9) \
     X(Session_init, 3) X(Session_finalize, 1) X(Finalize, 0)
 

@@ -13,9 +13,11 @@ try() {
     # shellcheck source=test/mpi/host.sh
     source "$top_srcdir/test/mpi/host.sh"
     compile "$1" -o "$scratch/installed" "$top_srcdir/test/mpi/installed.c"
-    output=$(on_host 2 "$run" "$scratch/installed") || fail "the job failed on $1: $output"
-    same "the ranks on $1" "$(printf "rank %d got %d through $PACKAGE_VERSION\n" 0 1 1 0)" \
-        "$(sort <<<"$output")"
+    for flag in -- --check; do
+        output=$(on_host 2 "$run" $flag "$scratch/installed") || fail "it failed on $1: $output"
+        same "the ranks on $1" "$(printf "rank %d got %d through $PACKAGE_VERSION\n" 0 1 1 0)" \
+            "$(sort <<<"$output")"
+    done
 }
 
 tried=0

@@ -12,7 +12,7 @@ DOOR_TESTS = \
 	test/mpi/files.sh \
 	test/mpi/messages.sh \
 	test/mpi/diagnosis.sh
-LAYER_ONLY_TESTS = test/mpi/fortran.sh test/mpi/memory.sh
+LAYER_ONLY_TESTS = test/mpi/fortran.sh test/mpi/memory.sh test/mpi/order.sh
 
 MPI_TESTS = \
 	$(DOOR_TESTS) \
@@ -27,7 +27,7 @@ TESTS += $(MPI_TESTS)
 dist_check_SCRIPTS += $(MPI_TESTS) $(LAYER_ONLY_TESTS) test/mpi/common.sh \
 	test/mpi/door-component.sh test/mpi/door-layer.sh test/mpi/environment.sh \
 	test/mpi/host.sh test/mpi/selection.sh
-EXTRA_DIST += test/mpi/.clang-tidy test/mpi/apps test/mpi/bindings.F90
+EXTRA_DIST += test/mpi/.clang-tidy test/mpi/apps test/mpi/bindings.F90 test/mpi/order
 
 AM_TESTS_ENVIRONMENT += export MPICH_WRAPPER='$(MPICH_WRAPPER)' \
 	OPENMPI_WRAPPER='$(OPENMPI_WRAPPER)' MPI_ABI_WRAPPER='$(MPI_ABI_WRAPPER)' \

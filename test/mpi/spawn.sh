@@ -21,3 +21,6 @@ fi
 ! through_layer || passes 1 "$jobs" spawn_in_directory
 ORIEL_SHARED_MEMORY=0 UCX_TLS=tcp,self passes 1 "$jobs" spawn
 ORIEL_SHARED_MEMORY=0 UCX_TLS=tcp,self passes 1 "$jobs" spawn_and_leave_open
+
+# The children of a checked job are checked too, or they could not share its windows.
+! through_layer || expect 0 "reaches beyond MPI_COMM_WORLD" mpi 2 --check "$jobs" spawn

@@ -5,8 +5,9 @@
 source "${top_srcdir:?}/test/run/common.sh"
 
 loader=$(realpath "$top_builddir/.libs/liboriel-loader.so")
+checking=${loader%/*}/liboriel-check-loader.so
 
-for file in "$run" "$loader"; do
+for file in "$run" "$loader" "$checking"; do
     same "what $file needs" "" \
         "$(readelf -d "$file" | grep NEEDED | grep -Ev '\[(libc|libdl|ld)[.-]')"
 done
@@ -68,6 +69,22 @@ copy_build other
 strip other/oriel-run
 prints "$PWD/other/.libs/liboriel-loader.so" "$run" other/oriel-run printenv LD_PRELOAD
 
+# Only with the checker are messages intercepted, and then by that loader alone.
+same "the plain loader's sends" "" "$(nm --dynamic "$loader" | grep MPI_Send)"
+expect 0 "--check " "$run" --help
+expect 1 "" "$run" printenv ORIEL_CHECK
+prints "1, $checking" "$run" "$run" --check printenv ORIEL_CHECK LD_PRELOAD
+prints "$checking" env ORIEL_CHECK=" Yes" "$run" printenv LD_PRELOAD
+prints "$loader" "$run" --check env ORIEL_CHECK=off "$run" printenv LD_PRELOAD
+
+# UCX's hooks are turned off only for ThreadSanitizer, which a function of its name stands for here.
+echo '#include <stdlib.h>
+void __tsan_init(void) {} int main(void) { return system("printenv UCX_MEM_EVENTS"); }' >sanitized.c
+$CC -o sanitized sanitized.c
+prints no "$run" --check ./sanitized
+prints yes env UCX_MEM_EVENTS=yes "$run" --check ./sanitized
+expect 1 "" "$run" --check printenv UCX_MEM_EVENTS
+
 # An installation that has been moved, called through a link.
 mkdir -p "moved${bindir:?}" "moved${libdir:?}/oriel"
 cp "$run" "moved$bindir"
@@ -77,6 +94,9 @@ echo damaged >"moved$libdir/oriel/liboriel-loader.so"
 expect 125 "cannot load" ./link true
 cp "$loader" "moved$libdir/oriel"
 prints "$(realpath "moved$libdir")/oriel/liboriel-loader.so" ./link printenv LD_PRELOAD
+expect 125 "liboriel-check-loader.so: No such file" ./link --check true
+cp "$checking" "moved$libdir/oriel"
+expect 0 "/oriel/liboriel-check-loader.so" ./link --check printenv LD_PRELOAD
 for directory in "a b" a:b; do
     copy_build "$directory"
     expect 125 "has a space or a colon" "$directory/oriel-run" true

@@ -7,7 +7,7 @@ source "${top_srcdir:?run this through make check}/test/contrib/common.sh"
 
 # shellcheck disable=SC2034 # It is for the scripts that source this one.
 run=$top_builddir/oriel-run
-unset LD_PRELOAD ASAN_OPTIONS ORIEL_PROFILE ORIEL_VERBOSE
+unset LD_PRELOAD ASAN_OPTIONS ORIEL_CHECK ORIEL_PROFILE ORIEL_VERBOSE UCX_MEM_EVENTS
 cd -P "$scratch" || exit
 
 # compile OUTPUT SOURCE FLAG...

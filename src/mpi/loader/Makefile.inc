@@ -2,7 +2,7 @@
 # a sanitizer, so it has none, and needs only libc.
 
 if HAVE_LOADER
-pkglib_LTLIBRARIES = liboriel-loader.la
+pkglib_LTLIBRARIES = liboriel-loader.la liboriel-check-loader.la
 endif
 
 liboriel_loader_la_SOURCES = \
@@ -23,8 +23,17 @@ liboriel_loader_la_SOURCES = \
 	src/mpi/loader/stop.h \
 	src/mpi/loader/tool.c \
 	src/mpi/loader/tool.h \
+	src/mpi/loader/words.h \
 	src/mpi/served.h
 liboriel_loader_la_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/src
 liboriel_loader_la_CFLAGS = -std=c11 -O2 -g $(WARNING_CFLAGS) -fvisibility=hidden
 liboriel_loader_la_LIBADD = -ldl
 liboriel_loader_la_LDFLAGS = -module -avoid-version -shared -Wl,-z,defs
+
+# For oriel-run --check: the same, and the calls that can order ranks.
+liboriel_check_loader_la_SOURCES = $(liboriel_loader_la_SOURCES) src/mpi/followed.h \
+	src/mpi/loader/follow.c
+liboriel_check_loader_la_CPPFLAGS = $(liboriel_loader_la_CPPFLAGS) -DCHECKING_LOADER
+liboriel_check_loader_la_CFLAGS = $(liboriel_loader_la_CFLAGS) -O1
+liboriel_check_loader_la_LIBADD = $(liboriel_loader_la_LIBADD)
+liboriel_check_loader_la_LDFLAGS = $(liboriel_loader_la_LDFLAGS)

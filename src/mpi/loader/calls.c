@@ -6,30 +6,18 @@
 #include "mpi/loader/host.h"
 #include "mpi/loader/layer.h"
 #include "mpi/loader/tool.h"
+#include "mpi/loader/words.h"
 #include "mpi/served.h"
 
 #include <stddef.h>
 #include <stdint.h>
 
+/* In the checking loader, follow.c replaces some of these. */
+#ifdef CHECKING_LOADER
+#define EXPORTED __attribute__((visibility("default"), weak))
+#else
 #define EXPORTED __attribute__((visibility("default")))
-
-/* WORDS_N(intptr_t) is a list of N parameters, and WORDS_N() passes them on. */
-#define NO_WORDS_intptr_t void
-#define NO_WORDS_
-#define WORDS_0(TYPE) NO_WORDS_##TYPE
-#define WORDS_1(TYPE) TYPE a
-#define WORDS_2(TYPE) WORDS_1(TYPE), TYPE b
-#define WORDS_3(TYPE) WORDS_2(TYPE), TYPE c
-#define WORDS_4(TYPE) WORDS_3(TYPE), TYPE d
-#define WORDS_5(TYPE) WORDS_4(TYPE), TYPE e
-#define WORDS_6(TYPE) WORDS_5(TYPE), TYPE f
-#define WORDS_7(TYPE) WORDS_6(TYPE), TYPE g
-#define WORDS_8(TYPE) WORDS_7(TYPE), TYPE h
-#define WORDS_9(TYPE) WORDS_8(TYPE), TYPE i
-#define WORDS_10(TYPE) WORDS_9(TYPE), TYPE j
-#define WORDS_11(TYPE) WORDS_10(TYPE), TYPE k
-#define WORDS_12(TYPE) WORDS_11(TYPE), TYPE l
-#define WORDS_13(TYPE) WORDS_12(TYPE), TYPE m
+#endif
 
 /* SYMBOL is one jump through a pointer. Its first call sets that pointer to DESTINATION. */
 #define FORWARD(SYMBOL, COUNT, DESTINATION)                                                        \
@@ -74,6 +62,9 @@ static int after_start(int error)
 {
     if (error == 0) {
         layer_load();
+#ifdef CHECKING_LOADER
+        ((void (*)(void))layer_function("oriel_layer_start_following"))();
+#endif
     }
     return error;
 }

@@ -3,9 +3,29 @@
 
 LAYER_SOURCES = \
 	$(DOOR_SOURCES) \
+	src/mpi/followed.h \
 	src/mpi/loaded.c \
 	src/mpi/loaded.h \
 	src/mpi/served.h \
+	src/mpi/order/clock.c \
+	src/mpi/order/clock.h \
+	src/mpi/order/collective.c \
+	src/mpi/order/collective.h \
+	src/mpi/order/comm.c \
+	src/mpi/order/comm.h \
+	src/mpi/order/completion.c \
+	src/mpi/order/completion.h \
+	src/mpi/order/exchange.c \
+	src/mpi/order/exchange.h \
+	src/mpi/order/follow.c \
+	src/mpi/order/mail.c \
+	src/mpi/order/mail.h \
+	src/mpi/order/message.c \
+	src/mpi/order/message.h \
+	src/mpi/order/receive.c \
+	src/mpi/order/receive.h \
+	src/mpi/order/tracked.c \
+	src/mpi/order/tracked.h \
 	src/mpi/pmpi/attributes.c \
 	src/mpi/pmpi/collectives.c \
 	src/mpi/pmpi/collectives.h \

@@ -112,7 +112,7 @@ static int gather(MPI_Comm comm, pace_t *pace)
     double now = PMPI_Wtime();
     int earned = (int)fmin((now - pace->earned_at) * CREDIT_PER_SECOND, 2 * CREDIT_MAX);
     MPI_Request request = MPI_REQUEST_NULL;
-    int result = PMPI_Iallreduce(MPI_IN_PLACE, &earned, 1, MPI_INT, MPI_MAX, comm, &request);
+    int result = HOST(Iallreduce)(MPI_IN_PLACE, &earned, 1, MPI_INT, MPI_MAX, comm, &request);
     if (result == MPI_SUCCESS) {
         result = layer_wait_for_host(&request, MPI_STATUS_IGNORE);
     }
@@ -130,6 +130,26 @@ SERVE(Barrier, MPI_Comm comm)
 {
     pace_t *pace = due_on(comm);
     return pace != NULL ? gather(comm, pace) : HOST(Barrier)(comm);
+}
+
+/* The ranks see its end at different times, so they do not gather again until the next window. */
+static int after_idup(MPI_Comm comm, int result)
+{
+    pace_t *pace = LAYER_IDUP_EXCLUDES_OTHERS && result == MPI_SUCCESS ? pace_of(comm) : NULL;
+    if (pace != NULL) {
+        pace->skips_left = UINT_MAX;
+    }
+    return result;
+}
+
+SERVE(Comm_idup, MPI_Comm comm, MPI_Comm *copy_p, MPI_Request *request_p)
+{
+    return after_idup(comm, HOST(Comm_idup)(comm, copy_p, request_p));
+}
+
+SERVE(Comm_idup_with_info, MPI_Comm comm, MPI_Info info, MPI_Comm *copy_p, MPI_Request *request_p)
+{
+    return after_idup(comm, HOST(Comm_idup_with_info)(comm, info, copy_p, request_p));
 }
 
 #if MPI_VERSION < 4

@@ -7,6 +7,14 @@
 
 #include "mpi/door.h"
 
+/* Open MPI's MPI_Comm_idup starts further non-blocking collectives whenever it makes progress, and
+ * those would be mixed up with any that the layer adds on that communicator. */
+#ifdef OPEN_MPI
+#define LAYER_IDUP_EXCLUDES_OTHERS true
+#else
+#define LAYER_IDUP_EXCLUDES_OTHERS false
+#endif
+
 /* Has those calls poll on @p comm and its later duplicates. Collective. Returns an error class. */
 int layer_poll_in_collectives(MPI_Comm comm);
 

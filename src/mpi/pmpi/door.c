@@ -61,6 +61,8 @@ int door_open_context(oriel_context_params_t params, oriel_context_t **context_p
     params.setting_count = 1;
     params.progress = layer_progress_host;
     params.caller = current_call;
+    params.field_mask |= ORIEL_CONTEXT_FIELD_PASSES_CLOCKS;
+    params.passes_clocks = layer_is_following;
     if (!begin_unmaps()) {
         return osc_fail(MPI_ERR_NO_MEM, "there is no memory to listen for unmaps");
     }
@@ -74,7 +76,7 @@ int door_open_context(oriel_context_params_t params, oriel_context_t **context_p
 int door_allgather(const void *mine, int size, void *all, MPI_Comm comm)
 {
     MPI_Request request = MPI_REQUEST_NULL;
-    int result = PMPI_Iallgather(mine, size, MPI_BYTE, all, size, MPI_BYTE, comm, &request);
+    int result = HOST(Iallgather)(mine, size, MPI_BYTE, all, size, MPI_BYTE, comm, &request);
     return result == MPI_SUCCESS ? layer_wait_for_host(&request, MPI_STATUS_IGNORE) : result;
 }
 

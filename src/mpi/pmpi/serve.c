@@ -7,13 +7,14 @@
 #include <stdlib.h>
 
 _Thread_local const char *layer_call;
+bool layer_is_following;
 
 _Atomic layer_function_t layer_host_calls[LAYER_CALL_COUNT];
 
 layer_function_t layer_find_in_host(layer_served_t call)
 {
 #define NAME(name, arguments) "PMPI_" #name,
-    static const char *const names[] = {SERVED_CALLS(NAME)};
+    static const char *const names[] = {LAYER_HOST_CALLS(NAME)};
     void *host = loaded_library(LOADED_MPI_MARK);
     layer_function_t function = host != NULL ? (layer_function_t)dlsym(host, names[call]) : NULL;
     if (function == NULL) {

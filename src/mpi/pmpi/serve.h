@@ -21,8 +21,19 @@
 /* The call that this thread is in or made last, for errors and stall reports. */
 OSC_HIDDEN extern _Thread_local const char *layer_call;
 
+/* Whether the checking loader has started MPI, so that the layer sees all that orders ranks. */
+OSC_HIDDEN extern bool layer_is_following;
+
+/* clang-format off */
+/* Calls that the layer makes for itself. The checking loader would take them for the program's. */
+#define LAYER_OWN_CALLS(X) \
+    X(Isend, 7) X(Improbe, 6) X(Iallgather, 8) X(Iallreduce, 7) X(Ibcast, 6) X(Ireduce, 8) \
+    X(Iscan, 7) X(Ireduce_scatter_block, 7) X(Bcast, 5) X(Reduce, 7) X(Scan, 6) X(Comm_split, 4)
+/* clang-format on */
+#define LAYER_HOST_CALLS(X) SERVED_CALLS(X) LAYER_OWN_CALLS(X)
+
 #define LAYER_LIST_CALL(name, arguments) LAYER_CALL_##name,
-typedef enum layer_served { SERVED_CALLS(LAYER_LIST_CALL) LAYER_CALL_COUNT } layer_served_t;
+typedef enum layer_served { LAYER_HOST_CALLS(LAYER_LIST_CALL) LAYER_CALL_COUNT } layer_served_t;
 
 typedef void (*layer_function_t)(void);
 
@@ -37,7 +48,7 @@ static inline layer_function_t layer_host_call(layer_served_t call)
     return OSC_LIKELY(function != NULL) ? function : layer_find_in_host(call);
 }
 
-/* The host's own version of a call that the layer serves. */
+/* The host's own version of one of those calls. */
 #define HOST(name) ((__typeof__(PMPI_##name) *)layer_host_call(LAYER_CALL_##name))
 
 #endif

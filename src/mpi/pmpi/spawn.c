@@ -51,6 +51,7 @@ static bool find_command(const char *command, MPI_Info info, char path[static PA
 static char **wrap(const char *command, char **arguments, MPI_Info info)
 {
     static char end_of_flags[] = "--";
+    static char check[] = "--check"; /* A launcher need not pass the environment on. */
     size_t count = 0;
     while (arguments != MPI_ARGV_NULL && arguments[count] != NULL) {
         count++;
@@ -58,12 +59,15 @@ static char **wrap(const char *command, char **arguments, MPI_Info info)
     char path[PATH_MAX];
     const char *program = find_command(command, info, path) ? path : command;
     /* One block holds the words, and after them the program's name. */
-    size_t words = count + 4;
+    size_t words = count + 5;
     char **wrapped = calloc(1, words * sizeof(*wrapped) + strlen(program) + 1);
     if (wrapped == NULL) {
         return NULL;
     }
     char **next = wrapped;
+    if (layer_is_following) {
+        *next++ = check;
+    }
     if (osc_profile_flag() != NULL) {
         *next++ = osc_profile_flag();
     }

@@ -21,7 +21,7 @@ oriel_run_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/src -DBINDIR='"$(bindir)"' \
 	-DPKGLIBDIR='"$(pkglibdir)"'
 oriel_run_CFLAGS = -std=c11 -O2 -g $(WARNING_CFLAGS)
 oriel_run_LDADD = -ldl
-EXTRA_oriel_run_DEPENDENCIES = liboriel-loader.la
+EXTRA_oriel_run_DEPENDENCIES = liboriel-loader.la liboriel-check-loader.la
 
 # Another run of configure may have changed the directories.
 $(oriel_run_OBJECTS): Makefile

@@ -139,3 +139,13 @@ binary_kind_t binary_classify(bytes_t file)
     }
     return segments.size > 0 ? BINARY_STATIC : BINARY_NONE;
 }
+
+/* gcc links the sanitizer's library dynamically, and clang statically. */
+bool binary_has_thread_sanitizer(bytes_t file)
+{
+    binary_t binary = {.file = file};
+    return read_entry(file, 0, &binary.header, sizeof(binary.header)) &&
+           (has_symbol(&binary, ".dynsym", false, "__tsan_init") ||
+            has_symbol(&binary, ".dynsym", true, "__tsan_init") ||
+            has_symbol(&binary, ".symtab", true, "__tsan_init"));
+}

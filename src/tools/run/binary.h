@@ -2,6 +2,7 @@
 #ifndef TOOLS_RUN_BINARY_H
 #define TOOLS_RUN_BINARY_H
 
+#include <stdbool.h>
 #include <stddef.h>
 
 /* The contents of a file. */
@@ -20,5 +21,8 @@ typedef enum binary_kind {
 
 /* It trusts no offset or size in @p file. */
 binary_kind_t binary_classify(bytes_t file);
+
+/* Whether it was built with -fsanitize=thread. */
+bool binary_has_thread_sanitizer(bytes_t file);
 
 #endif

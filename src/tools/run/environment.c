@@ -6,8 +6,10 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <fnmatch.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 #include <unistd.h>
 
 #define PRELOAD_SEPARATORS " :"
@@ -54,7 +56,8 @@ static void append_loader(const char *loader)
     char *rest = list;
     environment_set("LD_PRELOAD", "");
     for (char *entry = NULL; (entry = strsep(&rest, PRELOAD_SEPARATORS)) != NULL;) {
-        if (strcmp(basename(entry), LOADER_NAME) != 0) {
+        if (strcmp(basename(entry), LOADER_NAME) != 0 &&
+            strcmp(basename(entry), CHECK_LOADER_NAME) != 0) {
             set_list("LD_PRELOAD", value_of("LD_PRELOAD"), entry);
         }
     }
@@ -77,6 +80,28 @@ void environment_preload(const char *loader)
      * do that, and is the quickest. A site's own choice may fail, or take a millisecond to decline.
      */
     environment_set("OMPI_MCA_osc", "sm");
+}
+
+/* The library refuses a value that is neither true nor false, and says why. */
+bool environment_has_check(void)
+{
+    static const char *const true_words[] = {"1", "yes", "on", "true", "y"};
+    char word[8] = "";
+    (void)sscanf(value_of("ORIEL_CHECK"), "%7s", word);
+    for (size_t i = 0; i < sizeof(true_words) / sizeof(true_words[0]); i++) {
+        if (strcasecmp(word, true_words[i]) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* UCX's hook on madvise() would run in an exiting thread that the sanitizer has torn down. */
+void environment_suit_thread_sanitizer(void)
+{
+    if (getenv("UCX_MEM_EVENTS") == NULL) {
+        environment_set("UCX_MEM_EVENTS", "no");
+    }
 }
 
 /* The layer gives spawned ranks the same flag, and knows from it that all ranks have it. */

@@ -12,11 +12,12 @@
 #include <unistd.h>
 
 static const char help[] =
-    "Usage: oriel-run [--profile[=FILE.json]] [--verbose] [--] PROGRAM [ARGUMENT...]\n"
+    "Usage: oriel-run [--check] [--profile[=FILE.json]] [--verbose] [--] PROGRAM [ARGUMENT...]\n"
     "\n"
     "Runs an unchanged, dynamically linked MPI program with Oriel serving its windows.\n"
     "\n"
     "Flags:\n"
+    "      --check                report races between one-sided calls, and then exit with 66\n"
     "      --profile[=FILE.json]  print a summary of the job's one-sided calls, or write FILE\n"
     "      --verbose              say at the first window that Oriel serves it, and by which "
     "paths\n"
@@ -25,6 +26,7 @@ static const char help[] =
     "\n"
     "Examples:\n"
     "  mpiexec -n 4 oriel-run ./app input.dat\n"
+    "  mpiexec -n 4 oriel-run --check ./app input.dat\n"
     "  mpiexec -n 4 oriel-run --profile python3 app.py\n";
 
 __attribute__((noreturn)) static void answer(const char *text)
@@ -46,6 +48,8 @@ static void apply_flag(const char *word)
         answer(help);
     } else if (is(word, "--version") || is(word, "-v")) {
         answer("oriel-run " PACKAGE_VERSION "\n");
+    } else if (is(word, "--check")) {
+        environment_set("ORIEL_CHECK", "1");
     } else if (is(word, "--verbose")) {
         environment_set("ORIEL_VERBOSE", "1");
     } else if (is(word, "--profile")) {
@@ -72,7 +76,8 @@ static char **apply_flags(char **words)
 static void preload(void)
 {
     char *self = places_find_self();
-    char *loader = places_find_loader(self);
+    char *loader =
+        places_find_loader(self, environment_has_check() ? CHECK_LOADER_NAME : LOADER_NAME);
     environment_preload(loader);
 
     /* The layer starts the children of MPI_Comm_spawn through this. */
@@ -91,7 +96,9 @@ int main(int argc, char **argv)
         quit("there is no program to run; try --help");
     }
     char *path = program_find(command[0]);
-    program_check(path);
+    if (program_check(path)) {
+        environment_suit_thread_sanitizer();
+    }
     preload();
 
     /* The path has a slash, so this does not search again, but it does run a script without "#!".

@@ -24,7 +24,7 @@ static size_t next_name(const char **path)
 }
 
 /* The place that is to @p directory as PKGLIBDIR is to BINDIR. */
-static char *installed_loader(const char *directory)
+static char *installed_loader(const char *directory, const char *name)
 {
     const char *from = BINDIR;
     const char *to = PKGLIBDIR;
@@ -35,7 +35,7 @@ static char *installed_loader(const char *directory)
         to += length;
     }
 
-    char *path = format_or_quit("%s/" LOADER_NAME, to);
+    char *path = format_or_quit("%s/%s", to, name);
     for (; (length = next_name(&from)) > 0; from += length) {
         char *longer = format_or_quit("../%s", path);
         free(path);
@@ -55,12 +55,12 @@ static bool is_bindir(const char *directory)
     return is_same;
 }
 
-char *places_find_loader(const char *self)
+char *places_find_loader(const char *self, const char *name)
 {
     char *directory = format_or_quit("%.*s", (int)(strrchr(self, '/') - self), self);
-    char *built = format_or_quit("%s/.libs/" LOADER_NAME, directory);
-    char *installed = is_bindir(directory) ? format_or_quit("%s/" LOADER_NAME, PKGLIBDIR)
-                                           : installed_loader(directory);
+    char *built = format_or_quit("%s/.libs/%s", directory, name);
+    char *installed = is_bindir(directory) ? format_or_quit("%s/%s", PKGLIBDIR, name)
+                                           : installed_loader(directory, name);
     char *loader = realpath(built, NULL);
     if (loader == NULL) {
         loader = realpath(installed, NULL);

@@ -3,11 +3,12 @@
 #define TOOLS_RUN_PLACES_H
 
 #define LOADER_NAME "liboriel-loader.so"
+#define CHECK_LOADER_NAME "liboriel-check-loader.so"
 
 /* The absolute path of oriel-run, which the caller frees. */
 char *places_find_self(void);
 
-/* The absolute path of the loader that belongs to @p self, which the caller frees. */
-char *places_find_loader(const char *self);
+/* The absolute path of the loader @p name that belongs to @p self, which the caller frees. */
+char *places_find_loader(const char *self, const char *name);
 
 #endif

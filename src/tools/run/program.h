@@ -2,11 +2,14 @@
 #ifndef TOOLS_RUN_PROGRAM_H
 #define TOOLS_RUN_PROGRAM_H
 
+#include <stdbool.h>
+
 /* The file that a shell would run for @p name, which the caller frees. It quits if there is none.
  */
 char *program_find(const char *name);
 
-/* Quit with advice if a preloaded library cannot serve the program, or a script's interpreter. */
-void program_check(const char *path);
+/* Quit with advice if a preloaded library cannot serve the program, or a script's interpreter.
+ * Returns whether that was built with -fsanitize=thread. */
+bool program_check(const char *path);
 
 #endif
