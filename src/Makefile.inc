@@ -29,6 +29,7 @@ liboriel_core_la_SOURCES += \
 	src/api/group.c \
 	src/api/memory.c \
 	src/api/notify.c \
+	src/api/progress.c \
 	src/api/request.c \
 	src/api/sync.c \
 	src/api/typed.c \

@@ -1,17 +1,14 @@
 #include "api/context.h"
 
-#include "base/sanitizer.h"
-#include "base/yield.h"
 #include "check/serve.h"
 #include "epoch/departure.h"
 #include "epoch/stall.h"
+#include "group/allgather.h"
 #include "group/bootstrap.h"
 #include "group/shutdown.h"
 #include "link/completion.h"
 #include "link/inbox.h"
 #include "net/lifecycle.h"
-#include "net/liveness.h"
-#include "net/poll.h"
 #include "net/wait.h"
 #include "window/lifecycle.h"
 #include "window/page_sharing.h"
@@ -90,7 +87,9 @@ static oriel_status_t open_net(oriel_context_t *context, const oriel_context_par
 /* Targets answer the checker's letters while they compute, which takes the progress thread. */
 static oriel_status_t start_checker(oriel_context_t *context, const oriel_context_params_t *params)
 {
-    context->only_polls = context->hosted && !context->settings.check;
+    context->manner = context->settings.check ? ORIEL_CHECKED
+                      : context->hosted       ? ORIEL_HOSTED
+                                              : ORIEL_NATIVE;
     if (!context->settings.check) {
         return ORIEL_OK;
     }
@@ -131,7 +130,8 @@ static oriel_status_t start_layers(oriel_context_t *context, const oriel_context
     }
     oriel_registry_init(&context->registry, &context->heap);
     oriel_allocator_init(&context->allocator, &context->registry, &context->settings);
-    oriel_group_set_init(&context->groups, context);
+    oriel_group_set_init(&context->groups, context,
+                         context->checker != NULL ? oriel_checked_gather : oriel_group_gather);
     oriel_funnel_init(&context->funnel, &context->net, oriel_recorder_prints(context->recorder));
     oriel_window_set_init(&context->windows, &context->net, &context->registry,
                           context->checker != NULL ? oriel_checker_paths(context->checker)
@@ -304,54 +304,6 @@ oriel_status_t oriel_context_close(oriel_context_t *context)
         status = left_open;
     }
     return oriel_blame(__func__, status);
-}
-
-static ORIEL_INLINE unsigned poll_once(oriel_context_t *context)
-{
-    unsigned events = oriel_lanes_progress(oriel_net_lane(&context->net));
-    if (events > 0) {
-        oriel_liveness_catch_up(&context->net); /* a waiting rank may have asked this to watch */
-    }
-    oriel_host_note_poll(&context->net);
-    return events;
-}
-
-/* A host calls this from its own waits, and decides itself when those yield. */
-unsigned oriel_progress(oriel_context_t *context)
-{
-    if (context == NULL) {
-        return 0;
-    }
-    if (context->only_polls) {
-        return poll_once(context);
-    }
-    bool is_checked = context->checker != NULL;
-    if (is_checked) {
-        oriel_sanitizer_pause();
-    }
-    unsigned events = poll_once(context);
-    if (is_checked) {
-        oriel_sanitizer_resume();
-    }
-    if (events == 0 && !(is_checked && context->hosted)) {
-        oriel_yield_if_due(0);
-    }
-    return events;
-}
-
-oriel_status_t oriel_progress_until(oriel_context_t *context, int (*done)(void *arg), void *arg)
-{
-    if (context == NULL || done == NULL) {
-        return oriel_blame(__func__, oriel_fail_null(context == NULL ? "context" : "done"));
-    }
-    if (ORIEL_LIKELY(context->only_polls) || context->checker == NULL) {
-        oriel_wait_for_host(&context->net, done, arg);
-    } else {
-        oriel_sanitizer_pause();
-        oriel_wait_for_host(&context->net, done, arg);
-        oriel_sanitizer_resume();
-    }
-    return ORIEL_OK;
 }
 
 oriel_status_t oriel_context_get_setting(const oriel_context_t *context, const char *name,

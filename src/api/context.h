@@ -22,8 +22,8 @@ struct oriel_context {
 
     atomic_bool announced;
     bool hosted;
-    bool only_polls; /* it is hosted, and not checked */
-    int job_rank;    /* negative if the host has not said */
+    enum { ORIEL_NATIVE, ORIEL_HOSTED, ORIEL_CHECKED } manner; /* one test for oriel_progress() */
+    int job_rank; /* negative if the host has not said */
     oriel_job_t job;
     oriel_failure_handler_t failure_handler;
     oriel_group_t *world;

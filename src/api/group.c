@@ -1,6 +1,5 @@
 /* The public calls on groups. */
 #include "api/context.h"
-#include "group/allgather.h"
 #include "group/bootstrap.h"
 #include "net/wait.h"
 
@@ -112,18 +111,12 @@ oriel_status_t oriel_group_check_rank(oriel_group_t *group, int rank)
     return oriel_blame(__func__, check_rank(group, rank));
 }
 
-static oriel_status_t gather(oriel_group_t *group, const void *mine, size_t size, void *all)
-{
-    oriel_checker_t *checker = oriel_group_context(group)->checker;
-    return checker == NULL ? oriel_group_gather(group, mine, size, all)
-                           : oriel_checked_gather(checker, group, mine, size, all);
-}
-
 oriel_status_t oriel_group_barrier(oriel_group_t *group)
 {
     oriel_call_begin(__func__);
-    return oriel_blame(__func__,
-                       group == NULL ? oriel_fail_null("group") : gather(group, NULL, 0, NULL));
+    return oriel_blame(__func__, group == NULL
+                                     ? oriel_fail_null("group")
+                                     : oriel_group_users_gather(group)(group, NULL, 0, NULL));
 }
 
 static oriel_status_t allgather(oriel_group_t *group, const void *mine, size_t size, void *all)
@@ -138,7 +131,7 @@ static oriel_status_t allgather(oriel_group_t *group, const void *mine, size_t s
         return oriel_fail(ORIEL_ERR_LIMIT, "%zu bytes from each of %d ranks overflow", size,
                           oriel_group_size(group));
     }
-    return gather(group, mine, size, all);
+    return oriel_group_users_gather(group)(group, mine, size, all);
 }
 
 oriel_status_t oriel_group_allgather(oriel_group_t *group, const void *mine, size_t size, void *all)

@@ -22,14 +22,14 @@ static ORIEL_INLINE oriel_status_t begin(const char *call, const oriel_window_t 
     return status;
 }
 
-/* Passes `status` on unless the list is bad. */
-static ORIEL_INLINE oriel_status_t check_ranks(oriel_status_t status, const oriel_window_t *window,
-                                               const int *ranks, size_t count)
+typedef oriel_status_t (*opener_t)(oriel_window_t *window, const int *ranks, int count,
+                                   unsigned asserts);
+
+static ORIEL_INLINE oriel_status_t open_on(opener_t open, oriel_window_t *window, const int *ranks,
+                                           size_t count, unsigned asserts)
 {
-    oriel_status_t listed = oriel_is_admitted(status)
-                                ? oriel_ranks_check(ranks, count, oriel_window_size(window))
-                                : status;
-    return listed == ORIEL_OK ? status : listed;
+    oriel_status_t status = oriel_ranks_check(ranks, count, oriel_window_size(window));
+    return status == ORIEL_OK ? open(window, ranks, (int)count, asserts) : status;
 }
 
 oriel_status_t oriel_fence(oriel_window_t *window, unsigned asserts)
@@ -45,18 +45,24 @@ oriel_status_t oriel_post(oriel_window_t *window, const int *origins, size_t cou
 {
     oriel_status_t status = begin(__func__, window, 0, asserts,
                                   ORIEL_MODE_NOCHECK | ORIEL_MODE_NOSTORE | ORIEL_MODE_NOPUT);
-    status = check_ranks(status, window, origins, count);
-    return oriel_window_blame(
-        window, __func__, ORIEL_MAKE(status, epoch, post, window, origins, (int)count, asserts));
+    if (ORIEL_LIKELY(status == ORIEL_OK)) {
+        status = open_on(oriel_epoch_post, window, origins, count, asserts);
+    } else if (status == ORIEL_FOR_CHECKER) {
+        status = open_on(oriel_checked_post, window, origins, count, asserts);
+    }
+    return oriel_window_blame(window, __func__, status);
 }
 
 oriel_status_t oriel_start(oriel_window_t *window, const int *targets, size_t count,
                            unsigned asserts)
 {
     oriel_status_t status = begin(__func__, window, 0, asserts, ORIEL_MODE_NOCHECK);
-    status = check_ranks(status, window, targets, count);
-    return oriel_window_blame(
-        window, __func__, ORIEL_MAKE(status, epoch, start, window, targets, (int)count, asserts));
+    if (ORIEL_LIKELY(status == ORIEL_OK)) {
+        status = open_on(oriel_epoch_start, window, targets, count, asserts);
+    } else if (status == ORIEL_FOR_CHECKER) {
+        status = open_on(oriel_checked_start, window, targets, count, asserts);
+    }
+    return oriel_window_blame(window, __func__, status);
 }
 
 oriel_status_t oriel_complete(oriel_window_t *window)

@@ -254,9 +254,9 @@ void oriel_checker_finish(oriel_checker_t *checker)
     oriel_turn_end(checker);
 }
 
-oriel_status_t oriel_checked_gather(oriel_checker_t *checker, oriel_group_t *group,
-                                    const void *mine, size_t size, void *all)
+oriel_status_t oriel_checked_gather(oriel_group_t *group, const void *mine, size_t size, void *all)
 {
+    oriel_checker_t *checker = oriel_net_checker(oriel_port_net(oriel_group_port(group)));
     oriel_sanitizer_pause();
     oriel_status_t status = oriel_group_gather(group, mine, size, all);
     if (status == ORIEL_OK) {

@@ -37,8 +37,7 @@ oriel_status_t oriel_checked_leave(oriel_window_t *window, bool *alone_p);
 void oriel_checker_drop_window(oriel_window_t *window);
 
 /* As oriel_group_gather(). */
-oriel_status_t oriel_checked_gather(oriel_checker_t *checker, oriel_group_t *group,
-                                    const void *mine, size_t size, void *all);
+oriel_status_t oriel_checked_gather(oriel_group_t *group, const void *mine, size_t size, void *all);
 
 /* As in <oriel/clock.h>. */
 size_t oriel_checker_clock_length(const oriel_checker_t *checker);

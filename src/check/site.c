@@ -145,9 +145,11 @@ static oriel_site_t *describe(const char *call, uintptr_t address)
     } else {
         const Dl_info object = object_at(address);
         const char *function = module != NULL ? dwfl_module_addrname(module, address) : NULL;
-        oriel_text_add(&text, "%s in %.200s (%s+0x%" PRIxPTR ")", call,
-                       function != NULL ? function : "a function", basename(object.dli_fname),
+        oriel_text_add(&text, "%s at %s+0x%" PRIxPTR, call, basename(object.dli_fname),
                        address - (uintptr_t)object.dli_fbase);
+        if (function != NULL) {
+            oriel_text_add(&text, " (%.200s)", function);
+        }
     }
     return oriel_site_from(oriel_hash(ORIEL_HASH_SEED, bytes, strlen(bytes)), bytes, strlen(bytes));
 }

@@ -32,16 +32,19 @@ oriel_status_t oriel_notify_test_counter(oriel_window_t *window, unsigned counte
 
 oriel_status_t oriel_notify_await_counter(oriel_window_t *window, unsigned counter, uint64_t value)
 {
+    if (read_counter(window, counter) >= value) {
+        return ORIEL_OK;
+    }
     oriel_wait_t wait = oriel_wait_on(oriel_window_port(window), ORIEL_CAUSE_NOTICE, -1);
     oriel_wait_name_counter(&wait, counter, value);
-    oriel_status_t status = ORIEL_OK;
-    while (status == ORIEL_OK && read_counter(window, counter) < value) {
+    oriel_status_t status;
+    do {
         status = oriel_wait_step(&wait);
-    }
+    } while (status == ORIEL_OK && read_counter(window, counter) < value);
     return status;
 }
 
-static bool take_notice(const oriel_window_t *window, oriel_notice_t *notice)
+static ORIEL_INLINE bool take_notice(const oriel_window_t *window, oriel_notice_t *notice)
 {
     /* Senders on this node may keep the queue from running dry, so that no wait ever polls. */
     oriel_pace_work(oriel_window_net(window));
@@ -63,10 +66,13 @@ oriel_status_t oriel_notify_test_queue(oriel_window_t *window, oriel_notice_t *n
 
 oriel_status_t oriel_notify_await_queue(oriel_window_t *window, oriel_notice_t *notice_p)
 {
-    oriel_wait_t wait = oriel_wait_on(oriel_window_port(window), ORIEL_CAUSE_NOTICE, -1);
-    oriel_status_t status = ORIEL_OK;
-    while (status == ORIEL_OK && !take_notice(window, notice_p)) {
-        status = oriel_wait_step(&wait);
+    if (take_notice(window, notice_p)) {
+        return ORIEL_OK;
     }
+    oriel_wait_t wait = oriel_wait_on(oriel_window_port(window), ORIEL_CAUSE_NOTICE, -1);
+    oriel_status_t status;
+    do {
+        status = oriel_wait_step(&wait);
+    } while (status == ORIEL_OK && !take_notice(window, notice_p));
     return status;
 }

@@ -85,15 +85,17 @@ void oriel_group_release(oriel_group_t *group)
     }
 }
 
-void oriel_group_set_init(oriel_group_set_t *set, oriel_context_t *context)
+void oriel_group_set_init(oriel_group_set_t *set, oriel_context_t *context, oriel_gather_t gather)
 {
-    *set = (oriel_group_set_t){.context = context, .mutex = PTHREAD_MUTEX_INITIALIZER};
+    *set = (oriel_group_set_t){
+        .context = context, .gather = gather, .mutex = PTHREAD_MUTEX_INITIALIZER};
     oriel_list_init(&set->groups);
 }
 
 void oriel_group_set_add(oriel_group_set_t *set, oriel_group_t *group, bool wait_at_close)
 {
     group->set = set;
+    group->gather = set->gather;
     group->wait_at_close = wait_at_close;
     pthread_mutex_lock(&set->mutex);
     oriel_list_append(&set->groups, &group->node);

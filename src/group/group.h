@@ -34,9 +34,14 @@ typedef struct oriel_tree {
     int children[31];
 } oriel_tree_t;
 
+/* The all-gather that the user's own calls make. */
+typedef oriel_status_t (*oriel_gather_t)(oriel_group_t *group, const void *mine, size_t size,
+                                         void *all);
+
 /* The groups that a context's user holds. */
 typedef struct oriel_group_set {
     oriel_context_t *context;
+    oriel_gather_t gather;
     pthread_mutex_t mutex;
     oriel_list_t groups;
 } oriel_group_set_t;
@@ -49,7 +54,8 @@ struct oriel_group {
     uint64_t id; /* the same on all members; the topic of their control messages */
     atomic_size_t references;
     oriel_group_set_t *set;
-    oriel_list_t node; /* in the set, while the user holds the group */
+    oriel_gather_t gather; /* the set's */
+    oriel_list_t node;     /* in the set, while the user holds the group */
 
     oriel_bootstrap_t bootstrap;
     bool wait_at_close; /* no barrier of the host's or the launcher's precedes the closing */
@@ -75,7 +81,7 @@ oriel_status_t oriel_group_subset(oriel_group_t *parent, const int *ranks, size_
 void oriel_group_retain(oriel_group_t *group);
 void oriel_group_release(oriel_group_t *group);
 
-void oriel_group_set_init(oriel_group_set_t *set, oriel_context_t *context);
+void oriel_group_set_init(oriel_group_set_t *set, oriel_context_t *context, oriel_gather_t gather);
 
 /* The set holds the user's reference to a group, until the group is dropped or the set cleared. */
 void oriel_group_set_add(oriel_group_set_t *set, oriel_group_t *group, bool wait_at_close);
@@ -99,6 +105,11 @@ static inline const oriel_port_t *oriel_group_port(const oriel_group_t *group)
 static inline oriel_port_t *oriel_group_wait_port(oriel_group_t *group)
 {
     return &group->port;
+}
+
+static inline oriel_gather_t oriel_group_users_gather(const oriel_group_t *group)
+{
+    return group->gather;
 }
 
 static inline uint64_t oriel_group_id(const oriel_group_t *group)
