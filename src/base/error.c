@@ -6,16 +6,11 @@
 #include <string.h>
 
 static _Thread_local char message[ORIEL_ERROR_MAX];
-static _Thread_local const char *current_call;
-
-void oriel_call_begin(const char *call)
-{
-    current_call = call;
-}
+_Thread_local const char *oriel_current_call;
 
 const char *oriel_call_current(void)
 {
-    return current_call != NULL ? current_call : "a call";
+    return oriel_current_call != NULL ? oriel_current_call : "a call";
 }
 
 void oriel_error_set(const char *format, ...)

@@ -54,8 +54,14 @@ static inline void oriel_keep_first(oriel_status_t *first, oriel_status_t status
     *first = *first != ORIEL_OK ? *first : status;
 }
 
+__attribute__((visibility("hidden"))) extern _Thread_local const char *oriel_current_call;
+
 /* Names the public call that this thread is in, for a stall report. Calls that may wait do so. */
-void oriel_call_begin(const char *call);
+static inline void oriel_call_begin(const char *call)
+{
+    oriel_current_call = call;
+}
+
 const char *oriel_call_current(void);
 
 /* Keeps the error message across work that may record another. */

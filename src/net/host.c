@@ -12,9 +12,9 @@ enum { PERIODS_PER_STALL = 8 };
 static _Thread_local bool in_host;
 static _Thread_local oriel_host_gather_t *current_gather;
 
-void oriel_net_run_host(const oriel_net_t *net)
+void oriel_host_enter(const oriel_net_t *net)
 {
-    if (net->config.host_progress != NULL && !in_host) {
+    if (!in_host) {
         in_host = true;
         net->config.host_progress(net->config.host_progress_arg);
         in_host = false;

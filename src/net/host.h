@@ -7,8 +7,15 @@
 
 #include "net/port.h"
 
+void oriel_host_enter(const oriel_net_t *net);
+
 /* Calls the host's progress function, if there is one and this thread is not in it. */
-void oriel_net_run_host(const oriel_net_t *net);
+static inline void oriel_net_run_host(const oriel_net_t *net)
+{
+    if (net->config.host_progress != NULL) {
+        oriel_host_enter(net);
+    }
+}
 
 /* A call of the host's all-gather. */
 typedef struct oriel_host_gather {
