@@ -55,6 +55,7 @@ liboriel_core_la_SOURCES += \
 	src/base/log.h \
 	src/base/ranges.c \
 	src/base/ranges.h \
+	src/base/sanitizer.c \
 	src/base/sanitizer.h \
 	src/base/settings.c \
 	src/base/settings.h \

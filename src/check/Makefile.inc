@@ -9,8 +9,6 @@ liboriel_core_la_SOURCES += \
 	src/check/clock.h \
 	src/check/courier.c \
 	src/check/courier.h \
-	src/check/fiber.c \
-	src/check/fiber.h \
 	src/check/finding.c \
 	src/check/finding.h \
 	src/check/held.c \

@@ -1,7 +1,6 @@
 #include "check/shadow.h"
 
 #include "base/sanitizer.h"
-#include "check/fiber.h"
 #include "check/finding.h"
 #include "check/wording.h"
 
@@ -33,7 +32,7 @@ struct oriel_shadow {
     char all_shadows;
 };
 
-/* It guards the rest, and the calls of fiber.h. */
+/* It guards the rest, and the diverted reports. */
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 
 oriel_status_t oriel_shadow_open(oriel_checker_t *checker)
@@ -161,6 +160,13 @@ static oriel_range_t hull_of(const pending_t *pending)
     return hull;
 }
 
+static void repeat_rows(const oriel_rows_t *rows, bool writes)
+{
+    for (size_t i = 0; i < rows->count; i++) {
+        oriel_fiber_access(oriel_pointer(rows->start + i * rows->stride), rows->length, writes);
+    }
+}
+
 /* A mark that has been overwritten gives way to the latest, which can only hide a race. */
 static void repeat(struct oriel_shadow *shadow, const pending_t *pending)
 {
@@ -174,7 +180,7 @@ static void repeat(struct oriel_shadow *shadow, const pending_t *pending)
     oriel_token_acquire(start);
     visit_chains(shadow, hull_of(pending), oriel_token_acquire);
     for (size_t i = 0; i < pending->count; i++) {
-        oriel_fiber_access(&pending->rows[i], oriel_use_writes(&pending->use));
+        repeat_rows(&pending->rows[i], oriel_use_writes(&pending->use));
     }
     visit_chains(shadow, hull_of(pending), oriel_token_release);
     oriel_token_release(&shadow->all_shadows);

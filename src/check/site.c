@@ -84,12 +84,20 @@ static Dwfl_Module *module_at(uintptr_t address)
     return dwfl_addrmodule(debug_information, address);
 }
 
-/* Returns "" if there is no debug information. */
+/* Returns "" without debug information. It asks each unit, as clang writes no index of them. */
 static const char *source_at(Dwfl_Module *module, uintptr_t address, int *line_p)
 {
-    Dwfl_Line *line = module != NULL ? dwfl_module_getsrc(module, address) : NULL;
-    const char *file = line != NULL ? dwfl_lineinfo(line, NULL, line_p, NULL, NULL, NULL) : NULL;
-    return file != NULL ? file : "";
+    Dwarf_Addr bias;
+    Dwarf_Die *unit = NULL;
+    while (module != NULL && (unit = dwfl_module_nextcu(module, unit, &bias)) != NULL) {
+        Dwarf_Line *line =
+            dwarf_haspc(unit, address - bias) > 0 ? dwarf_getsrc_die(unit, address - bias) : NULL;
+        const char *file = line != NULL ? dwarf_linesrc(line, NULL, NULL) : NULL;
+        if (file != NULL && dwarf_lineno(line, line_p) == 0) {
+            return file;
+        }
+    }
+    return "";
 }
 
 static Dl_info object_at(uintptr_t address)
@@ -102,8 +110,9 @@ static Dl_info object_at(uintptr_t address)
 static bool has_own_source(uintptr_t address)
 {
     Dwfl_Module *module = module_at(address);
-    const char *own = source_at(module, (uintptr_t)oriel_site_here, NULL);
-    const char *source = source_at(module, address, NULL);
+    int line;
+    const char *own = source_at(module, (uintptr_t)oriel_site_here, &line);
+    const char *source = source_at(module, address, &line);
     const char *folder = strstr(own, "check/site.c");
     return folder != NULL ? strncmp(source, own, (size_t)(folder - own)) == 0 : source[0] == '\0';
 }

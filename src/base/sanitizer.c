@@ -1,4 +1,7 @@
-#include "check/fiber.h"
+#include "base/sanitizer.h"
+
+#include "base/bytes.h"
+#include "base/spin.h"
 
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -18,15 +21,76 @@ void tsan_switch_to_fiber(void *fiber, unsigned flags) SANITIZER("__tsan_switch_
 void tsan_name_fiber(void *fiber, const char *name) SANITIZER("__tsan_set_fiber_name");
 void tsan_read_range(void *address, size_t size) SANITIZER("__tsan_read_range");
 void tsan_write_range(void *address, size_t size) SANITIZER("__tsan_write_range");
+void tsan_pause_accesses(const char *file, int line) SANITIZER("AnnotateIgnoreWritesBegin");
 void tsan_pause_order(const char *file, int line) SANITIZER("AnnotateIgnoreSyncBegin");
 void tsan_resume_order(const char *file, int line) SANITIZER("AnnotateIgnoreSyncEnd");
 const char *tsan_report_path(void) SANITIZER("__sanitizer_get_report_path");
 void tsan_set_report_fd(void *fd) SANITIZER("__sanitizer_set_report_fd");
 void tsan_on_death(void (*callback)(void)) SANITIZER("__sanitizer_set_death_callback");
 
-enum { SWITCH_WITHOUT_ORDER = 1 };
+enum { SWITCH_WITH_ORDER = 0, SWITCH_WITHOUT_ORDER = 1 };
+
+/*
+ * A paused thread goes on as a fiber whose accesses are ignored. The sanitizer would otherwise
+ * record each lock of each poll, and soon forget the program's own accesses, which it needs to
+ * report a race.
+ */
+typedef struct stand_in {
+    struct stand_in *next; /* among the idle ones */
+    void *fiber;
+    void *thread;
+} stand_in_t;
+
+static oriel_spinlock_t idle_lock;
+static stand_in_t *idle;
+static _Thread_local stand_in_t *stand_in;
+static _Thread_local unsigned pauses;
 
 static int reports = -1;
+
+bool oriel_has_sanitizer(void)
+{
+#ifdef __SANITIZE_THREAD__
+    return false;
+#else
+    return tsan_create_fiber != NULL;
+#endif
+}
+
+/* Returns NULL without memory. */
+static stand_in_t *take_stand_in(void)
+{
+    oriel_spin_lock(&idle_lock);
+    stand_in_t *taken = idle;
+    idle = taken != NULL ? taken->next : NULL;
+    oriel_spin_unlock(&idle_lock);
+    if (taken == NULL && (taken = malloc(sizeof(*taken))) != NULL) {
+        taken->fiber = oriel_fiber_create("oriel");
+        void *thread = oriel_fiber_switch(taken->fiber);
+        tsan_pause_accesses(__FILE__, __LINE__);
+        oriel_fiber_switch(thread);
+    }
+    return taken;
+}
+
+void oriel_sanitizer_pause(void)
+{
+    if (oriel_has_sanitizer() && pauses++ == 0 && (stand_in = take_stand_in()) != NULL) {
+        stand_in->thread = tsan_current_fiber();
+        tsan_switch_to_fiber(stand_in->fiber, SWITCH_WITH_ORDER);
+    }
+}
+
+void oriel_sanitizer_resume(void)
+{
+    if (oriel_has_sanitizer() && --pauses == 0 && stand_in != NULL) {
+        tsan_switch_to_fiber(stand_in->thread, SWITCH_WITH_ORDER);
+        oriel_spin_lock(&idle_lock);
+        stand_in->next = idle;
+        idle = stand_in;
+        oriel_spin_unlock(&idle_lock);
+    }
+}
 
 void oriel_token_release(const char *token)
 {
@@ -59,12 +123,9 @@ void *oriel_fiber_switch(void *fiber)
     return earlier;
 }
 
-void oriel_fiber_access(const oriel_rows_t *rows, bool writes)
+void oriel_fiber_access(void *address, size_t size, bool writes)
 {
-    for (size_t i = 0; i < rows->count; i++) {
-        (writes ? tsan_write_range : tsan_read_range)(oriel_pointer(rows->start + i * rows->stride),
-                                                      rows->length);
-    }
+    (writes ? tsan_write_range : tsan_read_range)(address, size);
 }
 
 /* With its option halt_on_error, the sanitizer ends the process at a report. */
