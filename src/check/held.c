@@ -283,8 +283,11 @@ static oriel_status_t run(completion_t *completion)
         held->has_failed = started != ORIEL_OK;
         oriel_keep_first(&status, started);
     }
-    oriel_keep_first(&status,
-                     oriel_targets_flush(oriel_window_targets(window), ORIEL_FLUSH_REMOTE));
+    /* A flush of all targets would wait, with the turn, for a lock that another thread awaits. */
+    ORIEL_LIST_FOR_EACH (node, &completion->running) {
+        oriel_target_t *target = oriel_window_target(window, to_run_at(node)->queue->rank);
+        oriel_keep_first(&status, oriel_target_flush(target, ORIEL_FLUSH_REMOTE));
+    }
     atomic_thread_fence(memory_order_seq_cst);
     ORIEL_LIST_FOR_EACH (node, &completion->running) {
         oriel_held_t *held = to_run_at(node);
