@@ -13,9 +13,11 @@ cd "$scratch"
 export OMPI_MCA_odls_base_sigkill_timeout=0
 
 # check RANKS PROGRAM ARGUMENT...: leaves the two outputs in files, and the status in $status.
+# The ranks write there themselves, since MPICH's launcher can drop the output of an aborted job.
 check() {
     status=0
-    mpi "$1" --check "${@:2}" >out 2>err || status=$?
+    : >out 2>err
+    mpi "$1" --check sh -c 'exec "$@" >>out 2>>err' sh "${@:2}" || status=$?
 }
 
 # The places that the findings name, of files that match a pattern.
