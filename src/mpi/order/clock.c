@@ -76,11 +76,17 @@ static int sweep(void *arg)
     return is_empty;
 }
 
-/* The list doubles between two sweeps, so each parcel costs a few tests. */
 void order_parcel_abandon(order_parcel_t *parcel)
 {
     pthread_mutex_lock(&order_lock);
     keep(parcel);
+    pthread_mutex_unlock(&order_lock);
+}
+
+/* The list doubles between two sweeps, so each parcel costs a few tests. */
+void order_parcels_tidy(void)
+{
+    pthread_mutex_lock(&order_lock);
     if (abandoned.count >= 2 * abandoned.kept + FIRST_SWEEP) {
         (void)sweep(NULL);
     }

@@ -30,7 +30,8 @@ order_parcel_t *order_parcel_create(size_t word_count);
 /* Frees @p parcel once its request is complete. */
 void order_parcel_abandon(order_parcel_t *parcel);
 
-/* Waits for all the abandoned parcels. */
+/* The first frees some of the abandoned parcels, and the second waits for all. */
+void order_parcels_tidy(void);
 void order_parcels_finish(void);
 
 void order_release(uint64_t *clock);

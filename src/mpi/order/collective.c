@@ -9,12 +9,25 @@
 /* For each open file, a communicator of its ranks. */
 static osc_handles_t files;
 
-/* Hosts give one handle to all requests that are complete from the start, so this replaces it. */
-static int make_unique(MPI_Request *handle)
+/* Hosts give one handle to many requests that are complete from the start. Open MPI must not make
+ * progress here, but it has only one such handle. */
+static bool may_be_shared(MPI_Request handle)
 {
     int done = 0;
-    (void)HOST(Request_get_status)(*handle, &done, MPI_STATUS_IGNORE);
-    if (!done) {
+    if (LAYER_IDUP_EXCLUDES_OTHERS) {
+        MPI_Request empty = MPI_REQUEST_NULL;
+        (void)HOST(Isend)(NULL, 0, MPI_BYTE, MPI_PROC_NULL, 0, MPI_COMM_SELF, &empty);
+        done = handle == empty;
+        (void)HOST(Request_free)(&empty);
+    } else {
+        (void)HOST(Request_get_status)(handle, &done, MPI_STATUS_IGNORE);
+    }
+    return done;
+}
+
+static int make_unique(MPI_Request *handle)
+{
+    if (!may_be_shared(*handle)) {
         return MPI_SUCCESS;
     }
     int result = HOST(Wait)(handle, MPI_STATUS_IGNORE);

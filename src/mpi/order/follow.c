@@ -130,6 +130,19 @@ static int follow_unknown(const followed_call_t *call, intptr_t *words)
     return order_pass(call, words);
 }
 
+/* Only after calls in which the host makes progress anyway. Elsewhere, that could mix the steps of
+ * Open MPI's MPI_Comm_idup up with the program's next non-blocking collective. */
+static void tidy_after(const followed_call_t *call)
+{
+    bool tests = call->kind >= FOLLOW_ONE && call->kind <= FOLLOW_SOME;
+    if (tests || call->form == FOLLOW_BLOCKING) {
+        pthread_mutex_lock(&order_lock);
+        order_tracked_reap(false);
+        order_parcels_tidy();
+        pthread_mutex_unlock(&order_lock);
+    }
+}
+
 int oriel_layer_follow(const followed_call_t *call, intptr_t words[FOLLOWED_WORDS])
 {
     static int (*const handlers[])(const followed_call_t *, intptr_t *) = {
@@ -164,6 +177,10 @@ int oriel_layer_follow(const followed_call_t *call, intptr_t words[FOLLOWED_WORD
     if (osc_is_agreeing) {
         return order_pass(call, words);
     }
-    return order_length > 0 ? handlers[call->kind](call, words)
-                            : follow_without_clocks(call, words);
+    if (order_length == 0) {
+        return follow_without_clocks(call, words);
+    }
+    int result = handlers[call->kind](call, words);
+    tidy_after(call);
+    return result;
 }

@@ -108,7 +108,6 @@ static int receive_later(const followed_call_t *call, intptr_t *words,
         order_lose(call->name, "MPICH does not say what its wildcard has matched");
     }
     pthread_mutex_lock(&order_lock);
-    order_tracked_reap(false);
     order_tracked_t *tracked = order_tracked_create(call, receive);
     if (call->form != FOLLOW_PERSISTENT) {
         order_tracked_activate(tracked);
