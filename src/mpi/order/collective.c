@@ -71,12 +71,13 @@ int order_follow_collective(const followed_call_t *call, intptr_t *words)
     return order_pass(call, words);
 }
 
+/* Open MPI can hang if collectives are added while several of these are under way. */
 int order_follow_idup(const followed_call_t *call, intptr_t *words)
 {
     order_comm_t *comm = order_comm_find((MPI_Comm)words[call->comm]);
     if (comm != NULL && comm->must_block) {
         order_lose(call->name, "an earlier one may still be using its communicator");
-        return order_pass(call, words);
+        comm->is_given_up = true;
     }
     int result = order_follow_collective(call, words);
     if (comm != NULL) {
@@ -95,7 +96,11 @@ int order_follow_new_comm(const followed_call_t *call, intptr_t *words)
     }
     (void)order_comm_describe(*handle);
     order_comm_t *comm = order_comm_require(call, *handle);
-    if (comm != NULL) {
+    const order_comm_t *parent =
+        call->kind == FOLLOW_SPLIT ? order_comm_find((MPI_Comm)words[call->comm]) : NULL;
+    if (comm != NULL && parent != NULL && parent->is_given_up) {
+        comm->is_given_up = true;
+    } else if (comm != NULL) {
         comm->id = order_exchange_with_all(*handle, order_comm_propose_id());
     }
     return MPI_SUCCESS;

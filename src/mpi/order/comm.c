@@ -33,6 +33,7 @@ static int duplicate(MPI_Comm handle, int key, void *arg, void *value, void *cop
     *copy = (order_comm_t){.users = 1,
                            .id = mix(mix(comm->id) + ++comm->duplicates),
                            .is_inter = comm->is_inter,
+                           .is_given_up = comm->is_given_up,
                            .rank = comm->rank,
                            .peer_count = comm->peer_count};
     memcpy(copy->peers, comm->peers, (size_t)comm->peer_count * sizeof(int));

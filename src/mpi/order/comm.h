@@ -10,7 +10,8 @@ typedef struct order_comm {
     uint64_t id;
     uint64_t duplicates;
     bool is_inter;
-    bool must_block; /* The layer may add no non-blocking collective on it. */
+    bool must_block;  /* The layer may add no non-blocking collective on it. */
+    bool is_given_up; /* Nor any other. All its ranks have lost track. */
     int rank;
     int peer_count; /* the size of the group that its messages go to */
     int peers[];    /* their ranks in MPI_COMM_WORLD */

@@ -83,7 +83,8 @@ order_exchange_t order_exchange_start(const followed_call_t *call, int root, MPI
 {
     followed_kind_t kind = call->kind;
     const order_comm_t *comm = order_comm_require(call, handle);
-    if (comm == NULL || (comm->peer_count == 1 && !comm->is_inter) || !is_valid(kind, root, comm)) {
+    if (comm == NULL || comm->is_given_up || (comm->peer_count == 1 && !comm->is_inter) ||
+        !is_valid(kind, root, comm)) {
         return (order_exchange_t){0};
     }
     order_parcel_t *parcel = fill(0);

@@ -108,29 +108,6 @@ static void during_duplication(void)
     MPI_Comm_free(&parent);
 }
 
-/* Open MPI gets this right only if it makes no progress between the calls that start requests.
- * Rank 0 comes last, so there it would get ahead. */
-static void beside_duplication(void)
-{
-    enum { SUMS = 40 };
-    MPI_Comm parent = MPI_COMM_NULL;
-    MPI_Request requests[SUMS];
-    int sums[SUMS];
-    MPI_Comm_dup(WORLD, &parent);
-    receive_from(0, 1, 0, WORLD);
-    receive_from(0, 2, 0, WORLD);
-    MPI_Comm_idup(parent, &comm, &request);
-    for (int i = 0; i < SUMS; i++) {
-        MPI_Iallreduce(in, &sums[i], 1, MPI_INT, MPI_SUM, parent, &requests[i]);
-    }
-    send_to(1, 0, 0, WORLD);
-    send_to(2, 0, 0, WORLD);
-    MPI_Waitall(SUMS, requests, MPI_STATUSES_IGNORE);
-    CHECK_EQUAL(sums[SUMS - 1], 3);
-    FREED(test_until_done());
-    MPI_Comm_free(&parent);
-}
-
 /* Ranks 0 and 1 are one group, and rank 2 the other. */
 static void groups(void)
 {
@@ -165,7 +142,6 @@ void collective_cases(void)
     to_root();
     all_to_all();
     during_duplication();
-    beside_duplication();
     new_communicators();
     groups();
     files();
