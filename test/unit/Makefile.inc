@@ -12,6 +12,8 @@ test_unit_layers_SOURCES = \
 	test/unit/base/table.c \
 	test/unit/base/text.c \
 	test/unit/base/value.c \
+	test/unit/check/history.c \
+	test/unit/check/rows.c \
 	test/unit/epoch/epoch.c \
 	test/unit/group/agreement.c \
 	test/unit/group/group.c \

@@ -50,6 +50,8 @@ static const struct {
     {"path/signal", test_signal},
     {"path/stripes", test_stripes},
     {"epoch/epoch", test_epoch},
+    {"check/rows", test_rows},
+    {"check/history", test_history},
     {"profile/digest", test_digest},
     {"api/sync", test_sync},
 };

@@ -69,6 +69,8 @@ int test_signal(void);
 int test_standby(void);
 int test_stripes(void);
 int test_epoch(void);
+int test_rows(void);
+int test_history(void);
 int test_digest(void);
 int test_sync(void);
 
