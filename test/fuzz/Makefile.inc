@@ -2,6 +2,7 @@ FUZZ_TARGETS = \
 	test/fuzz/fuzz.c \
 	test/fuzz/fuzz.h \
 	test/fuzz/layout.c \
+	test/fuzz/letter.c \
 	test/fuzz/message.c \
 	test/fuzz/message_seeds.c \
 	test/fuzz/rig.c \

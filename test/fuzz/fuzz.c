@@ -14,8 +14,8 @@ void fuzz_fail(const char *property, const char *file, int line)
 
 const fuzz_target_t *fuzz_target_at(size_t index)
 {
-    static const fuzz_target_t *const targets[] = {&fuzz_message, &fuzz_layout, &fuzz_settings,
-                                                   NULL};
+    static const fuzz_target_t *const targets[] = {&fuzz_message, &fuzz_letter, &fuzz_layout,
+                                                   &fuzz_settings, NULL};
     return targets[index];
 }
 
@@ -26,7 +26,8 @@ const fuzz_target_t *fuzz_target_named(const char *name)
             return fuzz_target_at(i);
         }
     }
-    fprintf(stderr, "there is no fuzz target '%s'; try message, layout or settings\n", name);
+    fprintf(stderr, "there is no fuzz target '%s'; try message, letter, layout or settings\n",
+            name);
     exit(2);
 }
 

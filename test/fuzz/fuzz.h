@@ -25,6 +25,7 @@ typedef struct fuzz_target {
 } fuzz_target_t;
 
 extern const fuzz_target_t fuzz_message;
+extern const fuzz_target_t fuzz_letter;
 extern const fuzz_target_t fuzz_layout;
 extern const fuzz_target_t fuzz_settings;
 
