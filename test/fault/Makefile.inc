@@ -37,10 +37,12 @@ FAULT_STAND_INS = \
 	test/fault/faulty_ucx_objects.c \
 	test/fault/faulty_ucx_traffic.c
 
-# The library's own objects, with each function that has a stand-in renamed to it.
+# The library's own objects, with each function that has a stand-in renamed to it. The race
+# checker's call sites are left as they are, since they last as long as the process.
 test/fault/liboriel_faulty.a: liboriel_core.la $(FAULT_STAND_INS)
 	$(AM_V_GEN)$(MKDIR_P) test/fault && \
 	$(OBJCOPY) $$(cd $(srcdir) && \
 	    sed -n 's/^STAND_IN(\(.*\));$$/--redefine-sym=\1=faulty_\1/p' $(FAULT_STAND_INS)) \
-	    .libs/liboriel_core.a $@
-CLEANFILES += test/fault/liboriel_faulty.a
+	    .libs/liboriel_core.a $@ && \
+	$(AR) p .libs/liboriel_core.a site.o >test/fault/site.o && $(AR) rs $@ test/fault/site.o
+CLEANFILES += test/fault/liboriel_faulty.a test/fault/site.o

@@ -79,10 +79,10 @@ void access_start(access_t *access, window_t *window)
     int target = job.size - 1;
     arguments_t arguments =
         good_arguments(window->handle, target, at(window, target, access->slot * sizeof(int64_t)));
-    const int64_t expected = word_before(access->slot);
+    access->expected = word_before(access->slot);
     arguments.source = access->source;
     arguments.result = access->result;
-    arguments.expected = &expected;
+    arguments.expected = &access->expected;
     arguments.request_p = &access->request;
     arguments.sent.count = arguments.fetched.count = arguments.remote.count = access->words;
 

@@ -14,6 +14,7 @@ typedef struct access {
     size_t slot; /* The index of its first word in the window. */
     int64_t *source;
     int64_t *result;
+    int64_t expected;
     oriel_request_t *request;
 } access_t;
 
