@@ -130,8 +130,39 @@ test_integration_watch_ucx_SOURCES = \
 	test/integration/ucx/sends.c \
 	test/integration/ucx/start.c
 
-dist_check_SCRIPTS += test/integration/profile.sh
-TESTS += test/integration/profile.sh
+RACE_FINDINGS = test/integration/races/findings.c test/integration/races/findings.h
+
+check_PROGRAMS += test/integration/find-races
+test_integration_find_races_CPPFLAGS = $(PUBLIC_CPPFLAGS)
+test_integration_find_races_LDADD = $(test_integration_suite_LDADD)
+test_integration_find_races_LDFLAGS = -no-install
+test_integration_find_races_SOURCES = \
+	$(RACE_FINDINGS) \
+	test/integration/races/buffers.c \
+	test/integration/races/cases.h \
+	test/integration/races/conflicts.c \
+	test/integration/races/hosts.c \
+	test/integration/races/lifetime.c \
+	test/integration/races/main.c \
+	test/integration/races/orders.c \
+	test/integration/races/promises.c \
+	test/integration/races/sanitizer.c \
+	test/integration/races/scenario.c \
+	test/integration/races/scenario.h \
+	test/integration/races/threads.c
+
+check_PROGRAMS += test/integration/checked-ending
+test_integration_checked_ending_CPPFLAGS = $(PUBLIC_CPPFLAGS)
+test_integration_checked_ending_LDADD = liboriel.la
+test_integration_checked_ending_LDFLAGS = -no-install
+test_integration_checked_ending_SOURCES = test/integration/races/ending.c
+
+INTEGRATION_TESTS = \
+	test/integration/profile.sh \
+	test/integration/races/ending.sh \
+	test/integration/races/sanitizer.sh
+dist_check_SCRIPTS += $(INTEGRATION_TESTS)
+TESTS += $(INTEGRATION_TESTS)
 
 EXTRA_DIST += test/integration/configurations test/integration/run
 

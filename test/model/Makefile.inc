@@ -6,10 +6,12 @@ test_model_programs_CPPFLAGS = $(PUBLIC_CPPFLAGS)
 test_model_programs_LDADD = test/integration/libharness.la liboriel.la
 test_model_programs_LDFLAGS = -no-install
 test_model_programs_SOURCES = \
+	$(RACE_FINDINGS) \
 	test/integration/reference.c \
 	test/model/issue.c \
 	test/model/main.c \
 	test/model/operation.c \
+	test/model/plant.c \
 	test/model/program.c \
 	test/model/program.h \
 	test/model/run.c \

@@ -149,6 +149,7 @@ void operation_run(const program_t *program, window_t *window, operation_t *oper
             CHECK_OK(issue_typed(&call, operation));
         }
     }
+    plants_follow(program, window, operation);
     complete(window->handle, operation);
 }
 

@@ -188,6 +188,9 @@ static void record(program_t *program, phase_t *phase, const zone_t *zone, opera
         memcpy(operation->expected, pick(program, 3) != 0 ? present : operation->source.bytes,
                reference_extent(operation->element));
     }
+    if (program->plants.are_wanted) {
+        plants_consider(program, phase, zone, operation);
+    }
     for (size_t i = 0; i < operation->repeats; i++) {
         apply(operation, memory->model);
     }

@@ -121,11 +121,12 @@ static void generate_phase(program_t *program, phase_t *phase, sync_mode_t sync)
     }
 }
 
-program_t *program_generate(uint64_t seed)
+program_t *program_generate(uint64_t seed, bool with_races)
 {
     program_t *program = calloc(1, sizeof(*program));
     CHECK(program != NULL);
     program->random = seed;
+    program->plants = (plants_t){.are_wanted = with_races, .random = ~seed};
     program->flavor = (flavor_t)(1 << pick(program, 4));
     for (int rank = 0; rank < job.size; rank++) {
         generate_memory(program, &program->memories[rank], rank > 0);

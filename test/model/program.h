@@ -103,8 +103,36 @@ typedef struct phase {
     operation_t *operations; /* This rank's. */
 } phase_t;
 
+typedef enum plant_kind {
+    GET_AFTER_WRITE,
+    PUT_AFTER_GET,
+    OTHER_ELEMENT,
+    OTHER_ORIGIN,
+    CHANGED_SOURCE,
+    WRITTEN_RESULT,
+    PLANT_KINDS
+} plant_kind_t;
+
+/* A race for the checker to find, on one byte. */
+typedef struct plant {
+    const phase_t *phase; /* NULL if the program has none of this kind. */
+    size_t victim;        /* The number of the operation that it races with. */
+    int origin;
+    int target;
+    size_t offset;
+    unsigned char byte; /* What the target holds there. */
+} plant_t;
+
+typedef struct plants {
+    bool are_wanted;
+    uint64_t random;
+    const phase_t *last_phase;
+    plant_t of[PLANT_KINDS];
+} plants_t;
+
 typedef struct program {
     uint64_t random;
+    plants_t plants;
     flavor_t flavor;
     memory_t memories[MAX_RANKS];
     unsigned char *initial; /* This rank's memory. */
@@ -126,7 +154,7 @@ size_t pick_size(program_t *program, size_t most);
 /* One that has an exact result for reference_fill()'s values, however often it is applied. */
 oriel_op_t pick_op(program_t *program, oriel_element_t element, bool must_commute);
 
-program_t *program_generate(uint64_t seed);
+program_t *program_generate(uint64_t seed, bool with_races);
 void program_free(program_t *program);
 
 /* Makes up an operation in `zone`, and applies it to the model. */
@@ -141,6 +169,17 @@ void operation_run(const program_t *program, window_t *window, operation_t *oper
 
 /* Once it is complete at this rank: checks its result and spoils its source. Only once counts. */
 void operation_finish(operation_t *operation);
+
+/* May plant a race beside an operation that has just been made up. */
+void plants_consider(program_t *program, phase_t *phase, const zone_t *zone,
+                     const operation_t *victim);
+
+/* These make the races that are due at the start of a phase, and before an operation completes. */
+void plants_open_phase(const program_t *program, window_t *window, const phase_t *phase);
+void plants_follow(const program_t *program, window_t *window, const operation_t *operation);
+
+/* Collective. The checker has found them all and nothing else. Returns how many they are. */
+size_t plants_check(const program_t *program);
 
 /* Collective. */
 uint64_t sum_over_ranks(uint64_t mine);

@@ -2,6 +2,7 @@
  * Runs this rank's part of a program. Phases of one mode have no more between them than that mode
  * needs, so that a call which promises too little is not covered up by a barrier.
  */
+#include "../integration/races/findings.h"
 #include "program.h"
 
 #include <pthread.h>
@@ -92,8 +93,12 @@ static void run_threads(const program_t *program, window_t *window, phase_t *pha
 static void meet(window_t *window)
 {
     CHECK_OK(oriel_sync(window->handle));
-    board_barrier(job.context);
+    bool is_checked = oriel_clock_length(job.context) > 0;
+    (is_checked ? host_barrier : unseen_barrier)();
     CHECK_OK(oriel_sync(window->handle));
+    if (is_checked) {
+        unseen_barrier(); /* or that call could order a planted race of the next phase */
+    }
 }
 
 static void post_and_start(oriel_window_t *window, const phase_t *phase)
@@ -171,6 +176,7 @@ static void run_phase(program_t *program, window_t *window, size_t index)
         }
     }
 
+    plants_open_phase(program, window, phase);
     run_threads(program, window, phase);
     check_note("closing phase %zu", index);
     close_phase(window->handle, phase, last);

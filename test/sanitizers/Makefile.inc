@@ -31,7 +31,7 @@ $(SAMPLE_JOBS):
 SANITIZED_TESTS = test/sanitizers/planted.sh test/integration/profile.sh test/device/node.sh
 sanitized_binaries = test/sanitizers/planted test/integration/suite test/integration/many-ranks \
 	test/integration/watch-lanes test/integration/watch-ucx test/integration/ending \
-	test/device/suite test/device/mock.la
+	test/integration/find-races test/device/suite test/device/mock.la
 if WITH_ADDRESS_SANITIZER
 SANITIZED_TESTS += $(UNIT_TESTS)
 sanitized_binaries += $(UNIT_TESTS)

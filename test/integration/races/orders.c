@@ -1,0 +1,317 @@
+/*
+ * Each way of ordering one rank's access before another's. The racy forms miss narrowly, and their
+ * accesses still follow each other in time.
+ */
+#include "cases.h"
+
+static int64_t word;
+
+static void a_local_flush_is_not_enough(const trial_t *trial)
+{
+    open_epoch(trial);
+    ON(ORIGIN, ACCESS(trial, PUT, &word));
+    CHECK_OK((trial->racy ? oriel_flush_local_all : oriel_flush_all)(trial->handle));
+    barrier();
+    ON(OTHER, ACCESS(trial, GET, &word));
+    epoch_end(trial->window);
+}
+
+static void a_local_flush_completes_a_get(const trial_t *trial)
+{
+    open_epoch(trial);
+    ON(ORIGIN, ACCESS(trial, GET, &word));
+    CHECK_OK(oriel_flush_local(trial->handle, trial->racy ? OTHER : TARGET));
+    barrier();
+    ON(OTHER, ACCESS(trial, PUT, &word));
+    epoch_end(trial->window);
+}
+
+static void an_all_gather(const trial_t *trial)
+{
+    open_epoch(trial);
+    ON(ORIGIN, ACCESS(trial, PUT, &word));
+    CHECK_OK(oriel_flush(trial->handle, TARGET));
+    if (trial->racy) {
+        unseen_barrier();
+    } else {
+        on_all_ranks(true);
+    }
+    ON(OTHER, ACCESS(trial, GET, &word));
+    epoch_end(trial->window);
+}
+
+static void barrier_of_two(oriel_group_t *group)
+{
+    if (group != NULL) {
+        CHECK_OK(oriel_group_barrier(group));
+    }
+}
+
+static oriel_group_t *group_with_target(int rank)
+{
+    oriel_group_t *group = NULL;
+    if (job.rank == rank || job.rank == TARGET) {
+        CHECK_OK(oriel_group_create_subset(job.world, (int[]){rank, TARGET}, 2, 0, &group));
+    }
+    return group;
+}
+
+/* Order passes through the target only if it meets the origin first. */
+static void a_chain_of_barriers(const trial_t *trial)
+{
+    oriel_group_t *groups[2] = {group_with_target(ORIGIN)};
+    groups[1] = group_with_target(OTHER);
+    open_epoch(trial);
+    ON(ORIGIN, ACCESS(trial, PUT, &word));
+    CHECK_OK(oriel_flush(trial->handle, TARGET));
+    barrier_of_two(groups[trial->racy]);
+    barrier_of_two(groups[!trial->racy]);
+    unseen_barrier();
+    ON(OTHER, ACCESS(trial, GET, &word));
+    epoch_end(trial->window);
+    for (size_t i = 0; i < COUNT_OF(groups); i++) {
+        CHECK(groups[i] == NULL || oriel_group_free(groups[i]) == ORIEL_OK);
+    }
+}
+
+/* One of the two locks has to be exclusive. */
+static void locks(const trial_t *trial)
+{
+    static const access_t accesses[][2] = {{PUT, PUT}, {PUT, GET}, {GET, PUT}};
+    const access_t access = accesses[trial->form][job.rank == OTHER];
+    const bool exclusive = access == PUT && !trial->racy;
+    ON(OTHER, unseen_barrier());
+    if (job.rank != TARGET) {
+        CHECK_OK(oriel_lock(trial->handle, exclusive ? ORIEL_LOCK_EXCLUSIVE : ORIEL_LOCK_SHARED,
+                            TARGET, 0));
+        ON(ORIGIN, ACCESS(trial, access, &word));
+        ON(OTHER, ACCESS(trial, access, &word));
+        CHECK_OK(oriel_unlock(trial->handle, TARGET));
+    }
+    if (job.rank != OTHER) {
+        unseen_barrier();
+    }
+    expect("exclusive oriel_lock");
+}
+
+static void an_exclusive_lock_before_lock_all(const trial_t *trial)
+{
+    if (job.rank == ORIGIN) {
+        CHECK_OK(oriel_lock(trial->handle, trial->racy ? ORIEL_LOCK_SHARED : ORIEL_LOCK_EXCLUSIVE,
+                            TARGET, 0));
+        ACCESS(trial, PUT, &word);
+        CHECK_OK(oriel_unlock(trial->handle, TARGET));
+    }
+    unseen_barrier();
+    CHECK_OK(oriel_lock_all(trial->handle, 0));
+    ON(OTHER, ACCESS(trial, GET, &word));
+    CHECK_OK(oriel_unlock_all(trial->handle));
+}
+
+/* A put is complete at its target only at that rank's wait, whatever the origins do. */
+static void two_origins_in_one_exposure(const trial_t *trial)
+{
+    const int origins[] = {ORIGIN, OTHER};
+    const int target = TARGET;
+    for (size_t turn = 0; turn < COUNT_OF(origins); turn++) {
+        if (job.rank == TARGET && (turn == 0 || !trial->racy)) {
+            CHECK_OK(oriel_post(trial->handle, &origins[turn], trial->racy ? 2 : 1, 0));
+        } else if (job.rank == origins[turn]) {
+            CHECK_OK(oriel_start(trial->handle, &target, 1, 0));
+            ACCESS(trial, PUT, &word);
+            CHECK_OK(oriel_complete(trial->handle));
+        }
+        for (int done = job.rank != TARGET || (turn == 0 && trial->racy); !done;) {
+            CHECK_OK(oriel_test(trial->handle, &done));
+        }
+        if (trial->racy) {
+            barrier();
+        }
+    }
+}
+
+/* The racy form waits for the request only after the barrier. */
+static void hand_over_by_request(const trial_t *trial, oriel_request_t *request)
+{
+    CHECK_OK(oriel_request_wait(trial->racy ? NULL : request));
+    barrier();
+    CHECK_OK(oriel_request_wait(trial->racy ? request : NULL));
+}
+
+static void a_flush_request(const trial_t *trial)
+{
+    oriel_request_t *request = NULL;
+    open_epoch(trial);
+    ON(ORIGIN, ACCESS(trial, PUT, &word));
+    ON(ORIGIN, CHECK_OK(oriel_rflush(trial->handle, TARGET, &request)));
+    hand_over_by_request(trial, request);
+    ON(OTHER, ACCESS(trial, GET, &word));
+    epoch_end(trial->window);
+}
+
+static void a_flush_request_covers_only_what_precedes_it(const trial_t *trial)
+{
+    oriel_request_t *requests[2] = {NULL};
+    open_epoch(trial);
+    if (job.rank == ORIGIN) {
+        CHECK_OK(oriel_rflush(trial->handle, TARGET, &requests[0]));
+        ACCESS(trial, PUT, &word);
+        CHECK_OK(oriel_rflush(trial->handle, TARGET, &requests[1]));
+        CHECK_OK(oriel_request_wait(requests[0]));
+    }
+    hand_over_by_request(trial, requests[1]);
+    ON(OTHER, ACCESS(trial, GET, &word));
+    epoch_end(trial->window);
+}
+
+static void the_request_of_a_get(const trial_t *trial)
+{
+    oriel_window_t *handle = trial->handle;
+    oriel_request_t *request = NULL;
+    open_epoch(trial);
+    if (job.rank == ORIGIN) {
+        ACCUSED(oriel_rget(handle, &word, 1, WORD_TYPE, AT(trial, SPOT), 1, WORD_TYPE, &request));
+    }
+    hand_over_by_request(trial, request);
+    ON(OTHER, ACCESS(trial, PUT, &word));
+    epoch_end(trial->window);
+}
+
+static void the_request_of_a_put_is_not_enough(const trial_t *trial)
+{
+    oriel_window_t *handle = trial->handle;
+    oriel_request_t *request = NULL;
+    open_epoch(trial);
+    if (job.rank == ORIGIN) {
+        ACCUSED(oriel_rput(handle, &word, 1, WORD_TYPE, AT(trial, SPOT), 1, WORD_TYPE, &request));
+        CHECK_OK(oriel_request_wait(request));
+    }
+    order_unless_racy(trial);
+    ON(OTHER, ACCESS(trial, GET, &word));
+    epoch_end(trial->window);
+}
+
+/* In the racy form, the target waits for another rank's counter. */
+static void a_counter(const trial_t *trial)
+{
+    open_epoch(trial);
+    ON(ORIGIN, ACCUSED(oriel_put_count(trial->handle, &word, WORD, AT(trial, SPOT), 3)));
+    ON(OTHER, CHECK_OK(oriel_put_count(trial->handle, NULL, 0, AT(trial, 0), 4)));
+    unseen_barrier();
+    ON(TARGET, CHECK_OK(oriel_counter_wait(trial->handle, trial->racy ? 4 : 3, 1)));
+    ON(TARGET, ACCESS(trial, GET, &word));
+    epoch_end(trial->window);
+}
+
+static void a_notice(const trial_t *trial)
+{
+    oriel_notice_t notice;
+    open_epoch(trial);
+    ON(ORIGIN, ACCUSED(oriel_get_notify(trial->handle, &word, WORD, AT(trial, SPOT), 7)));
+    unseen_barrier();
+    if (job.rank == TARGET) {
+        CHECK(trial->racy || oriel_notice_wait(trial->handle, &notice) == ORIEL_OK);
+        ACCESS(trial, PUT, &word);
+    }
+    epoch_end(trial->window);
+}
+
+/* The flag is at another rank than the data, and so its flush does not complete the data. */
+static void a_flag_of_atomics(const trial_t *trial)
+{
+    open_epoch(trial);
+    if (job.rank == ORIGIN) {
+        ACCESS(trial, PUT, &word);
+        CHECK(trial->racy || oriel_flush(trial->handle, TARGET) == ORIEL_OK);
+        fetch_word(trial->window, ORIEL_OP_SUM, 1, OTHER, 0);
+    } else if (job.rank == OTHER) {
+        while (fetch_word(trial->window, ORIEL_OP_NO_OP, 0, OTHER, 0) == 0) {
+            dawdle();
+        }
+        ACCESS(trial, GET, &word);
+    }
+    epoch_end(trial->window);
+}
+
+static bool swap_mutex(const trial_t *trial, int64_t from, int64_t to)
+{
+    int64_t found = -1;
+    CHECK_OK(oriel_compare_and_swap(trial->handle, &to, &from, &found, ORIEL_INT64, OTHER,
+                                    at(trial->window, OTHER, 0)));
+    CHECK_OK(oriel_flush(trial->handle, OTHER));
+    return found == from;
+}
+
+/* The racy form gives the mutex back before its put is complete. */
+static void a_mutex_of_atomics(const trial_t *trial)
+{
+    open_epoch(trial);
+    if (job.rank != TARGET) {
+        while (!swap_mutex(trial, 0, 1)) {
+            dawdle();
+        }
+        ACCESS(trial, PUT, &word);
+        CHECK(trial->racy || oriel_flush(trial->handle, TARGET) == ORIEL_OK);
+        CHECK(swap_mutex(trial, 1, 0));
+    }
+    unseen_barrier();
+    epoch_end(trial->window);
+}
+
+static void a_flag_that_is_loaded(const trial_t *trial)
+{
+    const int64_t one = 1;
+    open_epoch(trial);
+    if (job.rank == ORIGIN) {
+        ACCESS(trial, PUT, &word);
+        CHECK_OK(oriel_flush(trial->handle, TARGET));
+        put_word(trial->window, &one, OTHER, 0);
+        CHECK_OK(oriel_flush(trial->handle, OTHER));
+    }
+    unseen_barrier();
+    if (job.rank == OTHER && !trial->racy) {
+        CHECK_OK(oriel_sync(trial->handle));
+        CHECK_EQ(own_word(trial->window, 0), 1);
+    }
+    ON(OTHER, ACCESS(trial, GET, &word));
+    epoch_end(trial->window);
+}
+
+/* In a shared window the flag may be a store too, with oriel_sync() on both sides. */
+static void a_flag_that_is_stored(const trial_t *trial)
+{
+    open_epoch(trial);
+    ON(ORIGIN, ACCESS(trial, PUT, &word));
+    CHECK_OK(oriel_flush(trial->handle, TARGET));
+    CHECK(job.rank != ORIGIN || oriel_sync(trial->handle) == ORIEL_OK);
+    unseen_barrier();
+    CHECK(job.rank != OTHER || trial->racy || oriel_sync(trial->handle) == ORIEL_OK);
+    ON(OTHER, ACCESS(trial, GET, &word));
+    epoch_end(trial->window);
+}
+
+static void order_is_recognised(void)
+{
+    static const scenario_t scenarios[] = {{CASE(a_local_flush_is_not_enough)},
+                                           {CASE(a_local_flush_completes_a_get)},
+                                           {CASE(an_all_gather)},
+                                           {CASE(a_chain_of_barriers)},
+                                           {CASE(locks), .forms = 3},
+                                           {CASE(an_exclusive_lock_before_lock_all)},
+                                           {CASE(two_origins_in_one_exposure)},
+                                           {CASE(a_flush_request)},
+                                           {CASE(a_flush_request_covers_only_what_precedes_it)},
+                                           {CASE(the_request_of_a_get)},
+                                           {CASE(the_request_of_a_put_is_not_enough)},
+                                           {CASE(a_counter)},
+                                           {CASE(a_notice)},
+                                           {CASE(a_flag_of_atomics)},
+                                           {CASE(a_mutex_of_atomics)},
+                                           {CASE(a_flag_that_is_loaded)},
+                                           {CASE(a_flag_that_is_stored), .flavors = SHARED},
+                                           {0}};
+    run_checked(scenarios);
+}
+
+const test_case_t order_cases[] = {
+    {CASE(order_is_recognised), .flavors = ALL_FLAVORS, .syncs = LOCK, .min_ranks = RANKS}, {0}};
