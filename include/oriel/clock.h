@@ -32,9 +32,10 @@ size_t oriel_clock_length(const oriel_context_t *context);
 oriel_status_t oriel_clock_release(oriel_context_t *context, uint64_t *clock);
 
 /**
- * @brief Order what this rank does from now on after all that @p clock stands for. Never waits.
+ * @brief Order what this rank does from now on after all that @p clock stands for.
  *
- * Call it after a call of the host's that has waited for other ranks.
+ * Call it after a call of the host's that has waited for other ranks. It waits only if it has a
+ * finding to print.
  *
  * @param clock  NULL if that call has no clock. From then on this rank, and those that hear from
  *               it, report only what no call of the host's could have ordered.

@@ -231,6 +231,7 @@ static oriel_status_t join_world(oriel_context_t *context, oriel_job_t *job, ori
     }
     context->world = world;
     oriel_group_set_add(&context->groups, world, false);
+    oriel_checker_add_group(context->checker, world);
     oriel_deaths_add_handler(&context->failure_handler, hear_of_death);
     return ORIEL_OK;
 }

@@ -46,6 +46,7 @@ static oriel_status_t create_hosted(oriel_context_t *context, const oriel_group_
         oriel_group_set_add(&context->groups, group,
                             (params->field_mask & ORIEL_GROUP_FIELD_WAIT_AT_CLOSE) != 0 &&
                                 params->wait_at_close != 0);
+        oriel_checker_add_group(context->checker, group);
         *group_p = group;
     }
     return status;

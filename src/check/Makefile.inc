@@ -5,6 +5,8 @@ liboriel_core_la_SOURCES += \
 	src/check/buffers.h \
 	src/check/checker.c \
 	src/check/checker.h \
+	src/check/claim.c \
+	src/check/claim.h \
 	src/check/clock.c \
 	src/check/clock.h \
 	src/check/courier.c \

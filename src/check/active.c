@@ -2,6 +2,7 @@
 #include "check/active.h"
 
 #include "base/sanitizer.h"
+#include "check/claim.h"
 #include "check/clock.h"
 #include "check/courier.h"
 #include "check/finding.h"
@@ -212,6 +213,7 @@ static void after_wait(oriel_watch_t *watch)
     oriel_stores_begin(watch);
     pthread_mutex_unlock(&checker->mutex);
     oriel_clock_take_in_points(watch, ORIEL_POINT(ORIEL_POINT_COMPLETE));
+    oriel_findings_publish(checker);
 }
 
 oriel_status_t oriel_checked_wait(oriel_window_t *window)

@@ -4,6 +4,7 @@
 #include "base/sanitizer.h"
 #include "base/sparse.h"
 #include "check/active.h"
+#include "check/claim.h"
 #include "check/clock.h"
 #include "check/courier.h"
 #include "check/finding.h"
@@ -268,6 +269,13 @@ oriel_status_t oriel_checked_gather(oriel_group_t *group, const void *mine, size
     return status;
 }
 
+void oriel_checker_add_group(oriel_checker_t *checker, const oriel_group_t *group)
+{
+    if (checker != NULL) {
+        oriel_claims_note_group(checker, oriel_group_port(group));
+    }
+}
+
 size_t oriel_checker_clock_length(const oriel_checker_t *checker)
 {
     return checker->clock_length;
@@ -283,5 +291,6 @@ void oriel_checker_acquire(oriel_checker_t *checker, const uint64_t *clock)
 {
     oriel_sanitizer_pause();
     oriel_clock_take_in(checker, clock, checker->clock_length);
+    oriel_findings_publish(checker);
     oriel_sanitizer_resume();
 }

@@ -36,6 +36,9 @@ oriel_status_t oriel_checked_leave(oriel_window_t *window, bool *alone_p);
 /* For a window that serves no more. Harmless if it is not checked. */
 void oriel_checker_drop_window(oriel_window_t *window);
 
+/* For a world or hosted group that has just been made. Accepts a NULL checker. */
+void oriel_checker_add_group(oriel_checker_t *checker, const oriel_group_t *group);
+
 /* As oriel_group_gather(). */
 oriel_status_t oriel_checked_gather(oriel_group_t *group, const void *mine, size_t size, void *all);
 

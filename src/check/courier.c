@@ -1,8 +1,8 @@
 #include "check/courier.h"
 
 #include "base/clock.h"
-#include "base/hash.h"
 #include "base/sanitizer.h"
+#include "check/claim.h"
 #include "check/clock.h"
 #include "check/finding.h"
 #include "check/serve.h"
@@ -165,7 +165,7 @@ static errand_t dispatch(oriel_queue_t *queue, uint64_t *clock, bool meets)
     if (is_self(queue)) {
         oriel_letter_serve(checker, queue->watch, &letter, clock, items, &errand.answer);
     } else {
-        errand.topic = oriel_hash_number(ORIEL_HASH_SEED + ORIEL_AM_CHECK, ++checker->topics);
+        errand.topic = oriel_checker_topic(checker);
         errand.topic = post(&errand, letter, clock, items) ? errand.topic : 0;
     }
     clear_letter(queue);
@@ -222,7 +222,6 @@ static void take_answer(const errand_t *errand)
                                 answer.clock_length <= reader.left / sizeof(uint64_t)
                             ? oriel_reader_take(&reader, answer.clock_length * sizeof(uint64_t))
                             : NULL;
-    queue->is_claimed_already = answer.is_claimed_already;
     queue->is_post_unknown =
         clock != NULL &&
         (answer.posted == 0 || !oriel_clock_has_passed(checker, answer.place, answer.posted));
@@ -303,19 +302,6 @@ void oriel_courier_deliver(oriel_checker_t *checker, bool thorough)
     }
 }
 
-/* Many ranks run into the same race, and the first to ask their window's rank 0 prints it. */
-static bool claim(const oriel_finding_t *finding)
-{
-    oriel_queue_t *queue = finding->watch != NULL ? oriel_queue_of(finding->watch, 0) : NULL;
-    if (queue == NULL) {
-        return true;
-    }
-    queue->letter.claim = finding->key;
-    errand_t errand = dispatch(queue, finding->watch->checker->outgoing, true);
-    finish(&errand);
-    return !queue->is_claimed_already;
-}
-
 void oriel_turn_begin(oriel_checker_t *checker)
 {
     oriel_sanitizer_pause();
@@ -324,18 +310,7 @@ void oriel_turn_begin(oriel_checker_t *checker)
 
 void oriel_turn_end(oriel_checker_t *checker)
 {
-    while (!oriel_list_is_empty(&checker->findings)) {
-        oriel_finding_t *finding =
-            ORIEL_CONTAINER_OF(checker->findings.next, oriel_finding_t, node);
-        oriel_list_remove(&finding->node);
-        oriel_saved_error_t earlier;
-        oriel_error_save(&earlier);
-        if (claim(finding)) {
-            oriel_finding_print(checker, finding->text);
-        }
-        oriel_error_restore(&earlier);
-        free(finding);
-    }
     pthread_mutex_unlock(&checker->turn);
+    oriel_findings_publish(checker);
     oriel_sanitizer_resume();
 }

@@ -69,7 +69,11 @@ void oriel_finding_print(const oriel_checker_t *checker, const char *text)
     if (strncmp(text, "race:", strlen("race:")) == 0) {
         pthread_once(&once, spoil_exit_status);
     }
-    oriel_log(oriel_net_log(checker->net), "%s", text);
+    size_t length = strcspn(text, "\n");
+    oriel_log(oriel_net_log(checker->net), "%.*s", (int)length, text);
+    if (text[length] != '\0') {
+        fputs(text + length + 1, stderr);
+    }
 }
 
 void oriel_finding_queue(oriel_checker_t *checker, oriel_watch_t *watch, uint64_t key,
@@ -86,9 +90,22 @@ void oriel_finding_queue(oriel_checker_t *checker, oriel_watch_t *watch, uint64_
         oriel_finding_print(checker, text);
         return;
     }
-    *finding = (oriel_finding_t){.watch = watch, .key = key};
+    *finding = (oriel_finding_t){
+        .arbiter = watch != NULL ? oriel_port_peer(oriel_window_port(watch->window), 0) : NULL,
+        .key = key};
     memcpy(finding->text, text, strlen(text) + 1);
+    pthread_mutex_lock(&checker->mutex);
     oriel_list_append(&checker->findings, &finding->node);
+    pthread_mutex_unlock(&checker->mutex);
+}
+
+oriel_finding_t *oriel_finding_take(oriel_checker_t *checker)
+{
+    pthread_mutex_lock(&checker->mutex);
+    oriel_list_t *first = checker->findings.next;
+    oriel_list_remove(first);
+    pthread_mutex_unlock(&checker->mutex);
+    return first != &checker->findings ? ORIEL_CONTAINER_OF(first, oriel_finding_t, node) : NULL;
 }
 
 ORIEL_PRINTF(4, 0)

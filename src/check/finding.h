@@ -21,14 +21,17 @@ bool oriel_finding_is_new(oriel_checker_t *checker, uint64_t key, oriel_stage_t 
 
 typedef struct oriel_finding {
     oriel_list_t node;
-    oriel_watch_t *watch;
+    oriel_peer_t *arbiter; /* its window's rank 0, or NULL */
     uint64_t key;
     char text[]; /* starts with "race: " or "warning: " */
 } oriel_finding_t;
 
-/* Has the end of this turn print it, unless another rank does. `watch` may be NULL. */
+/* Keeps it for oriel_findings_publish(), once. `watch` may be NULL. Takes the checker's mutex. */
 void oriel_finding_queue(oriel_checker_t *checker, oriel_watch_t *watch, uint64_t key,
                          const char *text);
+
+/* Returns the oldest, for the caller to free, or NULL. */
+oriel_finding_t *oriel_finding_take(oriel_checker_t *checker);
 
 /* These two queue "SITE on rank R ", and then the text, once for each site and format. */
 ORIEL_PRINTF(3, 4)
@@ -36,7 +39,8 @@ void oriel_report_race(oriel_watch_t *watch, const oriel_site_t *site, const cha
 ORIEL_PRINTF(3, 4)
 void oriel_report_warning(oriel_watch_t *watch, const oriel_site_t *site, const char *format, ...);
 
-/* After a race, the process will not exit with 0. */
+/* Lines after the first go to standard error as they are. After a race, the process will not exit
+ * with 0. */
 void oriel_finding_print(const oriel_checker_t *checker, const char *text);
 
 void oriel_findings_forget(oriel_checker_t *checker);

@@ -2,6 +2,7 @@
 #include "epoch/notify.h"
 
 #include "base/sanitizer.h"
+#include "check/claim.h"
 #include "check/clock.h"
 #include "check/sync.h"
 
@@ -10,6 +11,7 @@ static oriel_status_t follow(oriel_window_t *window, oriel_status_t status, unsi
 {
     if (status == ORIEL_OK) {
         oriel_clock_take_in_points(oriel_window_watch(window), ORIEL_POINT(point));
+        oriel_findings_publish(oriel_window_watch(window)->checker);
     }
     oriel_sanitizer_resume();
     return status;

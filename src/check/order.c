@@ -1,6 +1,7 @@
 #include "check/order.h"
 
 #include "base/hash.h"
+#include "check/claim.h"
 #include "check/clock.h"
 #include "check/courier.h"
 #include "net/control_message.h"
@@ -143,6 +144,7 @@ void oriel_order_all(oriel_checker_t *checker, oriel_port_t *port, uint64_t topi
     }
     oriel_lane_leave(lane);
     oriel_clock_take_in(checker, exchange.clock, exchange.length);
+    oriel_findings_publish(checker);
     free(exchange.clock);
 }
 

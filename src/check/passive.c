@@ -2,6 +2,7 @@
 #include "epoch/passive.h"
 
 #include "base/sanitizer.h"
+#include "check/claim.h"
 #include "check/clock.h"
 #include "check/courier.h"
 #include "check/finding.h"
@@ -171,6 +172,7 @@ void oriel_checked_sync(oriel_window_t *window)
     oriel_sanitizer_pause();
     end_stores(watch);
     oriel_clock_take_in_points(watch, ORIEL_ALL_FLAGS);
+    oriel_findings_publish(watch->checker);
     if (oriel_window_flavor(window) == ORIEL_FLAVOR_SHARED) {
         oriel_turn_begin(watch->checker);
         oriel_queue_t *queue = oriel_queue_of(watch, 0);

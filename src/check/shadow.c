@@ -218,16 +218,16 @@ static oriel_range_t bytes_in(const char *previous, const pending_t *pending)
     return (oriel_range_t){low, low + strtoull(size + strlen("of size "), NULL, 10)};
 }
 
-static void describe(const pending_t *pending, const char *previous, oriel_text_t *text)
+static void describe(const pending_t *pending, oriel_range_t bytes, const char *access,
+                     oriel_text_t *text)
 {
     const oriel_checker_t *checker = pending->watch->checker;
     const oriel_use_t *use = &pending->use;
     oriel_text_add(text, "race: %s on rank %d %s ", pending->site->text, use->rank,
                    oriel_use_writes(use) ? "writes" : "reads");
-    oriel_describe_bytes(pending->watch, use, bytes_in(previous, pending), text);
-    oriel_text_add(text, ", with nothing to order it and ");
-    describe_previous(previous, text);
-    oriel_text_add(text, " on rank %d. ", oriel_watch_own_rank(pending->watch));
+    oriel_describe_bytes(pending->watch, use, bytes, text);
+    oriel_text_add(text, ", and %s on rank %d touches them, with nothing to order the two. ",
+                   access, oriel_watch_own_rank(pending->watch));
     if (use->origin == oriel_net_id(checker->net)) {
         oriel_text_add(text, "Call %s%s between them", oriel_call_prefix(checker),
                        oriel_completing_call(use));
@@ -237,16 +237,25 @@ static void describe(const pending_t *pending, const char *previous, oriel_text_
     oriel_text_add(text, ". ThreadSanitizer's report follows.");
 }
 
+/* What is no race, or cannot be put together, is printed as the sanitizer wrote it. */
 static void report(const pending_t *pending, const char *reports)
 {
     const char *previous = strstr(reports, "Previous ");
-    if (previous != NULL) {
-        char bytes[ORIEL_FINDING_MAX];
-        oriel_text_t text = oriel_text_in(bytes, sizeof(bytes));
-        describe(pending, previous, &text);
-        oriel_finding_print(pending->watch->checker, bytes);
+    const size_t size = ORIEL_FINDING_MAX + strlen(reports);
+    char *bytes = previous != NULL ? malloc(size) : NULL;
+    if (bytes == NULL) {
+        fputs(reports, stderr);
+        return;
     }
-    fputs(reports, stderr);
+    char access[640];
+    oriel_text_t text = oriel_text_in(access, sizeof(access));
+    describe_previous(previous, &text);
+    text = oriel_text_in(bytes, size);
+    describe(pending, bytes_in(previous, pending), access, &text);
+    oriel_text_add(&text, "\n%s", reports);
+    oriel_finding_queue(pending->watch->checker, pending->watch,
+                        oriel_finding_key(access, pending->site, NULL), bytes);
+    free(bytes);
 }
 
 /* A blind clock may learn of another rank's use long after the program has. */

@@ -15,7 +15,8 @@ void oriel_shadow_close(oriel_checker_t *checker);
 /* Says that what the calling thread has done precedes this tick. */
 void oriel_shadow_mark(oriel_checker_t *checker, uint64_t tick);
 
-/* Repeats the uses that have ended, and orders the calling thread after them. It may print. */
+/* Repeats the uses that have ended, and orders the calling thread after them. It queues findings.
+ */
 void oriel_shadow_catch_up(oriel_checker_t *checker);
 
 /* Forgets the uses of a window that goes. */

@@ -8,6 +8,7 @@
 #ifndef ORIEL_CHECK_STATE_H
 #define ORIEL_CHECK_STATE_H
 
+#include "base/hash.h"
 #include "check/history.h"
 #include "check/letter.h"
 #include "window/window.h"
@@ -43,8 +44,7 @@ typedef struct oriel_queue {
     oriel_letter_t letter;
     oriel_draft_t items;
     oriel_frozen_clock_t *items_clock; /* of the last item */
-    bool is_post_unknown;              /* these two are from the last answer */
-    bool is_claimed_already;
+    bool is_post_unknown;              /* as the last answer has shown */
 } oriel_queue_t;
 
 /* The first bytes of this rank's part, as they were at its last fence or wait. */
@@ -90,23 +90,24 @@ struct oriel_checker {
     size_t clock_length;
     uint32_t place; /* of this rank in a clock */
     struct oriel_shadow *shadow;
+    oriel_peer_t *_Atomic arbiter; /* see claim.h; or NULL */
+    _Atomic uint64_t topics;
 
     pthread_mutex_t turn; /* recursive, as a wait may run the user's callbacks */
     oriel_list_t watches;
     oriel_list_t due;
     uint64_t *outgoing; /* the clock that letters carry */
     size_t due_bytes;
-    uint64_t topics;
     oriel_list_t tickets;
-    oriel_list_t findings; /* that are yet to be printed */
-    uint64_t deadline;     /* for answers once the context is closing, and 0 before */
+    uint64_t deadline; /* for answers once the context is closing, and 0 before */
     struct oriel_watchdog *watchdog;
 
     pthread_mutex_t mutex;
     uint64_t *clock;
     oriel_frozen_clock_t *frozen; /* the same but for this rank's ticks, or NULL */
     oriel_history_t history;
-    void *keys; /* of findings; see finding.h */
+    oriel_list_t findings; /* that are yet to be printed */
+    void *keys;            /* of findings; see finding.h */
 };
 
 static inline uint64_t *oriel_watch_point(const oriel_watch_t *watch, int point)
@@ -124,6 +125,12 @@ static inline int oriel_watch_job_rank(const oriel_watch_t *watch, int rank)
 static inline int oriel_watch_own_rank(const oriel_watch_t *watch)
 {
     return oriel_watch_job_rank(watch, oriel_window_rank(watch->window));
+}
+
+/* A new topic for an answer to come back on. */
+static inline uint64_t oriel_checker_topic(oriel_checker_t *checker)
+{
+    return oriel_hash_number(ORIEL_HASH_SEED + ORIEL_AM_CHECK, ++checker->topics) | 1;
 }
 
 /* Where the user has called Oriel or its host. */

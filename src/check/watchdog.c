@@ -1,6 +1,7 @@
 #include "check/watchdog.h"
 
 #include "base/clock.h"
+#include "base/sanitizer.h"
 #include "base/thread.h"
 #include "check/courier.h"
 #include "check/finding.h"
@@ -59,11 +60,13 @@ static void *run(void *arg)
         if (sem_clockwait(&checker->watchdog->stop, CLOCK_MONOTONIC, &next) == 0) {
             return NULL;
         }
-        oriel_turn_begin(checker);
+        oriel_sanitizer_pause();
+        pthread_mutex_lock(&checker->turn);
         ORIEL_LIST_FOR_EACH (node, &checker->watches) {
             look_at(ORIEL_CONTAINER_OF(node, oriel_watch_t, node), time);
         }
-        oriel_turn_end(checker);
+        pthread_mutex_unlock(&checker->turn);
+        oriel_sanitizer_resume();
     }
 }
 
