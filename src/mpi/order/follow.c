@@ -81,6 +81,10 @@ void oriel_layer_start_following(void)
     (void)PMPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, stop, &keyval, NULL);
     (void)PMPI_Comm_set_attr(MPI_COMM_SELF, keyval, NULL);
     (void)PMPI_Comm_free_keyval(&keyval);
+
+    /* With this group, all ranks can ask rank 0 whether a finding has been printed. */
+    oriel_group_t *group = NULL;
+    (void)osc_context_group(layer_call, MPI_COMM_WORLD, &group);
 }
 
 static void *print_findings(void *arg)

@@ -16,7 +16,9 @@ oriel_run_SOURCES = \
 	src/tools/run/program.c \
 	src/tools/run/program.h \
 	src/tools/run/quit.c \
-	src/tools/run/quit.h
+	src/tools/run/quit.h \
+	src/tools/run/sanitizer.c \
+	src/tools/run/sanitizer.h
 oriel_run_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/src -DBINDIR='"$(bindir)"' \
 	-DPKGLIBDIR='"$(pkglibdir)"'
 oriel_run_CFLAGS = -std=c11 -O2 -g $(WARNING_CFLAGS)

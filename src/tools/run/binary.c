@@ -149,3 +149,12 @@ bool binary_has_thread_sanitizer(bytes_t file)
             has_symbol(&binary, ".dynsym", true, "__tsan_init") ||
             has_symbol(&binary, ".symtab", true, "__tsan_init"));
 }
+
+/* These are the calls that gcc and clang make. */
+bool binary_has_openmp(bytes_t file)
+{
+    binary_t binary = {.file = file};
+    return read_entry(file, 0, &binary.header, sizeof(binary.header)) &&
+           (has_symbol(&binary, ".dynsym", false, "GOMP_") ||
+            has_symbol(&binary, ".dynsym", false, "__kmpc_"));
+}

@@ -25,4 +25,6 @@ binary_kind_t binary_classify(bytes_t file);
 /* Whether it was built with -fsanitize=thread. */
 bool binary_has_thread_sanitizer(bytes_t file);
 
+bool binary_has_openmp(bytes_t file);
+
 #endif

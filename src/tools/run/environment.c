@@ -13,7 +13,6 @@
 #include <unistd.h>
 
 #define PRELOAD_SEPARATORS " :"
-#define ANY_LINK_ORDER "verify_asan_link_order=0"
 
 void environment_set(const char *variable, const char *value)
 {
@@ -34,6 +33,13 @@ static void set_list(const char *variable, const char *front, const char *back)
     char *list = format_or_quit("%s%s%s", front, *front != '\0' && *back != '\0' ? ":" : "", back);
     environment_set(variable, list);
     free(list);
+}
+
+void environment_prepend(const char *variable, const char *item)
+{
+    if (strstr(value_of(variable), item) == NULL) {
+        set_list(variable, item, value_of(variable));
+    }
 }
 
 /* The dynamic linker only warns about a library that it cannot preload, and runs the program. */
@@ -71,9 +77,7 @@ void environment_preload(const char *loader)
     append_loader(loader);
 
     /* AddressSanitizer wants to come first, but the loader defines nothing that it intercepts. */
-    if (strstr(value_of("ASAN_OPTIONS"), ANY_LINK_ORDER) == NULL) {
-        set_list("ASAN_OPTIONS", ANY_LINK_ORDER, value_of("ASAN_OPTIONS"));
-    }
+    environment_prepend("ASAN_OPTIONS", "verify_asan_link_order=0");
 
     /*
      * Open MPI then makes only the empty windows that serve as handles. This component can always
@@ -94,14 +98,6 @@ bool environment_has_check(void)
         }
     }
     return false;
-}
-
-/* UCX's hook on madvise() would run in an exiting thread that the sanitizer has torn down. */
-void environment_suit_thread_sanitizer(void)
-{
-    if (getenv("UCX_MEM_EVENTS") == NULL) {
-        environment_set("UCX_MEM_EVENTS", "no");
-    }
 }
 
 /* The layer gives spawned ranks the same flag, and knows from it that all ranks have it. */

@@ -6,14 +6,14 @@
 
 void environment_set(const char *variable, const char *value);
 
+/* Put @p item in front of a list that colons separate, unless the list has it. */
+void environment_prepend(const char *variable, const char *item);
+
 /* Have the dynamic linker load @p loader into the program and its children. */
 void environment_preload(const char *loader);
 
 /* Whether the race checker is turned on. */
 bool environment_has_check(void);
-
-/* For a program that was built with -fsanitize=thread. */
-void environment_suit_thread_sanitizer(void);
 
 /* Turn the profile on. It goes to @p file, or is printed if that is NULL. */
 void environment_profile(const char *file);

@@ -3,6 +3,7 @@
 #include "tools/run/places.h"
 #include "tools/run/program.h"
 #include "tools/run/quit.h"
+#include "tools/run/sanitizer.h"
 
 #include <errno.h>
 #include <stdbool.h>
@@ -96,9 +97,7 @@ int main(int argc, char **argv)
         quit("there is no program to run; try --help");
     }
     char *path = program_find(command[0]);
-    if (program_check(path)) {
-        environment_suit_thread_sanitizer();
-    }
+    sanitizer_prepare(program_check(path));
     preload();
 
     /* The path has a slash, so this does not search again, but it does run a script without "#!".

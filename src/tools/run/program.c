@@ -135,7 +135,7 @@ static char *find_interpreter(bytes_t script)
 }
 
 /* The mappings go with the exec. */
-static bool check_file(const char *path, int depth)
+static bytes_t check_file(const char *path, int depth)
 {
     if (depth == MAX_INTERPRETERS) {
         quit_cannot_run(path, ELOOP);
@@ -145,7 +145,7 @@ static bool check_file(const char *path, int depth)
     binary_kind_t kind = binary_classify(file);
     if (kind != BINARY_NONE) {
         check_binary(path, &status, kind);
-        return binary_has_thread_sanitizer(file);
+        return file;
     }
 
     /* Any other file is a script for the shell, unless it is a damaged program. */
@@ -153,12 +153,12 @@ static bool check_file(const char *path, int depth)
     if (interpreter == NULL && file.size >= SELFMAG && memcmp(file.start, ELFMAG, SELFMAG) == 0) {
         quit_cannot_run(path, ENOEXEC);
     }
-    bool has_sanitizer = check_file(interpreter != NULL ? interpreter : "/bin/sh", depth + 1);
+    bytes_t binary = check_file(interpreter != NULL ? interpreter : "/bin/sh", depth + 1);
     free(interpreter);
-    return has_sanitizer;
+    return binary;
 }
 
-bool program_check(const char *path)
+bytes_t program_check(const char *path)
 {
     return check_file(path, 0);
 }

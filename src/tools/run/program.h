@@ -2,14 +2,14 @@
 #ifndef TOOLS_RUN_PROGRAM_H
 #define TOOLS_RUN_PROGRAM_H
 
-#include <stdbool.h>
+#include "tools/run/binary.h"
 
 /* The file that a shell would run for @p name, which the caller frees. It quits if there is none.
  */
 char *program_find(const char *name);
 
 /* Quit with advice if a preloaded library cannot serve the program, or a script's interpreter.
- * Returns whether that was built with -fsanitize=thread. */
-bool program_check(const char *path);
+ * Returns the contents of that. */
+bytes_t program_check(const char *path);
 
 #endif
