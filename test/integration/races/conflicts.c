@@ -148,8 +148,8 @@ static void one_pair_of_sites(const trial_t *trial)
     open_epoch(trial);
     for (int i = 0; i < 20 * RANKS; i++) {
         const int target = i % RANKS;
-        const size_t index = (size_t)(i / RANKS * RANKS + (trial->racy ? 0 : job.rank));
-        put_word(trial->window, row, target, index);
+        const int index = i - target + (trial->racy ? 0 : job.rank);
+        put_word(trial->window, row, target, (size_t)index);
     }
     epoch_end(trial->window);
     expect("oriel_put at *window.c:*oriel_put at *window.c:");
