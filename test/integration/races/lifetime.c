@@ -37,19 +37,18 @@ static void an_epoch_left_open_is_found(void)
     check_findings(RACE);
 }
 
+/* All ranks leave one open at the same call site. */
 static void a_request_left_open_is_found(void)
 {
     session_t earlier = checked_enter((oriel_context_params_t){0});
     window_t *window = window_open(WORD);
     oriel_request_t *request = NULL;
     epoch_begin(window, TARGET);
-    if (job.rank == OTHER) {
-        ACCUSED(oriel_rget(window->handle, &word, 1, WORD_TYPE, TARGET, 0, 1, WORD_TYPE, &request));
-    }
+    CHECK_OK(oriel_rget(window->handle, &word, 1, WORD_TYPE, TARGET, 0, 1, WORD_TYPE, &request));
     epoch_end(window);
     window_close(window);
     CHECK_OK(checked_leave(earlier));
-    expect("Call oriel_request_wait.");
+    expect("oriel_rget at *lifetime.c:*Call oriel_request_wait.");
     check_findings(RACE);
 }
 

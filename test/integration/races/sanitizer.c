@@ -8,7 +8,7 @@ static volatile int64_t sink;
 
 static int64_t *expect_access(int64_t *word, const char *kind, place_t place)
 {
-    expect("a %s at *([! ])%s:%d?(:+([0-9])) on rank %d.", kind, basename(place.file), place.line,
+    expect("a %s at *([! ])%s:%d?(:+([0-9])) on rank %d ", kind, basename(place.file), place.line,
            job.rank);
     return word;
 }
