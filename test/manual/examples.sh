@@ -17,6 +17,8 @@ prints() {
     same "$1 on four ranks" "$2" "$output"
     output=$(ORIEL_SHARED_MEMORY=0 UCX_TLS=tcp,self "$LAUNCH" --timeout 60 -n 3 "$program")
     same "$1 on three ranks over TCP" "$2" "$output"
+    output=$(ORIEL_CHECK=1 "$LAUNCH" --timeout 60 -n 3 "$program" 2>&1)
+    same "$1 under the race checker" "$2" "$output"
 }
 
 prints halo "$(awk 'BEGIN {

@@ -11,8 +11,9 @@ DOOR_TESTS = \
 	test/mpi/spawn.sh \
 	test/mpi/files.sh \
 	test/mpi/messages.sh \
-	test/mpi/diagnosis.sh
-LAYER_ONLY_TESTS = test/mpi/fortran.sh test/mpi/memory.sh test/mpi/order.sh
+	test/mpi/diagnosis.sh \
+	test/mpi/checked.sh
+LAYER_ONLY_TESTS = test/mpi/fortran.sh test/mpi/memory.sh test/mpi/order.sh test/mpi/openmp.sh
 
 MPI_TESTS = \
 	$(DOOR_TESTS) \
@@ -27,7 +28,8 @@ TESTS += $(MPI_TESTS)
 dist_check_SCRIPTS += $(MPI_TESTS) $(LAYER_ONLY_TESTS) test/mpi/common.sh \
 	test/mpi/door-component.sh test/mpi/door-layer.sh test/mpi/environment.sh \
 	test/mpi/host.sh test/mpi/selection.sh
-EXTRA_DIST += test/mpi/.clang-tidy test/mpi/apps test/mpi/bindings.F90 test/mpi/order
+EXTRA_DIST += test/mpi/.clang-tidy test/mpi/apps test/mpi/bindings.F90 test/mpi/order \
+	test/mpi/openmp.c
 
 AM_TESTS_ENVIRONMENT += export MPICH_WRAPPER='$(MPICH_WRAPPER)' \
 	OPENMPI_WRAPPER='$(OPENMPI_WRAPPER)' MPI_ABI_WRAPPER='$(MPI_ABI_WRAPPER)' \

@@ -212,8 +212,10 @@ static void copied_sides_of_other_types(const fixture_t *f)
     int to = f->right;
     MPI_Aint at = f->starts[to];
     MPI_Accumulate(sent, 1, spaced, to, at, 2, MPI_FLOAT, MPI_REPLACE, f->win);
+    MPI_Win_flush(to, f->win);
     MPI_Get_accumulate(&one, 1, MPI_INT, &fetched[1], sizeof(int), MPI_BYTE, to, at, 1, MPI_INT,
                        MPI_SUM, f->win);
+    MPI_Win_flush(to, f->win);
     MPI_Get_accumulate(NULL, 0, MPI_INT, fetched, 1, spaced, to, at, 1, MPI_DOUBLE, MPI_NO_OP,
                        f->win);
     MPI_Accumulate("abcde", 5, MPI_CHAR, to, at + 8, 2, MPI_INT, MPI_REPLACE, f->win);

@@ -92,12 +92,17 @@ static void wait_by_test(const fixture_t *f)
 {
     MPI_Group all = MPI_GROUP_NULL;
     MPI_Win_get_group(f->win, &all);
-    MPI_Win_post(all, MPI_MODE_NOCHECK, f->win);
-    MPI_Win_start(all, MPI_MODE_NOCHECK, f->win);
+    MPI_Group first = MPI_GROUP_NULL;
+    MPI_Group_incl(all, 1, (int[]){0}, &first);
+    if (f->rank == 0) {
+        MPI_Win_post(all, 0, f->win);
+    }
+    MPI_Win_start(first, 0, f->win);
     MPI_Win_complete(f->win);
-    for (int done = 0; !done;) {
+    for (int done = f->rank != 0; !done;) {
         MPI_Win_test(f->win, &done);
     }
+    MPI_Group_free(&first);
     MPI_Group_free(&all);
 }
 
