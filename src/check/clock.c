@@ -94,6 +94,7 @@ uint64_t oriel_clock_hand_on(oriel_checker_t *checker, uint64_t *clock)
 {
     pthread_mutex_lock(&checker->mutex);
     uint64_t now = tick(checker);
+    checker->handed_on = now;
     oriel_clock_merge(clock, checker->clock, checker->clock_length);
     pthread_mutex_unlock(&checker->mutex);
     oriel_shadow_mark(checker, now);

@@ -53,10 +53,17 @@ void oriel_queue_free(oriel_queue_t *queue)
     free(queue);
 }
 
+static bool is_self(const oriel_queue_t *queue)
+{
+    return queue->rank == oriel_window_rank(queue->watch->window);
+}
+
+/* Letters to this rank itself come first. */
 static void make_due(oriel_queue_t *queue)
 {
     if (!oriel_list_is_linked(&queue->due)) {
-        oriel_list_append(&queue->watch->checker->due, &queue->due);
+        oriel_list_t *due = &queue->watch->checker->due;
+        oriel_list_append(is_self(queue) ? due->next : due, &queue->due);
     }
 }
 
@@ -111,6 +118,8 @@ void oriel_courier_meet(oriel_queue_t *queue, oriel_points_t releases, oriel_poi
 {
     queue->letter.releases |= releases;
     queue->letter.acquires |= acquires;
+    queue->watch->checker->is_releasing |= releases != 0;
+    queue->watch->checker->is_acquiring |= acquires != 0;
     if ((releases | acquires) != 0) {
         make_due(queue);
     }
@@ -123,11 +132,6 @@ typedef struct errand {
     bool acquires;
     oriel_draft_t answer;
 } errand_t;
-
-static bool is_self(const oriel_queue_t *queue)
-{
-    return queue->rank == oriel_window_rank(queue->watch->window);
-}
 
 static oriel_peer_t *peer_of(const oriel_queue_t *queue)
 {
@@ -152,12 +156,10 @@ static bool post(const errand_t *errand, oriel_letter_t letter, uint64_t *clock,
     return sent;
 }
 
-/* Unless it `meets`, it sends only the items, and leaves the rest for the next letter. */
-static errand_t dispatch(oriel_queue_t *queue, uint64_t *clock, bool meets)
+static errand_t dispatch(oriel_queue_t *queue, uint64_t *clock)
 {
     oriel_checker_t *checker = queue->watch->checker;
-    const oriel_letter_t whole = queue->letter;
-    oriel_letter_t letter = meets ? whole : (oriel_letter_t){0};
+    oriel_letter_t letter = queue->letter;
     letter.clock_length = checker->clock_length;
     const oriel_reader_t items = {.next = queue->items.bytes,
                                   .left = queue->items.is_cut ? 0 : queue->items.size};
@@ -169,9 +171,6 @@ static errand_t dispatch(oriel_queue_t *queue, uint64_t *clock, bool meets)
         errand.topic = post(&errand, letter, clock, items) ? errand.topic : 0;
     }
     clear_letter(queue);
-    if (!meets) {
-        oriel_courier_meet(queue, whole.releases, whole.acquires);
-    }
     return errand;
 }
 
@@ -245,60 +244,40 @@ static oriel_queue_t *due_at(oriel_list_t *node)
     return ORIEL_CONTAINER_OF(node, oriel_queue_t, due);
 }
 
-typedef enum round { TO_SELF, ITEMS, ALL } round_t;
-
-static oriel_queue_t *next_due(oriel_checker_t *checker, oriel_list_t **cursor, round_t round)
-{
-    while (*cursor != &checker->due) {
-        oriel_queue_t *queue = due_at(*cursor);
-        *cursor = (*cursor)->next;
-        if (round == ALL || (queue->items.size > 0 && (round == ITEMS || is_self(queue)))) {
-            return queue;
-        }
-    }
-    return NULL;
-}
-
 /* Many letters travel at once, so that their round trips overlap. */
-static void send_round(oriel_checker_t *checker, uint64_t *clock, round_t round)
+static void send_all(oriel_checker_t *checker)
 {
-    errand_t errands[64];
-    size_t count;
-    do {
-        oriel_list_t *cursor = checker->due.next;
-        oriel_queue_t *queue;
-        for (count = 0;
-             count < ORIEL_COUNT_OF(errands) && (queue = next_due(checker, &cursor, round)) != NULL;
-             count++) {
-            errands[count] = dispatch(queue, clock, round == ALL);
+    while (!oriel_list_is_empty(&checker->due)) {
+        errand_t errands[64];
+        size_t count = 0;
+        while (count < ORIEL_COUNT_OF(errands) && !oriel_list_is_empty(&checker->due)) {
+            errands[count++] = dispatch(due_at(checker->due.next), checker->outgoing);
         }
         for (size_t i = 0; i < count; i++) {
             finish(&errands[i]);
         }
-    } while (count == ORIEL_COUNT_OF(errands));
+    }
 }
 
-/* A clock may reach one target only once all the others have the uses that it shows as ended. */
+/*
+ * A clock may reach one target before another has the uses that it shows as ended. No rank can rely
+ * on it so early, since the call that it stands for is made only after all answers have come.
+ */
 void oriel_courier_deliver(oriel_checker_t *checker, bool thorough)
 {
-    uint64_t *clock = checker->outgoing;
-    send_round(checker, clock, TO_SELF);
-    size_t letters = 0;
-    oriel_points_t releases = 0;
-    oriel_points_t acquires = 0;
-    ORIEL_LIST_FOR_EACH (node, &checker->due) {
-        letters++;
-        releases |= due_at(node)->letter.releases;
-        acquires |= due_at(node)->letter.acquires;
+    if (checker->is_releasing) {
+        oriel_clock_hand_on(checker, checker->outgoing);
     }
-    if (releases != 0 && letters > 1) {
-        send_round(checker, clock, ITEMS);
+    bool sends_all = thorough || checker->is_releasing || checker->is_acquiring ||
+                     checker->due_bytes > DUE_BYTES_MAX;
+    checker->is_releasing = false;
+    checker->is_acquiring = false;
+    while (!oriel_list_is_empty(&checker->due) && is_self(due_at(checker->due.next))) {
+        errand_t errand = dispatch(due_at(checker->due.next), checker->outgoing);
+        finish(&errand);
     }
-    if (releases != 0) {
-        oriel_clock_hand_on(checker, clock);
-    }
-    if (thorough || (releases | acquires) != 0 || checker->due_bytes > DUE_BYTES_MAX) {
-        send_round(checker, clock, ALL);
+    if (sends_all) {
+        send_all(checker);
     }
 }
 

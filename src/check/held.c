@@ -170,41 +170,6 @@ static oriel_use_t use_of(const completion_t *completion, const oriel_held_t *he
     return use;
 }
 
-/* The tail of an accumulate that fetches more than it has operands for only reads. */
-static void record_target(const completion_t *completion, const oriel_held_t *held,
-                          const oriel_use_t *end)
-{
-    const oriel_access_t *access = &held->access;
-    bool is_atomic = oriel_access_is_atomic(access);
-    oriel_use_t reads = use_of(completion, held, end, is_atomic ? ORIEL_USE_UPDATE : ORIEL_USE_GET);
-    reads.element = (uint8_t)access->element;
-    reads.op = ORIEL_OP_NO_OP;
-    reads.promises_same_op = is_atomic && oriel_window_promises_same_op(completion->watch->window);
-    oriel_use_t writes = reads;
-    writes.kind = is_atomic ? ORIEL_USE_UPDATE : ORIEL_USE_PUT;
-    writes.op = (uint8_t)access->op;
-    writes.ended = completion->scope.until_wait ? ORIEL_UNTIL_WAIT : end->ended;
-    oriel_courier_add(held->queue, &held->outset, &writes,
-                      (oriel_stretch_t){access->offset, access->layout, 0, access->source_end});
-    oriel_courier_add(
-        held->queue, &held->outset, &reads,
-        (oriel_stretch_t){access->offset, access->layout, access->source_end, access->end});
-}
-
-static void record_buffers(const completion_t *completion, const oriel_held_t *held,
-                           const oriel_use_t *end)
-{
-    const oriel_watch_t *watch = completion->watch;
-    for (oriel_role_t role = 0; role < ORIEL_ROLES; role++) {
-        const oriel_operand_t operand = oriel_operand_of(&held->access, role);
-        const oriel_use_t use = use_of(completion, held, end,
-                                       role == ORIEL_RESULT ? ORIEL_USE_RESULT : ORIEL_USE_SOURCE);
-        oriel_courier_add(watch->queues[oriel_window_rank(watch->window)], &held->outset, &use,
-                          (oriel_stretch_t){(ptrdiff_t)operand.buffer.base, operand.buffer.type, 0,
-                                            operand.size});
-    }
-}
-
 /*
  * Programs build their own locks and signals from small accesses. So one that writes leaves its
  * clock with the words that it writes, and one that fetches atomically takes it from there.
@@ -223,6 +188,59 @@ static oriel_points_t flags_of(const completion_t *completion, const oriel_acces
         points |= ORIEL_POINT(ORIEL_POINT_FLAGS + word % count);
     }
     return points;
+}
+
+/*
+ * A flag stands for what had been completed when it was begun, and not for what shares its flush.
+ * But a rank that has since heard of a later tick could not tell the flag by that of its beginning.
+ */
+static bool raise_flags(const completion_t *completion, const oriel_held_t *held, oriel_use_t *use)
+{
+    oriel_points_t points = held->access.source_end > 0 ? flags_of(completion, &held->access) : 0;
+    if (completion->watch->checker->handed_on > use->began) {
+        oriel_courier_meet(held->queue, points, 0);
+    } else {
+        use->flags = points;
+    }
+    return points != 0;
+}
+
+/* The tail of an accumulate that fetches more than it has operands for only reads. Returns whether
+ * it is a flag. */
+static bool record_target(const completion_t *completion, const oriel_held_t *held,
+                          const oriel_use_t *end)
+{
+    const oriel_access_t *access = &held->access;
+    bool is_atomic = oriel_access_is_atomic(access);
+    oriel_use_t reads = use_of(completion, held, end, is_atomic ? ORIEL_USE_UPDATE : ORIEL_USE_GET);
+    reads.element = (uint8_t)access->element;
+    reads.op = ORIEL_OP_NO_OP;
+    reads.promises_same_op = is_atomic && oriel_window_promises_same_op(completion->watch->window);
+    oriel_use_t writes = reads;
+    writes.kind = is_atomic ? ORIEL_USE_UPDATE : ORIEL_USE_PUT;
+    writes.op = (uint8_t)access->op;
+    writes.ended = completion->scope.until_wait ? ORIEL_UNTIL_WAIT : end->ended;
+    bool is_flag = raise_flags(completion, held, &writes);
+    oriel_courier_add(held->queue, &held->outset, &writes,
+                      (oriel_stretch_t){access->offset, access->layout, 0, access->source_end});
+    oriel_courier_add(
+        held->queue, &held->outset, &reads,
+        (oriel_stretch_t){access->offset, access->layout, access->source_end, access->end});
+    return is_flag;
+}
+
+static void record_buffers(const completion_t *completion, const oriel_held_t *held,
+                           const oriel_use_t *end)
+{
+    const oriel_watch_t *watch = completion->watch;
+    for (oriel_role_t role = 0; role < ORIEL_ROLES; role++) {
+        const oriel_operand_t operand = oriel_operand_of(&held->access, role);
+        const oriel_use_t use = use_of(completion, held, end,
+                                       role == ORIEL_RESULT ? ORIEL_USE_RESULT : ORIEL_USE_SOURCE);
+        oriel_courier_add(watch->queues[oriel_window_rank(watch->window)], &held->outset, &use,
+                          (oriel_stretch_t){(ptrdiff_t)operand.buffer.base, operand.buffer.type, 0,
+                                            operand.size});
+    }
 }
 
 /* A buffer that two calls share has been reported as that, and its change is the checker's own. */
@@ -254,17 +272,14 @@ static void record(completion_t *completion)
 {
     oriel_checker_t *checker = completion->watch->checker;
     const oriel_use_t end = oriel_clock_end(checker);
+    bool has_flags = false;
     ORIEL_LIST_FOR_EACH (node, &completion->running) {
-        const oriel_held_t *held = to_run_at(node);
-        record_target(completion, held, &end);
-        if (held->access.source_end > 0) {
-            oriel_courier_meet(held->queue, flags_of(completion, &held->access), 0);
-        }
+        has_flags |= record_target(completion, to_run_at(node), &end);
     }
     ORIEL_LIST_FOR_EACH (node, &completion->closing) {
         record_buffers(completion, to_close_at(node), &end);
     }
-    oriel_courier_deliver(checker, false);
+    oriel_courier_deliver(checker, has_flags);
     ORIEL_LIST_FOR_EACH (node, &completion->closing) {
         compare_buffers(to_close_at(node));
     }

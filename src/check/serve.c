@@ -116,6 +116,17 @@ static size_t locate(const oriel_watch_t *watch, const oriel_use_t *use, const c
     return count;
 }
 
+static void raise_flags(oriel_watch_t *watch, const oriel_event_t *event)
+{
+    const oriel_use_t *use = &event->use;
+    for (oriel_points_t left = use->flags; left != 0; left &= left - 1) {
+        uint64_t *point = oriel_watch_point(watch, __builtin_ctzll(left));
+        oriel_clock_merge(point, event->clock, watch->checker->clock_length);
+        point[use->place] = oriel_max(point[use->place], use->began);
+        point[ORIEL_CLOCK_BLIND] |= use->is_blind;
+    }
+}
+
 static void record(reading_t *reading, const oriel_item_t *item, const char *text, const char *runs)
 {
     oriel_watch_t *watch = reading->watch;
@@ -129,6 +140,7 @@ static void record(reading_t *reading, const oriel_item_t *item, const char *tex
         event.use.is_blind = true;
         event.use.place = watch->checker->place;
     }
+    raise_flags(watch, &event);
     event.rows_count = rows != NULL ? locate(watch, &event.use, runs, item->runs, rows) : 0;
     if (event.rows_count > 0) {
         oriel_history_add(&watch->checker->history, &event, note_race, reading);

@@ -267,7 +267,7 @@ static void take_ended(oriel_checker_t *checker, oriel_list_t *ended)
         const oriel_use_t *use = &pending_at(node)->use;
         if (checker->clock[ORIEL_CLOCK_BLIND] != 0 && use->origin != oriel_net_id(checker->net)) {
             free(take(shadow, node));
-        } else if (checker->clock[use->place] >= use->ended) {
+        } else if (oriel_use_has_ended(use, checker->clock[use->place])) {
             oriel_list_append(ended, &take(shadow, node)->node);
         }
     }

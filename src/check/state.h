@@ -98,12 +98,15 @@ struct oriel_checker {
     oriel_list_t due;
     uint64_t *outgoing; /* the clock that letters carry */
     size_t due_bytes;
+    bool is_releasing; /* some letter that is due leaves a clock, */
+    bool is_acquiring; /* or fetches one */
     oriel_list_t tickets;
     uint64_t deadline; /* for answers once the context is closing, and 0 before */
     struct oriel_watchdog *watchdog;
 
     pthread_mutex_t mutex;
     uint64_t *clock;
+    _Atomic uint64_t handed_on;   /* the last tick that other ranks may know of, but for flags */
     oriel_frozen_clock_t *frozen; /* the same but for this rank's ticks, or NULL */
     oriel_history_t history;
     oriel_list_t findings; /* that are yet to be printed */

@@ -50,7 +50,7 @@ bool oriel_uses_are_ordered(const oriel_use_t *older, const oriel_use_t *newer,
     if (in_one_window && older->fence != 0 && older->fence == newer->fence) {
         return false;
     }
-    return oriel_use_knows(newer, clock, older->place) >= older->ended ||
+    return oriel_use_has_ended(older, oriel_use_knows(newer, clock, older->place)) ||
            ((older->is_blind || newer->is_blind) &&
             (may_precede(older, newer) || may_precede(newer, older)));
 }

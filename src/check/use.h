@@ -44,6 +44,7 @@ typedef struct oriel_use {
     uint64_t began_at;
     uint64_t ended_at; /* both by the node's monotonic clock */
     uint64_t fence;    /* the number of the fence that has completed it, or 0 */
+    uint64_t flags;    /* the meeting points at which it leaves the clock of its beginning */
     uint32_t place;    /* in a clock, of the rank that has completed it */
     int32_t rank;      /* the origin's in the job */
     uint8_t kind;
@@ -77,6 +78,18 @@ static inline bool oriel_use_writes(const oriel_use_t *use)
 static inline uint64_t oriel_use_knows(const oriel_use_t *use, const uint64_t *clock, size_t place)
 {
     return place == use->place ? use->began : clock[place];
+}
+
+/*
+ * Whether a use has ended for a rank that knows of this tick at the use's place. A flag has for a
+ * rank that has seen it, which only the tick of its beginning shows. A later flag's tick counts for
+ * an accumulate, as both may have been seen, but not for a put, which is more likely to be data.
+ */
+static inline bool oriel_use_has_ended(const oriel_use_t *use, uint64_t tick)
+{
+    return tick >= use->ended ||
+           (use->flags != 0 &&
+            (use->kind == ORIEL_USE_UPDATE ? tick >= use->began : tick == use->began));
 }
 
 typedef enum oriel_conflict {

@@ -233,6 +233,28 @@ static void a_flag_of_atomics(const trial_t *trial)
     epoch_end(trial->window);
 }
 
+/* One flush for both leaves their order open. The flag itself is done with once it has been seen.
+ */
+static void a_flag_that_shares_a_flush(const trial_t *trial)
+{
+    const int64_t one = 1;
+    const int64_t zero = 0;
+    open_epoch(trial);
+    if (job.rank == ORIGIN) {
+        ACCESS(trial, PUT, &word);
+        CHECK(trial->racy || oriel_flush(trial->handle, TARGET) == ORIEL_OK);
+        CHECK_OK(oriel_accumulate(trial->handle, &one, 1, ORIEL_INT64, ORIEL_OP_SUM, AT(trial, 0)));
+        CHECK_OK(oriel_flush(trial->handle, TARGET));
+    } else if (job.rank == OTHER) {
+        while (fetch_word(trial->window, ORIEL_OP_NO_OP, 0, TARGET, 0) == 0) {
+            dawdle();
+        }
+        ACCESS(trial, GET, &word);
+        put_word(trial->window, &zero, TARGET, 0);
+    }
+    epoch_end(trial->window);
+}
+
 static bool swap_mutex(const trial_t *trial, int64_t from, int64_t to)
 {
     int64_t found = -1;
@@ -306,6 +328,7 @@ static void order_is_recognised(void)
                                            {CASE(a_counter)},
                                            {CASE(a_notice)},
                                            {CASE(a_flag_of_atomics)},
+                                           {CASE(a_flag_that_shares_a_flush)},
                                            {CASE(a_mutex_of_atomics)},
                                            {CASE(a_flag_that_is_loaded)},
                                            {CASE(a_flag_that_is_stored), .flavors = SHARED},
