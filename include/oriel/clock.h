@@ -13,6 +13,7 @@
 #define ORIEL_CLOCK_H
 
 #include <oriel/context.h>
+#include <oriel/group.h>
 
 #ifdef __cplusplus
 extern "C" {
@@ -42,6 +43,16 @@ oriel_status_t oriel_clock_release(oriel_context_t *context, uint64_t *clock);
  * @retval ORIEL_ERR_SETTING  The context does not have the setting `check`.
  */
 oriel_status_t oriel_clock_acquire(oriel_context_t *context, const uint64_t *clock);
+
+/**
+ * @brief Fetch the last clock that @p rank has released, and acquire it.
+ *
+ * It is for order that no message carries, as from the posting of a receive to the end of a
+ * synchronous send. It waits for that rank's progress thread.
+ *
+ * @retval ORIEL_ERR_SETTING  The context does not have the setting `check`.
+ */
+oriel_status_t oriel_clock_acquire_from(oriel_group_t *group, int rank);
 
 #ifdef __cplusplus
 }

@@ -38,3 +38,17 @@ oriel_status_t oriel_clock_acquire(oriel_context_t *context, const uint64_t *clo
     }
     return oriel_blame(__func__, status);
 }
+
+oriel_status_t oriel_clock_acquire_from(oriel_group_t *group, int rank)
+{
+    oriel_status_t status =
+        group != NULL ? check_context(oriel_group_context(group)) : oriel_fail_null("group");
+    if (status == ORIEL_OK) {
+        status = oriel_ranks_check(&rank, 1, oriel_group_size(group));
+    }
+    if (status == ORIEL_OK) {
+        oriel_checker_acquire_from(oriel_group_context(group)->checker,
+                                   oriel_port_peer(oriel_group_port(group), rank));
+    }
+    return oriel_blame(__func__, status);
+}

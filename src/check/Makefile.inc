@@ -23,6 +23,8 @@ liboriel_core_la_SOURCES += \
 	src/check/order.c \
 	src/check/order.h \
 	src/check/passive.c \
+	src/check/question.c \
+	src/check/question.h \
 	src/check/rows.c \
 	src/check/rows.h \
 	src/check/serve.c \

@@ -9,6 +9,7 @@
 #include "check/courier.h"
 #include "check/finding.h"
 #include "check/order.h"
+#include "check/question.h"
 #include "check/shadow.h"
 #include "check/stores.h"
 #include "check/sync.h"
@@ -27,6 +28,9 @@
 
 /* A host may let other ranks close their contexts while this one still sends them letters. */
 #define PATIENCE_AT_CLOSE (2 * ORIEL_SECOND)
+
+/* Without a clock after this long, the rank goes on blind. */
+#define PATIENCE_FOR_CLOCK (10 * ORIEL_SECOND)
 
 /* A program that uses Oriel's own groups may still have an MPI beside them. */
 static bool sees_all_order(const oriel_checker_config_t *config)
@@ -56,7 +60,7 @@ oriel_status_t oriel_checker_create(oriel_net_t *net, const oriel_checker_config
 {
     bool has_rank = config->job_rank >= 0 && config->job_rank < config->job_size;
     size_t length = 1 + (has_rank ? (size_t)config->job_size : 1);
-    oriel_checker_t *checker = calloc(1, sizeof(*checker) + 2 * length * sizeof(uint64_t));
+    oriel_checker_t *checker = calloc(1, sizeof(*checker) + 3 * length * sizeof(uint64_t));
     if (checker == NULL) {
         return oriel_fail_no_memory("the race checker");
     }
@@ -67,6 +71,7 @@ oriel_status_t oriel_checker_create(oriel_net_t *net, const oriel_checker_config
     checker->place = 1 + (has_rank ? (uint32_t)config->job_rank : 0);
     checker->clock = (uint64_t *)(checker + 1);
     checker->outgoing = checker->clock + length;
+    checker->released = checker->outgoing + length;
     checker->clock[ORIEL_CLOCK_BLIND] = !has_rank || !sees_all_order(config);
     oriel_status_t status = oriel_shadow_open(checker);
     if (status != ORIEL_OK) {
@@ -285,6 +290,9 @@ void oriel_checker_release(oriel_checker_t *checker, uint64_t *clock)
 {
     memset(clock, 0, checker->clock_length * sizeof(*clock));
     oriel_order_release(checker, clock);
+    pthread_mutex_lock(&checker->mutex);
+    oriel_clock_merge(checker->released, clock, checker->clock_length);
+    pthread_mutex_unlock(&checker->mutex);
 }
 
 void oriel_checker_acquire(oriel_checker_t *checker, const uint64_t *clock)
@@ -292,5 +300,20 @@ void oriel_checker_acquire(oriel_checker_t *checker, const uint64_t *clock)
     oriel_sanitizer_pause();
     oriel_clock_take_in(checker, clock, checker->clock_length);
     oriel_findings_publish(checker);
+    oriel_sanitizer_resume();
+}
+
+void oriel_checker_acquire_from(oriel_checker_t *checker, oriel_peer_t *peer)
+{
+    if (oriel_peer_is_self(peer)) {
+        return;
+    }
+    size_t size = 0;
+    oriel_sanitizer_pause();
+    oriel_answer_t *answer = oriel_question_ask(checker, peer, (oriel_letter_t){.acquires = 1},
+                                                PATIENCE_FOR_CLOCK, &size);
+    bool fits = size == sizeof(*answer) + checker->clock_length * sizeof(uint64_t);
+    oriel_checker_acquire(checker, answer != NULL && fits ? (const uint64_t *)(answer + 1) : NULL);
+    free(answer);
     oriel_sanitizer_resume();
 }

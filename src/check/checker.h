@@ -46,5 +46,6 @@ oriel_status_t oriel_checked_gather(oriel_group_t *group, const void *mine, size
 size_t oriel_checker_clock_length(const oriel_checker_t *checker);
 void oriel_checker_release(oriel_checker_t *checker, uint64_t *clock);
 void oriel_checker_acquire(oriel_checker_t *checker, const uint64_t *clock);
+void oriel_checker_acquire_from(oriel_checker_t *checker, oriel_peer_t *peer);
 
 #endif

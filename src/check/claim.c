@@ -2,8 +2,7 @@
 
 #include "base/clock.h"
 #include "check/finding.h"
-#include "net/control_message.h"
-#include "net/wait.h"
+#include "check/question.h"
 
 #include <stdlib.h>
 
@@ -21,22 +20,10 @@ void oriel_claims_note_group(oriel_checker_t *checker, const oriel_port_t *membe
 
 static bool is_claimed_at(oriel_checker_t *checker, oriel_peer_t *arbiter, uint64_t key)
 {
-    oriel_letter_t letter = {.claim = key};
-    const uint64_t topic = oriel_checker_topic(checker);
-    const uint64_t deadline = oriel_now() + PATIENCE;
-    oriel_wait_t wait = oriel_wait_briefly(checker->net);
-    oriel_lane_t *lane = oriel_net_lane(checker->net);
-    oriel_answer_t *answer = NULL;
     size_t size = 0;
-    oriel_lane_enter(lane);
-    bool sent = oriel_control_message_send(arbiter, ORIEL_AM_CHECK, topic,
-                                           oriel_body_of(&letter, sizeof(letter)));
-    while (sent && (answer = oriel_control_message_take_any(arbiter, topic, &size)) == NULL &&
-           !oriel_peer_is_gone(arbiter) && oriel_now() < deadline) {
-        oriel_wait_step_locked(&wait);
-    }
-    oriel_lane_leave(lane);
-    bool is_claimed = answer != NULL && size >= sizeof(*answer) && answer->is_claimed_already;
+    oriel_answer_t *answer =
+        oriel_question_ask(checker, arbiter, (oriel_letter_t){.claim = key}, PATIENCE, &size);
+    bool is_claimed = answer != NULL && answer->is_claimed_already;
     free(answer);
     return is_claimed;
 }
@@ -45,7 +32,7 @@ static bool claim(oriel_checker_t *checker, const oriel_finding_t *finding)
 {
     oriel_peer_t *arbiter = checker->arbiter != NULL ? checker->arbiter : finding->arbiter;
     if (arbiter != NULL && !oriel_peer_is_self(arbiter)) {
-        return oriel_peer_has_failed(arbiter) || !is_claimed_at(checker, arbiter, finding->key);
+        return !is_claimed_at(checker, arbiter, finding->key);
     }
     pthread_mutex_lock(&checker->mutex);
     bool is_first = oriel_finding_is_new(checker, finding->key, ORIEL_STAGE_CLAIMED);

@@ -33,8 +33,8 @@ typedef struct oriel_letter {
     uint64_t port_id;
     uint64_t clock_length;
     oriel_points_t releases;
-    oriel_points_t acquires;
-    uint64_t claim; /* the key of a finding that the origin would print, or 0 */
+    oriel_points_t acquires; /* without a window, any stands for the clock last released */
+    uint64_t claim;          /* the key of a finding that the origin would print, or 0 */
 } oriel_letter_t;
 
 /* It is followed by the use's clock unless that is the previous one, its site's text and runs. */

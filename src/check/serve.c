@@ -214,6 +214,8 @@ void oriel_letter_serve(oriel_checker_t *checker, oriel_watch_t *watch,
     if (watch != NULL) {
         head.posted = watch->posted;
         meet(watch, letter, clock, clocks);
+    } else if (letter->acquires != 0) {
+        oriel_clock_merge(clocks, checker->released, length);
     }
     oriel_draft_add(answer, &head, sizeof(head));
     oriel_draft_add(answer, clocks, length * sizeof(uint64_t));

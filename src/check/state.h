@@ -106,6 +106,7 @@ struct oriel_checker {
 
     pthread_mutex_t mutex;
     uint64_t *clock;
+    uint64_t *released;           /* the last that the host has been given */
     _Atomic uint64_t handed_on;   /* the last tick that other ranks may know of, but for flags */
     oriel_frozen_clock_t *frozen; /* the same but for this rank's ticks, or NULL */
     oriel_history_t history;

@@ -79,6 +79,14 @@ static inline oriel_wait_t oriel_wait_briefly(const oriel_net_t *net)
     return (oriel_wait_t){.lane = net->lanes[0], .reported = true};
 }
 
+/* The same for something that the peer's CPU has to do. */
+static inline oriel_wait_t oriel_wait_briefly_for(oriel_peer_t *server)
+{
+    oriel_wait_t wait = oriel_wait_briefly(server->net);
+    wait.server = server;
+    return wait;
+}
+
 /* Polls UCX and the host, runs callbacks, yields where that helps, and notices failures. */
 oriel_status_t oriel_wait_step(oriel_wait_t *wait);
 

@@ -44,7 +44,7 @@ loses() {
 races 3 followed
 races 2 threads
 races 2 aborted
-loses lost MPI_Recv MPI_Ssend
+loses lost MPI_Recv
 ! defines 'MPI_VERSION  *[4-9]' || loses persistent MPI_Barrier_init MPI_Barrier_init
 ! has_sessions || expect 0 "the order that MPI_Session_init gives" mpi 2 --check "$jobs" sessions
 

@@ -11,6 +11,8 @@ enum { PATIENCE_SECONDS = 10, FIRST_SWEEP = 16 };
 _Atomic size_t order_length;
 pthread_mutex_t order_lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
 
+oriel_group_t *order_world;
+
 static atomic_bool is_lost;
 
 static struct {
@@ -106,6 +108,20 @@ void order_release(uint64_t *clock)
 void order_acquire(const uint64_t *clock)
 {
     (void)oriel_clock_acquire(osc_context, clock);
+}
+
+void order_release_to_senders(void)
+{
+    uint64_t *clock = order_allocate(order_length * sizeof(*clock));
+    order_release(clock);
+    free(clock);
+}
+
+void order_acquire_from_receiver(int world_rank)
+{
+    if (oriel_clock_acquire_from(order_world, world_rank) != ORIEL_OK) {
+        order_lose("PMPI_Ssend", "Oriel cannot reach the receiver");
+    }
 }
 
 void order_lose(const char *name, const char *reason)

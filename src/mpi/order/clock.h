@@ -37,6 +37,14 @@ void order_parcels_finish(void);
 void order_release(uint64_t *clock);
 void order_acquire(const uint64_t *clock);
 
+/* The group of MPI_COMM_WORLD, or NULL. */
+OSC_HIDDEN extern oriel_group_t *order_world;
+
+/* A synchronous send ends only after its receive has been posted. The receiver calls the first
+ * before it posts any, and the sender the second after the end. */
+void order_release_to_senders(void);
+void order_acquire_from_receiver(int world_rank);
+
 /* The call PMPI_X of this @p name may have ordered ranks, but there is no clock for that.
  * The first time, it warns with the @p reason, unless that is NULL. */
 void order_lose(const char *name, const char *reason);

@@ -65,6 +65,8 @@ static void acquire(const followed_call_t *call, int count, const claim_t *claim
         }
         if (c->tracked->posted.comm != NULL) {
             order_receive_acquire(&c->tracked->receive, true);
+        } else if (c->tracked->call->kind == FOLLOW_SYNCHRONOUS_SEND) {
+            order_acquire_from_receiver(c->tracked->channel.peer);
         } else {
             order_exchange_finish(&c->tracked->exchange, may_block);
         }

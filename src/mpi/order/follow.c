@@ -82,17 +82,14 @@ void oriel_layer_start_following(void)
     (void)PMPI_Comm_set_attr(MPI_COMM_SELF, keyval, NULL);
     (void)PMPI_Comm_free_keyval(&keyval);
 
-    /* With this group, all ranks can ask rank 0 whether a finding has been printed. */
-    oriel_group_t *group = NULL;
-    (void)osc_context_group(layer_call, MPI_COMM_WORLD, &group);
+    /* With this group, all ranks can also ask rank 0 whether a finding has been printed. */
+    (void)osc_context_group(layer_call, MPI_COMM_WORLD, &order_world);
 }
 
 static void *print_findings(void *arg)
 {
     (void)arg;
-    uint64_t *clock = order_allocate(order_length * sizeof(*clock));
-    order_release(clock);
-    free(clock);
+    order_release_to_senders(); /* as any release does */
     return NULL;
 }
 

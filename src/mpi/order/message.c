@@ -23,14 +23,6 @@ static bool find_channel(const followed_call_t *call, const intptr_t *words,
     return true;
 }
 
-/* The receiver may not learn of the message until long after, so it cannot answer with a clock. */
-static void after_send(const followed_call_t *call)
-{
-    if (call->kind == FOLLOW_SYNCHRONOUS_SEND) {
-        order_lose(call->name, "it waits for the receiver");
-    }
-}
-
 /* Makes the call, after the clock of what it sends. */
 static int pass_with_clock(const followed_call_t *call, intptr_t *words)
 {
@@ -52,15 +44,22 @@ int order_follow_send(const followed_call_t *call, intptr_t *words)
     if (result != MPI_SUCCESS || (int)words[DESTINATION] == MPI_PROC_NULL) {
         return result;
     }
+    bool is_synchronous = call->kind == FOLLOW_SYNCHRONOUS_SEND;
     order_channel_t channel;
-    if (is_persistent && find_channel(call, words, &channel)) {
+    if (!is_persistent && !is_synchronous) {
+        return result;
+    }
+    if (!find_channel(call, words, &channel)) {
+        (void)order_comm_require(call, (MPI_Comm)words[call->comm]);
+    } else if (call->form == FOLLOW_BLOCKING) {
+        order_acquire_from_receiver(channel.peer);
+    } else {
         pthread_mutex_lock(&order_lock);
         order_tracked_t *tracked = order_tracked_create(call, NULL);
         tracked->channel = channel;
+        tracked->is_active = !is_persistent;
         order_tracked_add(tracked, *(MPI_Request *)order_output(call, words));
         pthread_mutex_unlock(&order_lock);
-    } else {
-        after_send(call);
     }
     return result;
 }
@@ -141,12 +140,14 @@ int order_follow_receive(const followed_call_t *call, intptr_t *words)
     if (receive.comm == NULL) {
         return pass_receive(call, words);
     }
+    if (call->kind != FOLLOW_PROBE && call->form != FOLLOW_PERSISTENT) {
+        order_release_to_senders();
+    }
     return call->form == FOLLOW_BLOCKING || is_probe(call) ? receive_now(call, words, &receive)
                                                            : receive_later(call, words, &receive);
 }
 
-/* Returns the call that made @p handle, if that is a send's. */
-static const followed_call_t *start(MPI_Request handle)
+static void start(MPI_Request handle)
 {
     pthread_mutex_lock(&order_lock);
     order_tracked_t *tracked = order_tracked_find(handle);
@@ -154,30 +155,28 @@ static const followed_call_t *start(MPI_Request handle)
     bool sends = starts && tracked->posted.comm == NULL;
     if (starts && !sends) {
         order_tracked_activate(tracked);
+    } else if (sends) {
+        tracked->is_active = tracked->call->kind == FOLLOW_SYNCHRONOUS_SEND;
     }
     pthread_mutex_unlock(&order_lock);
     if (sends) {
         order_mail_send(tracked->channel);
     }
-    return sends ? tracked->call : NULL;
 }
 
 int order_follow_start(const followed_call_t *call, intptr_t *words)
 {
     int count = call->kind == FOLLOW_START ? 1 : (int)words[0];
     const MPI_Request *handles = order_output(call, words);
-    const followed_call_t *synchronous = NULL;
+    order_release_to_senders();
     order_mail_enter();
     for (int i = 0; i < count && handles != NULL; i++) {
-        const followed_call_t *send = start(handles[i]);
-        synchronous = send != NULL && send->kind == FOLLOW_SYNCHRONOUS_SEND ? send : synchronous;
+        start(handles[i]);
     }
     int result = order_pass(call, words);
     order_mail_leave(result != MPI_SUCCESS);
     if (result != MPI_SUCCESS) {
         order_lose(call->name, "it has failed");
-    } else if (synchronous != NULL) {
-        after_send(synchronous);
     }
     return result;
 }

@@ -9,10 +9,10 @@
 typedef struct order_tracked {
     MPI_Request handle;
     const followed_call_t *call;
-    bool is_active;  /* Its completion is still to be seen. Sends never are. */
+    bool is_active;  /* Its completion is still to be seen. Of sends, only synchronous ones. */
     bool is_claimed; /* A call is waiting for it, and the host may have reused its handle. */
 
-    order_channel_t channel;   /* of a persistent send */
+    order_channel_t channel;   /* of a send */
     order_receive_t posted;    /* what a receive was given; it has no communicator otherwise */
     order_receive_t receive;   /* while that is active */
     order_exchange_t exchange; /* of a collective */

@@ -135,14 +135,6 @@ static void threads(void)
     MPI_Win_free(&win);
 }
 
-static void send_synchronously(void)
-{
-    if (rank == 0) {
-        MPI_Ssend(NULL, 0, MPI_INT, 1, 0, WORLD);
-    }
-    receive_from(1, 0, 0, WORLD);
-}
-
 static void truncate_message(void)
 {
     int pair[2] = {0};
@@ -154,11 +146,9 @@ static void truncate_message(void)
     }
 }
 
-/* Rank 1 has heard nothing from rank 0 since that has lost track, so it loses track by itself. */
 static void lost(void)
 {
     ORDERS(0, 1, truncate_message());
-    ORDERS(1, 0, send_synchronously());
     MPI_Win_free(&win);
 }
 

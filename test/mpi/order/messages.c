@@ -208,6 +208,27 @@ static void communicators(void)
     ORDERS(0, 1, (send_to(0, 1, 0, comms[0]), MPI_Comm_free(&comms[0]), wait_for(1)));
 }
 
+/* Such a send ends only once its receive has been posted, so it orders both ways. */
+static void synchronous_sends(void)
+{
+    ORDERS(0, 1, (ON(0, MPI_Ssend(NOTHING, 1, 0, WORLD)), receive_from(1, 0, 0, WORLD)));
+    ORDERS(1, 0, (post(1, 0, 0), ON(0, MPI_Ssend(NOTHING, 1, 0, WORLD))));
+    wait_for(1);
+
+    ON(0, MPI_Issend(NOTHING, 1, 0, WORLD, &requests[1]));
+    RACES(1, 0, receive_from(1, 0, 0, WORLD));
+    wait_for(1);
+    ON(0, MPI_Issend(NOTHING, 1, 0, WORLD, &requests[1]));
+    ORDERS(1, 0, (receive_from(1, 0, 0, WORLD), wait_for(1)));
+
+    ON(0, MPI_Ssend_init(NOTHING, 1, 0, WORLD, &requests[1]));
+    ON(1, MPI_Recv_init(NOTHING, 0, 0, WORLD, &requests[1]));
+    for (int round = 0; round < 2; round++) {
+        ORDERS(1, 0, (ON(0, MPI_Start(&requests[1])), ON(1, MPI_Start(&requests[1])), wait_for(1)));
+    }
+    CHECK(rank > 1 || MPI_Request_free(&requests[1]) == MPI_SUCCESS);
+}
+
 static void cancel(int index)
 {
     MPI_Status status;
@@ -246,5 +267,6 @@ void message_cases(void)
     probes();
     two_messages();
     communicators();
+    synchronous_sends();
     unfinished_requests();
 }
