@@ -150,6 +150,16 @@ unsigned oriel_progress(oriel_context_t *context);
 oriel_status_t oriel_progress_until(oriel_context_t *context, int (*done)(void *arg), void *arg);
 
 /**
+ * @brief Report a stall in a wait of the host's that Oriel cannot see.
+ *
+ * @p line goes where Oriel's own stall reports go, and the profile is written as it is at those.
+ * Any thread may make the call; the context's `log` function runs on that thread.
+ *
+ * @param line  The report, without a newline.
+ */
+oriel_status_t oriel_report_stall(oriel_context_t *context, const char *line);
+
+/**
  * @brief Write the value in effect of setting @p name to the @p size bytes at @p value.
  *
  * @retval ORIEL_ERR_SETTING   There is no such setting.

@@ -64,6 +64,17 @@ static void report_stall(oriel_net_t *net, const oriel_stall_t *stall)
     oriel_recorder_print_stalled(recorder);
 }
 
+oriel_status_t oriel_report_stall(oriel_context_t *context, const char *line)
+{
+    if (context == NULL || line == NULL) {
+        return oriel_blame(__func__, oriel_fail_null(context == NULL ? "context" : "line"));
+    }
+    oriel_recorder_save_stalled(context->recorder);
+    oriel_log(&context->log, "%s", line);
+    oriel_recorder_print_stalled(context->recorder);
+    return ORIEL_OK;
+}
+
 /* Here the network is given the functions of the layers above it. */
 static oriel_status_t open_net(oriel_context_t *context, const oriel_context_params_t *params)
 {

@@ -44,7 +44,10 @@ static oriel_status_t make(const char *call, oriel_group_t *group, oriel_window_
     spec.epoch_size = oriel_epoch_size(oriel_group_size(group));
 
     oriel_window_t *window;
+    oriel_recorder_t *recorder = oriel_group_context(group)->recorder;
+    uint64_t begun_at = oriel_recorder_begin_creation(recorder);
     status = oriel_window_make(&oriel_group_context(group)->windows, group, &spec, status, &window);
+    oriel_recorder_end_creation(recorder, begun_at);
     if (status != ORIEL_OK || window_p == NULL) {
         return oriel_fail(status, "%s at rank %d: %s", call, oriel_group_rank(group),
                           oriel_last_error());
@@ -53,7 +56,7 @@ static oriel_status_t make(const char *call, oriel_group_t *group, oriel_window_
         void *base = oriel_window_base(window);
         memcpy(base_p, &base, sizeof(base));
     }
-    oriel_recorder_follow(oriel_group_context(group)->recorder, window);
+    oriel_recorder_follow(recorder, window);
     if (oriel_group_context(group)->checker != NULL) {
         oriel_checker_add_window(oriel_group_context(group)->checker, window);
     }

@@ -8,7 +8,8 @@
 #include "mpi/door.h"
 
 /* Finds the least of all ranks' @p number, and reports a stall in @p call if that takes too long.
- * Collective; @p context is NULL if it could not be opened. Returns the host's error code. */
+ * Collective. There is no report if @p call is NULL, or @p context is because it could not be
+ * opened. Returns the host's error code. */
 int osc_arrive(oriel_context_t *context, const char *call, MPI_Comm comm, int *number);
 
 #endif

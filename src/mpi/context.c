@@ -171,8 +171,8 @@ int osc_context_group(const char *call, MPI_Comm comm, oriel_group_t **group_p)
         if (result == MPI_SUCCESS) {
             result = create_group(comm, &holder->group);
         }
-        if (osc_profile_flag() != NULL && !world_has_met) {
-            world_has_met = is_whole_world(comm);
+        if (osc_profile_flag() != NULL && !world_has_met && is_whole_world(comm)) {
+            world_has_met = true;
         }
     }
     *group_p = holder->group;
@@ -185,14 +185,10 @@ char *osc_profile_flag(void)
 }
 
 /* ORIEL_PROFILE alone would not do, since it may be set on only some ranks. */
-void osc_context_meet_world(void)
+bool osc_context_must_meet(void)
 {
     const char *flag = osc_profile_flag();
-    oriel_group_t *group = NULL;
-    if (flag != NULL && strchr(flag, '=') == NULL && !world_has_met && osc_has_world() &&
-        osc_context_group("MPI_Finalize", MPI_COMM_WORLD, &group) != MPI_SUCCESS) {
-        osc_warn("the profile may lack ranks: %s", osc_cause());
-    }
+    return flag != NULL && strchr(flag, '=') == NULL && !world_has_met && osc_has_world();
 }
 
 int osc_context_close(void)

@@ -19,16 +19,16 @@ OSC_HIDDEN extern _Thread_local bool osc_is_agreeing;
 int osc_context_open(void);
 
 /* Finds the group of @p comm, which lives as long as @p comm does. Collective: the first call makes
- * it, and a failure on one rank is one on all. A stall report names @p call. Returns an MPI
- * error class. */
+ * it, and a failure on one rank is one on all. A stall report names @p call, and there is none
+ * if that is NULL. Returns an MPI error class. */
 int osc_context_group(const char *call, MPI_Comm comm, oriel_group_t **group_p);
 
 /* The flag --profile as oriel-run was given it, or NULL. */
 char *osc_profile_flag(void);
 
-/* The profile's summary travels through groups. If it is to be printed, this sees to it that one
- * group has had all ranks. Collective over MPI_COMM_WORLD. */
-void osc_context_meet_world(void);
+/* The profile's summary travels through groups. Whether it is to be printed, and no group has had
+ * all ranks yet. */
+bool osc_context_must_meet(void);
 
 /* Closes the context, if it was opened, with the windows that the program left. Local. Returns the
  * keyval that communicators keep their groups under, or MPI_KEYVAL_INVALID. */

@@ -33,6 +33,10 @@ extern const char door_name[];
 /* Adds the host's part to @p params and opens a context. Returns an MPI error class. */
 int door_open_context(oriel_context_params_t params, oriel_context_t **context_p);
 
+/* Whether an MPI_Comm_idup of Open MPI's may be under way on @p comm. That starts non-blocking
+ * collectives whenever it makes progress, so Oriel's own must be blocking. Same on all ranks. */
+bool door_must_block(MPI_Comm comm);
+
 /* MPI_Allgather of bytes, which serves windows while it waits. */
 int door_allgather(const void *mine, int size, void *all, MPI_Comm comm);
 

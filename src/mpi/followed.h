@@ -24,7 +24,8 @@ typedef enum followed_kind {
     FOLLOW_FROM_ROOT,
     FOLLOW_TO_ROOT,
     FOLLOW_PREFIX,
-    FOLLOW_IDUP, /* all to all */
+    FOLLOW_IDUP,       /* all to all */
+    FOLLOW_DISCONNECT, /* all to all, and given the address of its communicator */
 
     /* Calls whose last argument gets a communicator. All ranks of the old one call a split. */
     FOLLOW_SPLIT,
@@ -94,6 +95,12 @@ __attribute__((visibility("default"))) int oriel_layer_follow(const followed_cal
     AND_LARGE(X, IMMEDIATE_NAME, PLUS_1, KIND, IMMEDIATE, (COUNT) - 1) \
     AND_LARGE(X, NAME##_init, PLUS_2, UNKNOWN, PERSISTENT, 0)
 
+/* MPI lets either half of a split collective block. */
+#define FILE_DATA_CALLS(X, NAME, COUNT, MINUS_1) \
+    AND_LARGE(X, NAME, COUNT, FILE, BLOCKING, 0) \
+    AND_LARGE(X, NAME##_begin, MINUS_1, FILE, BLOCKING, 0) \
+    X(NAME##_end, 3, FILE, BLOCKING, 0)
+
 /* X(NAME, ARGUMENTS, KIND, FORM, INDEX OF THE COMMUNICATOR) */
 #define FOLLOWED_CALLS(X) \
     MESSAGE_CALLS(X, Send, Isend, 6, SEND) \
@@ -145,13 +152,16 @@ __attribute__((visibility("default"))) int oriel_layer_follow(const followed_cal
     X(Intercomm_create, 6, JOIN, BLOCKING, 0) X(Intercomm_merge, 3, JOIN, BLOCKING, 0) \
     X(Intercomm_create_from_groups, 8, JOIN, BLOCKING, 0) X(Comm_join, 2, JOIN, BLOCKING, 0) \
     X(Comm_accept, 5, JOIN, BLOCKING, 0) X(Comm_connect, 5, JOIN, BLOCKING, 0) \
+    X(Comm_disconnect, 1, DISCONNECT, BLOCKING, 0) \
     \
     X(File_open, 5, FILE_OPEN, BLOCKING, 0) X(File_close, 1, FILE_CLOSE, BLOCKING, 0) \
     X(File_sync, 1, FILE, BLOCKING, 0) X(File_set_view, 6, FILE, BLOCKING, 0) \
     X(File_set_size, 2, FILE, BLOCKING, 0) X(File_preallocate, 2, FILE, BLOCKING, 0) \
     X(File_set_atomicity, 2, FILE, BLOCKING, 0) X(File_seek_shared, 3, FILE, BLOCKING, 0) \
-    AND_LARGE(X, File_read_ordered, 5, FILE, BLOCKING, 0) \
-    AND_LARGE(X, File_write_ordered, 5, FILE, BLOCKING, 0) \
+    X(File_set_info, 2, FILE, BLOCKING, 0) \
+    FILE_DATA_CALLS(X, File_read_ordered, 5, 4) FILE_DATA_CALLS(X, File_write_ordered, 5, 4) \
+    FILE_DATA_CALLS(X, File_read_all, 5, 4) FILE_DATA_CALLS(X, File_write_all, 5, 4) \
+    FILE_DATA_CALLS(X, File_read_at_all, 6, 5) FILE_DATA_CALLS(X, File_write_at_all, 6, 5) \
     \
     X(Wait, 2, ONE, BLOCKING, 0) X(Test, 3, ONE, IMMEDIATE, 0) \
     X(Waitall, 3, ALL, BLOCKING, 0) X(Testall, 4, ALL, IMMEDIATE, 0) \

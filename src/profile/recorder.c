@@ -26,7 +26,9 @@ struct oriel_recorder {
 
     oriel_guard_t guard; /* of the rest */
     oriel_list_t windows;
-    bool closed; /* its last entry is in the file */
+    uint64_t creations;          /* that are under way */
+    uint64_t creations_begun_at; /* summed */
+    bool closed;                 /* its last entry is in the file */
     oriel_profile_file_t file;
     oriel_totals_t retired;
     oriel_totals_t snapshot;
@@ -43,6 +45,29 @@ static bool saves(const oriel_recorder_t *recorder)
 bool oriel_recorder_prints(const oriel_recorder_t *recorder)
 {
     return recorder != NULL && !saves(recorder);
+}
+
+uint64_t oriel_recorder_begin_creation(oriel_recorder_t *recorder)
+{
+    if (recorder == NULL) {
+        return 0;
+    }
+    uint64_t now = oriel_now();
+    oriel_guard_enter(&recorder->guard);
+    recorder->creations++;
+    recorder->creations_begun_at += now;
+    oriel_guard_leave(&recorder->guard);
+    return now;
+}
+
+void oriel_recorder_end_creation(oriel_recorder_t *recorder, uint64_t begun_at)
+{
+    if (recorder != NULL) {
+        oriel_guard_enter(&recorder->guard);
+        recorder->creations--;
+        recorder->creations_begun_at -= begun_at;
+        oriel_guard_leave(&recorder->guard);
+    }
 }
 
 void oriel_recorder_follow(oriel_recorder_t *recorder, oriel_window_t *window)
@@ -75,7 +100,11 @@ static const oriel_totals_t *take_snapshot(oriel_recorder_t *recorder)
         oriel_totals_add(totals,
                          oriel_window_of(oriel_targets_port(oriel_profile_targets_at(node))));
     }
-    totals->digest.elapsed = oriel_now() - recorder->opened_at;
+    uint64_t now = oriel_now();
+    uint64_t creating = recorder->creations * now - recorder->creations_begun_at;
+    totals->others.time[ORIEL_TIME_CREATE] += creating;
+    totals->digest.counts.time[ORIEL_TIME_CREATE] += creating;
+    totals->digest.elapsed = now - recorder->opened_at;
     return totals;
 }
 
@@ -137,11 +166,20 @@ static void take_digest(oriel_recorder_t *recorder, oriel_digest_t *digest)
     oriel_summary_sift(digest);
 }
 
+static void add_title(oriel_text_t *text, const oriel_recorder_t *recorder)
+{
+    oriel_text_add(text, "profile");
+    if (recorder->number > 1) {
+        oriel_text_add(text, " (context %u)", recorder->number);
+    }
+}
+
 static void describe_alone(oriel_recorder_t *recorder, oriel_text_t *text, const char *occasion)
 {
     oriel_digest_t digest;
     take_digest(recorder, &digest);
-    oriel_text_add(text, "profile at %s, of one rank (", occasion);
+    add_title(text, recorder);
+    oriel_text_add(text, " at %s, of one rank (", occasion);
     oriel_text_add_identity(text, &digest.identity);
     oriel_text_add(text, "): ");
     oriel_text_add_summary(text, &digest, recorder->config.hosted, "; ");
@@ -160,11 +198,11 @@ void oriel_recorder_print_stalled(oriel_recorder_t *recorder)
 static void add_heading(oriel_text_t *text, const oriel_digest_t *digest)
 {
     if (digest->ranks >= digest->job_size && digest->job_size > 0) {
-        oriel_text_add(text, "profile of the job's %u rank%s: ", digest->ranks,
+        oriel_text_add(text, " of the job's %u rank%s: ", digest->ranks,
                        digest->ranks > 1 ? "s" : "");
         return;
     }
-    oriel_text_add(text, "profile of %u rank%s (", digest->ranks, digest->ranks > 1 ? "s" : "");
+    oriel_text_add(text, " of %u rank%s (", digest->ranks, digest->ranks > 1 ? "s" : "");
     oriel_text_add_identity(text, &digest->identity);
     oriel_text_add(text, "%s): ", digest->ranks > 1 ? ", and others" : "");
 }
@@ -186,6 +224,7 @@ void oriel_recorder_print_job(oriel_recorder_t *recorder, oriel_funnel_t *funnel
     char lines[SUMMARY_MAX];
     oriel_text_t text = oriel_text_in(lines, sizeof(lines));
     oriel_digest_finish(&sum);
+    add_title(&text, recorder);
     add_heading(&text, &sum);
     oriel_text_add_summary(&text, &sum, recorder->config.hosted, "\n  ");
     for (char *rest = lines; rest != NULL;) {

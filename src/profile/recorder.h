@@ -26,6 +26,11 @@ oriel_status_t oriel_recorder_open(const oriel_recorder_config_t *config,
 /* The windows that it still follows must exist until this returns. */
 void oriel_recorder_close(oriel_recorder_t *recorder);
 
+/* Between these two, the time counts although there is no window yet. The second takes what the
+ * first has returned. */
+uint64_t oriel_recorder_begin_creation(oriel_recorder_t *recorder);
+void oriel_recorder_end_creation(oriel_recorder_t *recorder, uint64_t begun_at);
+
 /* For a window that has been made, and for one that is about to be destroyed. */
 void oriel_recorder_follow(oriel_recorder_t *recorder, oriel_window_t *window);
 void oriel_recorder_retire(oriel_recorder_t *recorder, oriel_window_t *window);

@@ -27,13 +27,13 @@ if [[ -f $archive && $SANITIZER == no ]]; then
         "$(nm --extern-only --defined-only "$archive" | awk 'NF == 3 && $3 !~ /^oriel_/')"
 fi
 
-# A layer exports the calls of src/mpi/served.h and the checking loader's entries, and nothing else.
+# A layer exports the calls of src/mpi/served.h and the loaders' entries, and nothing else.
 # It brings no MPI or PMIx along.
 served=$("${cc[@]}" -E -P -include "$top_srcdir/src/mpi/served.h" - <<'END' | xargs -n 1 | sort
 #define CALL(name, count) MPI_##name PMPI_##name
 #define SUBROUTINE(name, count) name
 SERVED_CALLS(CALL) SERVED_SUBROUTINES(SUBROUTINE)
-oriel_layer_follow oriel_layer_start_following
+oriel_layer_follow oriel_layer_start oriel_layer_start_following
 END
 )
 for layer in "$top_builddir"/.libs/liboriel-{mpich,openmpi,mpi-abi}.so; do

@@ -267,6 +267,8 @@ static void bad_questions_about_the_profile_are_refused(void)
     CHECK_REFUSED(oriel_profile_target(handle, job.size, &n, &n), ORIEL_ERR_RANK);
     CHECK_REFUSED(oriel_profile_waited(handle, ORIEL_CAUSE_ROOM + 1, &n), ORIEL_ERR_ARGUMENT);
     CHECK_REFUSED(oriel_profile_waited(handle, 0, NULL), ORIEL_ERR_NULL);
+    CHECK_REFUSED(oriel_report_stall(job.context, NULL), ORIEL_ERR_NULL);
+    CHECK_REFUSED(oriel_report_stall(NULL, ""), ORIEL_ERR_NULL);
     window_close(window);
     CHECK_OK(job_leave_context(earlier));
 }

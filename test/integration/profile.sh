@@ -74,6 +74,7 @@ expect 0 "" "$ending" ignores
 entries "closed 5"
 expect 0 "" "$ending" twice
 holds '[.processes[].context] == [1, 2]'
+expect 0 "oriel: profile (context 2) of " env ORIEL_PROFILE=1 "$ending" twice
 expect 0 $'handled\nhandled' "$ending" survives
 entries "closed 5, closed 5, closed 5, closed 5, closed 155"
 expect 3 handled "$ending" chains

@@ -29,8 +29,9 @@ for line in "profile at its first stall, of one rank (job rank 0, pid " \
 done
 
 # shellcheck disable=SC2094 # The job reads its own reports.
-pids=$(mpi 2 ORIEL_STALL_SECONDS=0.1 ORIEL_SHARED_MEMORY=0 "$jobs" always_late "$errors" \
-    2>"$errors") || fail "the late job ended with status $?: $(cat "$errors")"
+pids=$(mpi 2 ORIEL_STALL_SECONDS=0.1 ORIEL_SHARED_MEMORY=0 ORIEL_PROFILE="$scratch/late.json" \
+    "$jobs" always_late "$errors" "$scratch/late.json" 2>"$errors") ||
+    fail "the late job ended with status $?: $(cat "$errors")"
 late="rank 0 is job rank 1, pid $(sed -n 's/^0 //p' <<<"$pids") on $HOSTNAME"
 own="rank 1 is job rank 0, pid $(sed -n 's/^1 //p' <<<"$pids") on $HOSTNAME"
 first='the creation of a window' second=oriel_window_create_dynamic
@@ -51,8 +52,11 @@ same "the ranks in the job" '[[0,1],[1,2],[2,0]]' \
     "$(jq -c '[.processes[] | [.rank, .windows[].busiest_targets[].job_rank]] | sort' "$scratch/p.json")"
 
 if through_layer; then
-    mpi 4 --profile "$jobs" windows_apart 2>"$errors" || fail "it failed: $(cat "$errors")"
+    mpi 4 ORIEL_STALL_SECONDS=0.05 --profile "$jobs" windows_apart 2>"$errors" ||
+        fail "it failed: $(cat "$errors")"
+    ! grep -E "in MPI_Finalize $all; (it has not heard|look)" "$errors" ||
+        fail "the profile's meeting was reported"
     same "the summaries" "oriel: profile of the job's 4 ranks" \
-        "$(grep -o '^oriel: profile[^:]*' "$errors")"
+        "$(grep -o '^oriel: profile of[^:]*' "$errors")"
     grep -q "accumulate 80 B in 20 operations" "$errors" || fail "wrong sums in: $(cat "$errors")"
 fi

@@ -310,9 +310,12 @@ static void await_report(bool late, const char *path, const char *text)
     }
 }
 
-/* The job's last rank is rank 0 of the windows. It is late for two, and for a request's lock. */
+/* The job's last rank is rank 0 of the windows. It is late for two, and for a request's lock. The
+ * arguments name the job's standard error and its profile, which only the other rank's stalls fill.
+ */
 static void always_late(char **arguments)
 {
+    const char *no_creation = "\"create\": 0}";
     int rank = 0;
     MPI_Comm comm = MPI_COMM_NULL;
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
@@ -321,10 +324,12 @@ static void always_late(char **arguments)
     printf("%d %d\n", rank, (int)getpid());
 
     await_report(rank == 0, arguments[2], "not heard from rank 0 [");
+    CHECK(rank != 0 || has_line(arguments[3], no_creation));
     fixture_t f = fixture_open(comm, MPI_WIN_FLAVOR_ALLOCATE, sizeof(int));
     MPI_Win_set_name(f.win, "late");
     MPI_Win second = MPI_WIN_NULL;
     await_report(rank == 0, arguments[2], "rank 0 has not reached it");
+    CHECK(rank != 0 || !has_line(arguments[3], no_creation));
     MPI_Win_create_dynamic(MPI_INFO_NULL, comm, &second);
     MPI_Win_free(&second);
 
@@ -348,7 +353,14 @@ static void always_late(char **arguments)
     MPI_Comm_free(&comm);
 }
 
-/* The two halves of the job share no window, and its last rank has none. */
+static int send_at_finalize(MPI_Comm comm, int keyval, void *value, void *arg)
+{
+    (void)comm, (void)keyval, (void)value, (void)arg;
+    return MPI_Send(NULL, 0, MPI_INT, 1, 0, MPI_COMM_WORLD);
+}
+
+/* The two halves of the job share no window, and its last rank has none. Rank 1 ends late, and only
+ * once rank 0 is in MPI_Finalize. */
 static void windows_apart(char **arguments)
 {
     (void)arguments;
@@ -361,6 +373,15 @@ static void windows_apart(char **arguments)
     if (half != MPI_COMM_NULL) {
         use_each_flavor(half);
         MPI_Comm_free(&half);
+    }
+    if (rank == 0) {
+        int keyval = MPI_KEYVAL_INVALID;
+        MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, send_at_finalize, &keyval, NULL);
+        MPI_Comm_set_attr(MPI_COMM_SELF, keyval, NULL);
+        MPI_Comm_free_keyval(&keyval);
+    } else if (rank == 1) {
+        MPI_Recv(NULL, 0, MPI_INT, 0, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+        usleep(100000);
     }
 }
 

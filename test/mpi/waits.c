@@ -379,22 +379,36 @@ static void the_hosts_own(const fixture_t *f)
     MPI_Barrier(f->comm);
 }
 
-/* One rank lets the duplication get ahead before the barrier, and the others do not. */
-static void barrier_during_duplication(const fixture_t *world)
+/* One rank lets the duplication get ahead, and the others do not. */
+static void start_duplication(MPI_Comm comm, MPI_Comm *copy_p, MPI_Request *request_p)
 {
-    MPI_Comm comms[2];
-    MPI_Request request = MPI_REQUEST_NULL;
-    MPI_Comm_dup(world->comm, &comms[0]);
-    fixture_t f = fixture_open(comms[0], MPI_WIN_FLAVOR_ALLOCATE, 1);
-    MPI_Comm_idup(comms[0], &comms[1], &request);
-    for (int found = 0, polls = 0; f.rank == 0 && polls < 1000; polls++) {
-        MPI_Iprobe(0, 0, comms[0], &found, MPI_STATUS_IGNORE);
+    int rank = 0;
+    MPI_Comm_rank(comm, &rank);
+    MPI_Comm_idup(comm, copy_p, request_p);
+    for (int found = 0, polls = 0; rank == 0 && polls < 1000; polls++) {
+        MPI_Iprobe(0, 0, comm, &found, MPI_STATUS_IGNORE);
     }
-    CHECK_CLASS(MPI_Barrier(comms[0]), MPI_SUCCESS);
-    CHECK_CLASS(MPI_Wait(&request, MPI_STATUS_IGNORE), MPI_SUCCESS);
-    fixture_close(&f);
-    MPI_Comm_free(&comms[1]);
-    MPI_Comm_free(&comms[0]);
+}
+
+/* The first round has the communicator's first window. */
+static void calls_during_duplication(const fixture_t *world)
+{
+    MPI_Comm comm = MPI_COMM_NULL;
+    MPI_Comm_dup(world->comm, &comm);
+    for (int round = 0; round < 3; round++) {
+        MPI_Comm copy = MPI_COMM_NULL;
+        MPI_Request request = MPI_REQUEST_NULL;
+        start_duplication(comm, &copy, &request);
+        if (round == 2) {
+            CHECK_CLASS(MPI_Barrier(comm), MPI_SUCCESS);
+        }
+        fixture_t f = fixture_open(comm, MPI_WIN_FLAVOR_ALLOCATE, 1);
+        CHECK_CLASS(MPI_Barrier(comm), MPI_SUCCESS);
+        CHECK_CLASS(MPI_Wait(&request, MPI_STATUS_IGNORE), MPI_SUCCESS);
+        fixture_close(&f);
+        MPI_Comm_free(&copy);
+    }
+    MPI_Comm_free(&comm);
 }
 
 const test_case_t wait_cases[] = {
@@ -403,7 +417,7 @@ const test_case_t wait_cases[] = {
     {"every_wait_and_test", every_wait_and_test, BYTES, true},
     {"some_end_before_the_rest", some_end_before_the_rest, BYTES, true},
     {"status_without_freeing", status_without_freeing, BYTES, true},
-    {"barrier_during_duplication", barrier_during_duplication, 0, false},
+    {"calls_during_duplication", calls_during_duplication, 0, false},
     {"a_request_fails", a_request_fails, 0, false},
     {0},
 };

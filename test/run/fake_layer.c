@@ -43,3 +43,8 @@ static int check(const intptr_t *words, int count)
 
 SERVED_CALLS(CALL)
 SERVED_SUBROUTINES(SUBROUTINE)
+
+void oriel_layer_start(void);
+void oriel_layer_start(void)
+{
+}

@@ -87,7 +87,7 @@ same "MPI's start without a layer" "" "$("$installed" ./app init 2>/dev/null)"
 echo damaged >"$layer"
 expect 125 "liboriel-mpich.so: file too short" "$installed" ./app init
 compile "$layer" opener.c -shared -fPIC
-expect 125 "calls PMPI_Win_sync, which liboriel-mpich.so lacks" "$installed" ./app init
+expect 125 "oriel_layer_start, which liboriel-mpich.so lacks" "$installed" ./app init
 cp tree/.libs/liboriel-mpich.so "$layer"
 prints "$on_oriel" "$installed" ./app init
 

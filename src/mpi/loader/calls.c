@@ -61,10 +61,10 @@ static void *before_start(const char *symbol)
 static int after_start(int error)
 {
     if (error == 0) {
-        layer_load();
 #ifdef CHECKING_LOADER
         ((void (*)(void))layer_function("oriel_layer_start_following"))();
 #endif
+        ((void (*)(void))layer_function("oriel_layer_start"))();
     }
     return error;
 }

@@ -16,6 +16,13 @@ enum { JOB_NAME_MAX = 256 }; /* PMIx's limit */
 
 const char door_name[] = "osc oriel";
 
+/* The component does not see the program's calls on communicators. */
+bool door_must_block(MPI_Comm comm)
+{
+    (void)comm;
+    return true;
+}
+
 /* Open MPI's collectives wait in opal_progress(), which drives Oriel. */
 int door_allgather(const void *mine, int size, void *all, MPI_Comm comm)
 {

@@ -86,6 +86,16 @@ int order_follow_idup(const followed_call_t *call, intptr_t *words)
     return result;
 }
 
+int order_follow_disconnect(const followed_call_t *call, intptr_t *words)
+{
+    const MPI_Comm *handle = order_output(call, words);
+    if (handle != NULL) {
+        order_exchange_t exchange = order_exchange_start(call, 0, *handle);
+        order_exchange_finish(&exchange, true);
+    }
+    return order_pass(call, words);
+}
+
 int order_follow_new_comm(const followed_call_t *call, intptr_t *words)
 {
     int result =

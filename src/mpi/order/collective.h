@@ -6,6 +6,7 @@
 
 int order_follow_collective(const followed_call_t *call, intptr_t *words);
 int order_follow_idup(const followed_call_t *call, intptr_t *words);
+int order_follow_disconnect(const followed_call_t *call, intptr_t *words);
 int order_follow_new_comm(const followed_call_t *call, intptr_t *words);
 int order_follow_file_open(const followed_call_t *call, intptr_t *words);
 int order_follow_file(const followed_call_t *call, intptr_t *words);

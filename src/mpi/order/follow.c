@@ -72,15 +72,12 @@ void oriel_layer_start_following(void)
         return;
     }
     int level = MPI_THREAD_SINGLE;
-    int keyval = MPI_KEYVAL_INVALID;
     (void)PMPI_Query_thread(&level);
     order_has_threads = level == MPI_THREAD_MULTIPLE;
     order_length = length;
     order_mail_open(world);
     order_comms_open();
-    (void)PMPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, stop, &keyval, NULL);
-    (void)PMPI_Comm_set_attr(MPI_COMM_SELF, keyval, NULL);
-    (void)PMPI_Comm_free_keyval(&keyval);
+    layer_call_at_finalize(stop);
 
     /* With this group, all ranks can also ask rank 0 whether a finding has been printed. */
     (void)osc_context_group(layer_call, MPI_COMM_WORLD, &order_world);
@@ -158,6 +155,7 @@ int oriel_layer_follow(const followed_call_t *call, intptr_t words[FOLLOWED_WORD
         [FOLLOW_TO_ROOT] = order_follow_collective,
         [FOLLOW_PREFIX] = order_follow_collective,
         [FOLLOW_IDUP] = order_follow_idup,
+        [FOLLOW_DISCONNECT] = order_follow_disconnect,
         [FOLLOW_SPLIT] = order_follow_new_comm,
         [FOLLOW_JOIN] = order_follow_new_comm,
         [FOLLOW_FILE_OPEN] = order_follow_file_open,

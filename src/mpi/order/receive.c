@@ -21,6 +21,8 @@ void order_receive_close(order_receive_t *receive)
     pthread_mutex_lock(&order_lock);
     receive->earlier->later = receive->later;
     receive->later->earlier = receive->earlier;
+    receive->earlier = receive;
+    receive->later = receive;
     pthread_mutex_unlock(&order_lock);
 }
 
@@ -71,15 +73,15 @@ static bool acquire(const order_receive_t *receive, bool take)
     return order_mail_acquire(channel, sure, unsure, take);
 }
 
+/* It leaves the list at once, so that the other receives of one call need not walk past it. */
 void order_receive_acquire(order_receive_t *receive, bool take)
 {
-    if (receive->source < 0 || receive->source >= receive->comm->peer_count) {
-        return;
-    }
     pthread_mutex_lock(&order_lock);
-    if (!acquire(receive, take)) {
+    if (receive->source >= 0 && receive->source < receive->comm->peer_count &&
+        !acquire(receive, take)) {
         order_lose(receive->name, "the sender's clock has not come");
     }
     receive->source = MPI_PROC_NULL; /* It no longer stands for a clock in the inbox. */
+    order_receive_close(receive);
     pthread_mutex_unlock(&order_lock);
 }

@@ -31,6 +31,7 @@ void order_receive_match(order_receive_t *receive, const MPI_Status *status);
 /* Acquires the clock of the message that it has matched. A probe does not @p take the clock. */
 void order_receive_acquire(order_receive_t *receive, bool take);
 
+/* It may be closed already. */
 void order_receive_close(order_receive_t *receive);
 
 #endif

@@ -8,6 +8,7 @@
 
 #include "mpi/error.h"
 #include "progress.h"
+#include "raise.h"
 #include "serve.h"
 
 #include <limits.h>
@@ -19,6 +20,8 @@ enum { CREDIT_PER_SECOND = 1000, CREDIT_MAX = 32, SKIPS_MAX = 63 };
 
 /* A communicator's attribute. All but the time is the same on all ranks. */
 typedef struct pace {
+    bool has_had_window;
+    bool has_had_idup; /* The ranks see its end at different times, so this stays. */
     int credit;
     unsigned skips;      /* calls between two gatherings */
     unsigned skips_left; /* before the next */
@@ -38,6 +41,7 @@ static int copy_pace(MPI_Comm comm, int keyval, void *arg, void *value, void *co
         return MPI_ERR_NO_MEM;
     }
     *copy = *(const pace_t *)value;
+    copy->has_had_idup = false;
     *(void **)copy_p = copy;
     *copied_p = 1;
     return MPI_SUCCESS;
@@ -52,7 +56,7 @@ static int free_pace(MPI_Comm comm, int keyval, void *value, void *arg)
     return MPI_SUCCESS;
 }
 
-/* NULL if @p comm has never had a window. */
+/* NULL if @p comm has none. */
 static pace_t *pace_of(MPI_Comm comm)
 {
     int keyval = pace_keyval;
@@ -76,19 +80,39 @@ static bool has_keyval(void)
     return pace_keyval != MPI_KEYVAL_INVALID;
 }
 
-int layer_poll_in_collectives(MPI_Comm comm)
+/* Finds or adds the attribute. Returns an error class. */
+static int require_pace(MPI_Comm comm, pace_t **pace_p)
 {
     pace_t *pace = pace_of(comm);
     if (pace == NULL) {
-        pace = malloc(sizeof(*pace));
+        pace = calloc(1, sizeof(*pace));
         if (pace == NULL || !has_keyval() ||
             PMPI_Comm_set_attr(comm, pace_keyval, pace) != MPI_SUCCESS) {
             free(pace);
             return osc_fail(MPI_ERR_NO_MEM, "there is no memory for a communicator's attribute");
         }
     }
-    *pace = (pace_t){.credit = CREDIT_MAX, .earned_at = PMPI_Wtime()};
+    *pace_p = pace;
     return MPI_SUCCESS;
+}
+
+int layer_poll_in_collectives(MPI_Comm comm)
+{
+    pace_t *pace = NULL;
+    int result = require_pace(comm, &pace);
+    if (pace != NULL) {
+        *pace = (pace_t){.has_had_window = true,
+                         .has_had_idup = pace->has_had_idup,
+                         .credit = CREDIT_MAX,
+                         .earned_at = PMPI_Wtime()};
+    }
+    return result;
+}
+
+bool door_must_block(MPI_Comm comm)
+{
+    const pace_t *pace = LAYER_IDUP_EXCLUDES_OTHERS ? pace_of(comm) : NULL;
+    return pace != NULL && pace->has_had_idup;
 }
 
 void layer_forget_collectives(void)
@@ -100,7 +124,10 @@ void layer_forget_collectives(void)
 static pace_t *due_on(MPI_Comm comm)
 {
     pace_t *pace = pace_of(comm);
-    if (pace != NULL && pace->skips_left > 0) {
+    if (pace == NULL || !pace->has_had_window || pace->has_had_idup) {
+        return NULL;
+    }
+    if (pace->skips_left > 0) {
         pace->skips_left--;
         return NULL;
     }
@@ -132,24 +159,29 @@ SERVE(Barrier, MPI_Comm comm)
     return pace != NULL ? gather(comm, pace) : HOST(Barrier)(comm);
 }
 
-/* The ranks see its end at different times, so they do not gather again until the next window. */
-static int after_idup(MPI_Comm comm, int result)
+static int after_idup(const char *call, MPI_Comm comm, int result)
 {
-    pace_t *pace = LAYER_IDUP_EXCLUDES_OTHERS && result == MPI_SUCCESS ? pace_of(comm) : NULL;
-    if (pace != NULL) {
-        pace->skips_left = UINT_MAX;
+    if (!LAYER_IDUP_EXCLUDES_OTHERS || result != MPI_SUCCESS) {
+        return result;
     }
-    return result;
+    pace_t *pace = NULL;
+    result = require_pace(comm, &pace);
+    if (pace == NULL) {
+        layer_call = call;
+        return layer_raise_on_comm(comm, result);
+    }
+    pace->has_had_idup = true;
+    return MPI_SUCCESS;
 }
 
 SERVE(Comm_idup, MPI_Comm comm, MPI_Comm *copy_p, MPI_Request *request_p)
 {
-    return after_idup(comm, HOST(Comm_idup)(comm, copy_p, request_p));
+    return after_idup(THIS_CALL, comm, HOST(Comm_idup)(comm, copy_p, request_p));
 }
 
 SERVE(Comm_idup_with_info, MPI_Comm comm, MPI_Info info, MPI_Comm *copy_p, MPI_Request *request_p)
 {
-    return after_idup(comm, HOST(Comm_idup_with_info)(comm, info, copy_p, request_p));
+    return after_idup(THIS_CALL, comm, HOST(Comm_idup_with_info)(comm, info, copy_p, request_p));
 }
 
 #if MPI_VERSION < 4

@@ -75,6 +75,9 @@ int door_open_context(oriel_context_params_t params, oriel_context_t **context_p
 
 int door_allgather(const void *mine, int size, void *all, MPI_Comm comm)
 {
+    if (door_must_block(comm)) {
+        return HOST(Allgather)(mine, size, MPI_BYTE, all, size, MPI_BYTE, comm);
+    }
     MPI_Request request = MPI_REQUEST_NULL;
     int result = HOST(Iallgather)(mine, size, MPI_BYTE, all, size, MPI_BYTE, comm, &request);
     return result == MPI_SUCCESS ? layer_wait_for_host(&request, MPI_STATUS_IGNORE) : result;
@@ -122,11 +125,36 @@ static void after_mpi_has_ended(const char *call)
     (void)osc_context_close();
 }
 
+static int meet_world(MPI_Comm self, int keyval, void *value, void *arg)
+{
+    (void)self;
+    (void)keyval;
+    (void)value;
+    (void)arg;
+    oriel_group_t *group = NULL;
+    layer_call = "MPI_Finalize";
+    if (osc_context_must_meet() && osc_context_group(NULL, MPI_COMM_WORLD, &group) != MPI_SUCCESS) {
+        osc_warn("the profile may lack ranks: %s", osc_cause());
+    }
+    return MPI_SUCCESS;
+}
+
+/* Other ranks may be waiting for what the program's callbacks on MPI_COMM_SELF do. MPI_Finalize
+ * runs the callbacks in reverse order, so the meeting comes after those. */
+void oriel_layer_start(void)
+{
+    if (osc_context_must_meet()) {
+        layer_call_at_finalize(meet_world);
+    }
+}
+
 SERVE(Finalize, void)
 {
     bool is_last = open_sessions == 0;
     layer_call = THIS_CALL;
-    osc_context_meet_world();
+    if (osc_context_must_meet()) {
+        (void)osc_context_open(); /* In the meeting, it would be too late for what follows here. */
+    }
     layer_shadows_tidy();
     if (is_last) {
         before_mpi_ends(true);

@@ -24,3 +24,11 @@ layer_function_t layer_find_in_host(layer_served_t call)
     atomic_store_explicit(&layer_host_calls[call], function, memory_order_relaxed);
     return function;
 }
+
+void layer_call_at_finalize(MPI_Comm_delete_attr_function *callback)
+{
+    int keyval = MPI_KEYVAL_INVALID;
+    (void)PMPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, callback, &keyval, NULL);
+    (void)PMPI_Comm_set_attr(MPI_COMM_SELF, keyval, NULL);
+    (void)PMPI_Comm_free_keyval(&keyval);
+}

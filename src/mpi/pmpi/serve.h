@@ -24,11 +24,18 @@ OSC_HIDDEN extern _Thread_local const char *layer_call;
 /* Whether the checking loader has started MPI, so that the layer sees all that orders ranks. */
 OSC_HIDDEN extern bool layer_is_following;
 
+/* The loader calls this when the host's MPI_Init has returned. */
+LAYER_EXPORT void oriel_layer_start(void);
+
+/* Has MPI_Finalize call @p callback while all of MPI still works, as it does the program's own. */
+void layer_call_at_finalize(MPI_Comm_delete_attr_function *callback);
+
 /* clang-format off */
 /* Calls that the layer makes for itself. The checking loader would take them for the program's. */
 #define LAYER_OWN_CALLS(X) \
     X(Isend, 7) X(Improbe, 6) X(Iallgather, 8) X(Iallreduce, 7) X(Ibcast, 6) X(Ireduce, 8) \
-    X(Iscan, 7) X(Ireduce_scatter_block, 7) X(Bcast, 5) X(Reduce, 7) X(Scan, 6) X(Comm_split, 4)
+    X(Iscan, 7) X(Ireduce_scatter_block, 7) X(Bcast, 5) X(Reduce, 7) X(Scan, 6) X(Comm_split, 4) \
+    X(Allgather, 7)
 /* clang-format on */
 #define LAYER_HOST_CALLS(X) SERVED_CALLS(X) LAYER_OWN_CALLS(X)
 

@@ -83,6 +83,8 @@ static void new_communicators(void)
     ORDERS(2, 0, FREED(MPI_Comm_split(WORLD, rank > 0 ? rank : MPI_UNDEFINED, 0, &comm)));
     ORDERS(2, 0, FREED(MPI_Comm_create_group(WORLD, all, 0, &comm)));
     MPI_Group_free(&all);
+    MPI_Comm_dup(WORLD, &comm);
+    ORDERS(2, 0, MPI_Comm_disconnect(&comm));
 
     ORDERS(1, 2, TESTED(MPI_Comm_idup(WORLD, &comm, &request)));
     ORDERS(1, 2, FREED((send_to(1, 2, 0, comm), receive_from(2, 1, 0, comm))));
@@ -133,6 +135,11 @@ static void files(void)
     MPI_File file = MPI_FILE_NULL;
     ORDERS(2, 1, CHECK_CLASS(MPI_File_open(WORLD, "file", mode, MPI_INFO_NULL, &file), 0));
     ORDERS(1, 2, MPI_File_sync(file));
+    ORDERS(0, 2, MPI_File_write_ordered_begin(file, ONE(in)));
+    ORDERS(0, 2, MPI_File_write_ordered_end(file, in, MPI_STATUS_IGNORE));
+    ORDERS(2, 1, MPI_File_write_at_all(file, 4 * (MPI_Offset)rank, ONE(in), MPI_STATUS_IGNORE));
+    ORDERS(1, 0, MPI_File_read_all_begin(file, ONE(out)));
+    ORDERS(1, 0, MPI_File_read_all_end(file, out, MPI_STATUS_IGNORE));
     ORDERS(2, 0, MPI_File_close(&file));
 }
 

@@ -7,8 +7,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
-enum { SLOTS = 4096, THREADS = 3, ROUNDS = 30 };
+enum { SLOTS = 4096, THREADS = 3, ROUNDS = 30, RECEIVES = 6000 };
 
 int rank;
 MPI_Win win;
@@ -146,8 +147,26 @@ static void truncate_message(void)
     }
 }
 
+/* The CPU time that it takes to wait for many receives, @p at_once in each call. */
+static clock_t time_receives(int at_once)
+{
+    static MPI_Request requests[RECEIVES];
+    for (int i = 0; i < RECEIVES; i++) {
+        MPI_Irecv(NULL, 0, MPI_INT, 1 - rank, 0, WORLD, &requests[i]);
+        MPI_Send(NULL, 0, MPI_INT, 1 - rank, 0, WORLD);
+    }
+    MPI_Barrier(WORLD);
+    clock_t start = clock();
+    for (int i = 0; i < RECEIVES; i += at_once) {
+        MPI_Waitall(at_once, &requests[i], MPI_STATUSES_IGNORE);
+    }
+    return clock() - start;
+}
+
 static void lost(void)
 {
+    clock_t singly = time_receives(1);
+    CHECK(time_receives(RECEIVES) < 5 * singly + CLOCKS_PER_SEC / 10);
     ORDERS(0, 1, truncate_message());
     MPI_Win_free(&win);
 }
