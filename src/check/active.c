@@ -77,6 +77,7 @@ oriel_status_t oriel_checked_fence(oriel_window_t *window, unsigned asserts)
     if ((asserts & no_barrier) == no_barrier ||
         !oriel_epoch_may(window, (asserts & ORIEL_MODE_NOPRECEDE) != 0 ? ORIEL_DO_OPENING_FENCE
                                                                        : ORIEL_DO_FENCE)) {
+        oriel_stores_end(watch);
         return oriel_epoch_fence(window, asserts);
     }
     oriel_sanitizer_pause();
@@ -139,6 +140,7 @@ static void check_posts(oriel_watch_t *watch)
 static void after_start(oriel_watch_t *watch, const int *targets, int count, unsigned asserts)
 {
     watch->style = ORIEL_STYLE_START;
+    oriel_stores_end(watch);
     watch->access_site = oriel_checker_site(watch->checker);
     for (int i = 0; i < count; i++) {
         oriel_queue_t *queue = oriel_queue_of(watch, targets[i]);
@@ -181,6 +183,7 @@ oriel_status_t oriel_active_end_access(oriel_watch_t *watch)
         queue->is_started = false;
     }
     oriel_courier_deliver(watch->checker, true);
+    oriel_stores_end(watch);
     watch->access_site = NULL;
     return status;
 }

@@ -3,7 +3,9 @@
 #include "path/device/device.h"
 #include "path/range.h"
 
+#include <errno.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 
 /* A NaN in floats and doubles, and far from 0 in integers. */
 #define POISON UINT32_C(0xFFFBADBA)
@@ -118,6 +120,21 @@ oriel_access_t oriel_copies_access(const oriel_copies_t *copies, const oriel_acc
         copy.result = (oriel_buffer_t){copies->bytes + offset_of(access, ORIEL_RESULT), NULL};
     }
     return copy;
+}
+
+static bool is_unmapped(oriel_operand_t operand, size_t position)
+{
+    size_t size = 1;
+    uintptr_t address = (uintptr_t)operand.buffer.base +
+                        (size_t)oriel_stream_row(operand.buffer.type, position, &size);
+    return msync(oriel_pointer(oriel_align_down(address, oriel_page_size())), 1, MS_ASYNC) != 0 &&
+           errno == ENOMEM;
+}
+
+bool oriel_operand_is_unmapped(oriel_operand_t operand)
+{
+    return (operand.size > 0 && is_unmapped(operand, 0)) ||
+           (operand.size > CHUNK && is_unmapped(operand, operand.size - 1));
 }
 
 /* `now` and `before` differ, and stand for `size` bytes of the stream from `position` on. */

@@ -35,6 +35,9 @@ oriel_copies_t oriel_copies_take(oriel_target_t *target, const oriel_access_t *a
 /* The same access on the copies. */
 oriel_access_t oriel_copies_access(const oriel_copies_t *copies, const oriel_access_t *access);
 
+/* Whether the program has given the buffer back to the system, so that a look would crash. */
+bool oriel_operand_is_unmapped(oriel_operand_t operand);
+
 /* Returns the addresses of the first bytes that have changed in that buffer, which may be none. */
 oriel_range_t oriel_copies_compare(const oriel_copies_t *copies, const oriel_access_t *access,
                                    oriel_role_t role);

@@ -60,7 +60,7 @@ oriel_status_t oriel_checker_create(oriel_net_t *net, const oriel_checker_config
 {
     bool has_rank = config->job_rank >= 0 && config->job_rank < config->job_size;
     size_t length = 1 + (has_rank ? (size_t)config->job_size : 1);
-    oriel_checker_t *checker = calloc(1, sizeof(*checker) + 3 * length * sizeof(uint64_t));
+    oriel_checker_t *checker = calloc(1, sizeof(*checker) + 4 * length * sizeof(uint64_t));
     if (checker == NULL) {
         return oriel_fail_no_memory("the race checker");
     }
@@ -72,6 +72,7 @@ oriel_status_t oriel_checker_create(oriel_net_t *net, const oriel_checker_config
     checker->clock = (uint64_t *)(checker + 1);
     checker->outgoing = checker->clock + length;
     checker->released = checker->outgoing + length;
+    checker->flagged = checker->released + length;
     checker->clock[ORIEL_CLOCK_BLIND] = !has_rank || !sees_all_order(config);
     oriel_status_t status = oriel_shadow_open(checker);
     if (status != ORIEL_OK) {

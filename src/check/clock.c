@@ -56,8 +56,19 @@ static oriel_frozen_clock_t *freeze(oriel_checker_t *checker)
     return oriel_frozen_clock_retain(checker->frozen);
 }
 
+static void merge_in(oriel_checker_t *checker, const void *clock)
+{
+    if (oriel_clock_merge(checker->clock, clock, checker->clock_length)) {
+        thaw(checker);
+    }
+}
+
 static uint64_t tick(oriel_checker_t *checker)
 {
+    if (checker->has_flagged) {
+        checker->has_flagged = false;
+        merge_in(checker, checker->flagged);
+    }
     checker->clock[ORIEL_CLOCK_BLIND] |= checkers > 1;
     return ++checker->clock[checker->place];
 }
@@ -72,6 +83,7 @@ oriel_status_t oriel_outset_begin(oriel_watch_t *watch, oriel_site_t *site, orie
                                        .rank = oriel_watch_own_rank(watch)},
                                .site = site};
     pthread_mutex_lock(&checker->mutex);
+    tick(checker); /* which stands for all that precedes the call, and for no call */
     outset->use.began = tick(checker);
     outset->use.is_blind = checker->clock[ORIEL_CLOCK_BLIND] != 0;
     outset->clock = freeze(checker);
@@ -99,13 +111,6 @@ uint64_t oriel_clock_hand_on(oriel_checker_t *checker, uint64_t *clock)
     pthread_mutex_unlock(&checker->mutex);
     oriel_shadow_mark(checker, now);
     return now;
-}
-
-static void merge_in(oriel_checker_t *checker, const void *clock)
-{
-    if (oriel_clock_merge(checker->clock, clock, checker->clock_length)) {
-        thaw(checker);
-    }
 }
 
 void oriel_clock_take_in(oriel_checker_t *checker, const void *clock, size_t length)

@@ -44,6 +44,7 @@ oriel_status_t oriel_hold(oriel_queue_t *queue, const oriel_access_t *access, or
         return status;
     }
     held->outset.use.style = (uint8_t)watch->style;
+    held->outset.use.has_request = access->request_p != NULL;
     held->access.request_p = NULL;
     held->access.notified = false;
     held->copies = oriel_copies_take(oriel_window_target(watch->window, queue->rank), access);
@@ -174,12 +175,8 @@ static oriel_use_t use_of(const completion_t *completion, const oriel_held_t *he
  * Programs build their own locks and signals from small accesses. So one that writes leaves its
  * clock with the words that it writes, and one that fetches atomically takes it from there.
  */
-static oriel_points_t flags_of(const completion_t *completion, const oriel_access_t *access)
+static oriel_points_t points_of(const oriel_access_t *access)
 {
-    if (completion->scope.is_ordered ||
-        access->end > (oriel_access_is_atomic(access) ? FLAGS_SIZE_MAX : WORD)) {
-        return 0;
-    }
     const size_t count = ORIEL_POINT_COUNT - ORIEL_POINT_FLAGS;
     const oriel_range_t range = oriel_access_range(access);
     oriel_points_t points = 0;
@@ -190,13 +187,31 @@ static oriel_points_t flags_of(const completion_t *completion, const oriel_acces
     return points;
 }
 
+static oriel_points_t flags_written(const completion_t *completion, const oriel_access_t *access)
+{
+    return completion->scope.is_ordered || access->source_end == 0 ||
+                   access->end > (oriel_access_is_atomic(access) ? FLAGS_SIZE_MAX : WORD)
+               ? 0
+               : points_of(access);
+}
+
+/* An array of integers may hold a flag for each rank. Its owner may have stored to it too. */
+static oriel_points_t flags_fetched(const completion_t *completion, const oriel_access_t *access)
+{
+    return completion->scope.is_ordered || !oriel_access_is_atomic(access) ||
+                   !oriel_access_fetches(access) ||
+                   (access->end > FLAGS_SIZE_MAX && !oriel_element_is_word(access->element))
+               ? 0
+               : points_of(access) | ORIEL_POINT(ORIEL_POINT_SYNC);
+}
+
 /*
  * A flag stands for what had been completed when it was begun, and not for what shares its flush.
  * But a rank that has since heard of a later tick could not tell the flag by that of its beginning.
  */
 static bool raise_flags(const completion_t *completion, const oriel_held_t *held, oriel_use_t *use)
 {
-    oriel_points_t points = held->access.source_end > 0 ? flags_of(completion, &held->access) : 0;
+    oriel_points_t points = flags_written(completion, &held->access);
     if (completion->watch->checker->handed_on > use->began) {
         oriel_courier_meet(held->queue, points, 0);
     } else {
@@ -216,6 +231,8 @@ static bool record_target(const completion_t *completion, const oriel_held_t *he
     reads.element = (uint8_t)access->element;
     reads.op = ORIEL_OP_NO_OP;
     reads.promises_same_op = is_atomic && oriel_window_promises_same_op(completion->watch->window);
+    reads.waives_order =
+        !oriel_targets_order_atomics(oriel_window_targets(completion->watch->window));
     oriel_use_t writes = reads;
     writes.kind = is_atomic ? ORIEL_USE_UPDATE : ORIEL_USE_PUT;
     writes.op = (uint8_t)access->op;
@@ -243,27 +260,41 @@ static void record_buffers(const completion_t *completion, const oriel_held_t *h
     }
 }
 
-/* A buffer that two calls share has been reported as that, and its change is the checker's own. */
-static void compare_buffers(oriel_held_t *held)
+static void report_buffer(const oriel_held_t *held, oriel_role_t role, const char *fate)
 {
     static const char *const names[ORIEL_ROLES] = {"source", "compare value", "result buffer"};
     oriel_watch_t *watch = held->queue->watch;
+    oriel_use_t use = held->outset.use;
+    use.kind = ORIEL_USE_SOURCE;
+    oriel_report_race(watch, held->outset.site,
+                      "has had its %s %s before %s completed it. Call %s before the %s.",
+                      names[role], fate, oriel_checker_site(watch->checker)->text,
+                      oriel_completing_call(watch->checker, &use),
+                      held->has_lost_buffer ? "free" : "store");
+}
+
+/* A buffer that two calls share has been reported as that, and its change is the checker's own. */
+static void compare_buffers(oriel_held_t *held)
+{
+    for (oriel_role_t role = 0; role < ORIEL_ROLES && held->copies.bytes != NULL; role++) {
+        if (oriel_operand_is_unmapped(oriel_operand_of(&held->access, role))) {
+            held->has_lost_buffer = true;
+            report_buffer(held, role, "freed");
+            return;
+        }
+    }
     for (oriel_role_t role = 0; role < ORIEL_ROLES && !held->outset.site->shares_buffer; role++) {
         const oriel_range_t changed = oriel_copies_compare(&held->copies, &held->access, role);
-        if (changed.low == changed.high) {
-            continue;
+        if (changed.low != changed.high) {
+            char fate[256];
+            oriel_text_t text = oriel_text_in(fate, sizeof(fate));
+            oriel_text_add(&text, "changed, in ");
+            oriel_describe_bytes(held->queue->watch, &(oriel_use_t){.kind = ORIEL_USE_SOURCE},
+                                 changed, &text);
+            oriel_text_add(&text, ",");
+            report_buffer(held, role, fate);
+            oriel_copies_refresh(&held->copies, &held->access);
         }
-        oriel_use_t use = held->outset.use;
-        use.kind = ORIEL_USE_SOURCE;
-        char bytes[256];
-        oriel_text_t text = oriel_text_in(bytes, sizeof(bytes));
-        oriel_describe_bytes(watch, &use, changed, &text);
-        oriel_report_race(watch, held->outset.site,
-                          "has had its %s changed, in %s, before %s completed it. Call %s%s before "
-                          "the store.",
-                          names[role], bytes, oriel_checker_site(watch->checker)->text,
-                          oriel_call_prefix(watch->checker), oriel_completing_call(&use));
-        oriel_copies_refresh(&held->copies, &held->access);
     }
 }
 
@@ -307,9 +338,7 @@ static oriel_status_t run(completion_t *completion)
     ORIEL_LIST_FOR_EACH (node, &completion->running) {
         oriel_held_t *held = to_run_at(node);
         held->has_failed |= status == ORIEL_ERR_PEER_FAILED;
-        if (oriel_access_is_atomic(&held->access) && oriel_access_fetches(&held->access)) {
-            oriel_courier_meet(held->queue, 0, flags_of(completion, &held->access));
-        }
+        oriel_courier_meet(held->queue, 0, flags_fetched(completion, &held->access));
         let_go(held, node);
     }
     return status;
@@ -326,7 +355,7 @@ oriel_status_t oriel_held_complete(oriel_watch_t *watch, oriel_scope_t scope)
     oriel_status_t status = runs ? run(&completion) : ORIEL_OK;
     ORIEL_LIST_FOR_EACH (node, &completion.closing) {
         oriel_held_t *held = to_close_at(node);
-        if (!held->has_failed) {
+        if (!held->has_failed && !held->has_lost_buffer) {
             oriel_copies_deliver(&held->copies, &held->access);
         }
         let_go(held, node);

@@ -17,6 +17,7 @@ typedef struct oriel_held {
     oriel_copies_t copies;
     bool is_run; /* or about to be */
     bool has_failed;
+    bool has_lost_buffer;
     struct oriel_held **referrer; /* is set to NULL when it is closed; or NULL */
 } oriel_held_t;
 

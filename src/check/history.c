@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+enum { READS_TRIED = 64 };
+
 typedef struct entry {
     oriel_range_node_t by_address;
     oriel_list_t by_age;
@@ -26,7 +28,7 @@ void oriel_chapter_init(oriel_chapter_t *chapter)
 
 static void drop(oriel_history_t *history, entry_t *entry)
 {
-    oriel_range_tree_remove(&history->tree, &entry->by_address);
+    oriel_range_tree_remove(&history->trees[oriel_use_writes(&entry->use)], &entry->by_address);
     oriel_list_remove(&entry->by_age);
     oriel_list_remove(&entry->in_chapter);
     history->count--;
@@ -45,7 +47,8 @@ static void insert(oriel_history_t *history, const oriel_event_t *event, const o
     }
     oriel_chapter_t *chapter = event->chapter;
     *entry = (entry_t){.rows = *rows, .use = event->use, .site = event->site, .chapter = chapter};
-    oriel_range_tree_insert(&history->tree, &entry->by_address, oriel_rows_hull(rows));
+    oriel_range_tree_insert(&history->trees[oriel_use_writes(&entry->use)], &entry->by_address,
+                            oriel_rows_hull(rows));
     oriel_list_append(&history->by_age, &entry->by_age);
     oriel_list_append(event->use.ended == ORIEL_UNTIL_WAIT ? &chapter->until_wait : &chapter->ended,
                       &entry->in_chapter);
@@ -88,14 +91,16 @@ static bool races(const entry_t *entry, const oriel_event_t *event, const oriel_
     return race->conflict != ORIEL_CONFLICT_NONE;
 }
 
-static void compare(oriel_history_t *history, const oriel_event_t *event, const oriel_rows_t *rows,
-                    void (*found)(const oriel_race_t *race, void *arg), void *arg)
+static void compare(oriel_history_t *history, bool with_writes, const oriel_event_t *event,
+                    const oriel_rows_t *rows, void (*found)(const oriel_race_t *race, void *arg),
+                    void *arg)
 {
+    const oriel_range_tree_t *tree = &history->trees[with_writes];
     const oriel_range_t hull = oriel_rows_hull(rows);
-    oriel_range_node_t *next = oriel_range_tree_next(&history->tree, hull, NULL);
+    oriel_range_node_t *next = oriel_range_tree_next(tree, hull, NULL);
     while (next != NULL) {
         entry_t *entry = ORIEL_CONTAINER_OF(next, entry_t, by_address);
-        next = oriel_range_tree_next(&history->tree, hull, next);
+        next = oriel_range_tree_next(tree, hull, next);
         oriel_race_t race = {.newer = event};
         if (races(entry, event, rows, &race)) {
             race.older =
@@ -108,11 +113,36 @@ static void compare(oriel_history_t *history, const oriel_event_t *event, const 
     }
 }
 
+/* Reads cannot race with each other, and very many may overlap. So a read gives up early. */
+static void replace_reads(oriel_history_t *history, const oriel_event_t *event,
+                          const oriel_rows_t *rows)
+{
+    const oriel_range_tree_t *tree = &history->trees[false];
+    const oriel_range_t hull = oriel_rows_hull(rows);
+    const oriel_range_node_t just_before = {.range.low = hull.low - (hull.low > 0)};
+    oriel_range_node_t *next =
+        oriel_range_tree_next(tree, hull, hull.low > 0 ? &just_before : NULL);
+    for (int kept = 0; next != NULL && kept < READS_TRIED;) {
+        entry_t *entry = ORIEL_CONTAINER_OF(next, entry_t, by_address);
+        next = oriel_range_tree_next(tree, hull, next);
+        if (replaces(event, rows, entry)) {
+            drop(history, entry);
+        } else {
+            kept++;
+        }
+    }
+}
+
 void oriel_history_add(oriel_history_t *history, const oriel_event_t *event,
                        void (*found)(const oriel_race_t *race, void *arg), void *arg)
 {
     for (size_t i = 0; i < event->rows_count; i++) {
-        compare(history, event, &event->rows[i], found, arg);
+        compare(history, true, event, &event->rows[i], found, arg);
+        if (oriel_use_writes(&event->use)) {
+            compare(history, false, event, &event->rows[i], found, arg);
+        } else {
+            replace_reads(history, event, &event->rows[i]);
+        }
     }
     for (size_t i = 0; i < event->rows_count; i++) {
         insert(history, event, &event->rows[i]);

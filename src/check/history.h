@@ -15,7 +15,7 @@
 enum { ORIEL_HISTORY_MAX = 1 << 16 };
 
 typedef struct oriel_history {
-    oriel_range_tree_t tree;
+    oriel_range_tree_t trees[2]; /* of the uses that only read, and of those that write */
     oriel_list_t by_age;
     size_t count;
 } oriel_history_t;

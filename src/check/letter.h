@@ -15,7 +15,7 @@ typedef enum oriel_point {
     ORIEL_POINT_ANY_UNLOCK,
     ORIEL_POINT_POST,
     ORIEL_POINT_COMPLETE,
-    ORIEL_POINT_SYNC, /* at rank 0 of a shared window */
+    ORIEL_POINT_SYNC, /* of the ranks that can store to this one's part */
     ORIEL_POINT_NOTICE,
     ORIEL_POINT_COUNTERS,
     ORIEL_POINT_FLAGS = ORIEL_POINT_COUNTERS + ORIEL_COUNTER_COUNT, /* words share these */

@@ -2,7 +2,6 @@
 #include "epoch/passive.h"
 
 #include "base/sanitizer.h"
-#include "check/claim.h"
 #include "check/clock.h"
 #include "check/courier.h"
 #include "check/finding.h"
@@ -13,13 +12,6 @@
 
 #include <oriel/sync.h>
 
-static void end_stores(oriel_watch_t *watch)
-{
-    pthread_mutex_lock(&watch->checker->mutex);
-    oriel_stores_end(watch);
-    pthread_mutex_unlock(&watch->checker->mutex);
-}
-
 static oriel_site_t *open_epoch(oriel_watch_t *watch)
 {
     oriel_site_t *site = oriel_checker_site(watch->checker);
@@ -27,7 +19,7 @@ static oriel_site_t *open_epoch(oriel_watch_t *watch)
     watch->style = ORIEL_STYLE_LOCK;
     watch->access_site = site;
     oriel_turn_end(watch->checker);
-    end_stores(watch);
+    oriel_stores_end(watch);
     return site;
 }
 
@@ -162,27 +154,42 @@ oriel_status_t oriel_checked_request_flush(oriel_window_t *window, int rank,
     return status;
 }
 
+static void meet_at_sync(oriel_watch_t *watch, int rank)
+{
+    oriel_queue_t *queue = oriel_queue_of(watch, rank);
+    if (queue != NULL) {
+        oriel_courier_meet(queue, ORIEL_POINT(ORIEL_POINT_SYNC),
+                           ORIEL_POINT(ORIEL_POINT_SYNC) | ORIEL_ALL_FLAGS);
+    } else {
+        oriel_clock_take_in(watch->checker, NULL, 0);
+    }
+}
+
 /*
- * A rank may have seen a flag by a load. In a shared window it may also have stored one, so there
- * each such call follows all earlier ones.
+ * The rank may have loaded or stored a flag in any part that it can reach. In a shared window that
+ * is every part, for which rank 0 stands. Its own comes last, as other ranks see that one at once.
  */
 void oriel_checked_sync(oriel_window_t *window)
 {
     oriel_watch_t *watch = oriel_window_watch(window);
-    oriel_sanitizer_pause();
-    end_stores(watch);
-    oriel_clock_take_in_points(watch, ORIEL_ALL_FLAGS);
-    oriel_findings_publish(watch->checker);
-    if (oriel_window_flavor(window) == ORIEL_FLAVOR_SHARED) {
-        oriel_turn_begin(watch->checker);
-        oriel_queue_t *queue = oriel_queue_of(watch, 0);
-        if (queue != NULL) {
-            oriel_courier_meet(queue, ORIEL_POINT(ORIEL_POINT_SYNC), ORIEL_POINT(ORIEL_POINT_SYNC));
-            oriel_courier_deliver(watch->checker, true);
-        } else {
-            oriel_clock_take_in(watch->checker, NULL, 0);
+    watch->is_polled = true;
+    oriel_stores_end(watch);
+    oriel_turn_begin(watch->checker);
+    watch->syncs++;
+    const oriel_team_t *near = &oriel_group_nodes(oriel_window_group(window))->near;
+    bool is_shared = oriel_window_flavor(window) == ORIEL_FLAVOR_SHARED;
+    for (int i = 0; i < near->count; i++) {
+        int rank = near->ranks[i];
+        if (i != near->own && !is_shared && oriel_epoch_has_lent(window, rank)) {
+            meet_at_sync(watch, rank);
         }
-        oriel_turn_end(watch->checker);
     }
-    oriel_sanitizer_resume();
+    if (is_shared && oriel_window_rank(window) != 0) {
+        meet_at_sync(watch, 0);
+    }
+    oriel_courier_deliver(watch->checker, true);
+    meet_at_sync(watch, oriel_window_rank(window));
+    oriel_courier_deliver(watch->checker, true);
+    watch->syncs--;
+    oriel_turn_end(watch->checker);
 }

@@ -116,14 +116,28 @@ static size_t locate(const oriel_watch_t *watch, const oriel_use_t *use, const c
     return count;
 }
 
+static void leave_clock(uint64_t *clock, const oriel_event_t *event, size_t length, uint64_t tick)
+{
+    oriel_clock_merge(clock, event->clock, length);
+    clock[event->use.place] = oriel_max(clock[event->use.place], tick);
+    clock[ORIEL_CLOCK_BLIND] |= event->use.is_blind;
+}
+
+/*
+ * A loop that polls a flag ends with a load, and may never call oriel_sync(). So the rank may know
+ * of all that precedes the flag as soon as that is here.
+ */
 static void raise_flags(oriel_watch_t *watch, const oriel_event_t *event)
 {
+    oriel_checker_t *checker = watch->checker;
     const oriel_use_t *use = &event->use;
     for (oriel_points_t left = use->flags; left != 0; left &= left - 1) {
-        uint64_t *point = oriel_watch_point(watch, __builtin_ctzll(left));
-        oriel_clock_merge(point, event->clock, watch->checker->clock_length);
-        point[use->place] = oriel_max(point[use->place], use->began);
-        point[ORIEL_CLOCK_BLIND] |= use->is_blind;
+        leave_clock(oriel_watch_point(watch, __builtin_ctzll(left)), event, checker->clock_length,
+                    use->began);
+    }
+    if (use->flags != 0 && watch->is_polled) {
+        leave_clock(checker->flagged, event, checker->clock_length, use->began - 1);
+        checker->has_flagged = true;
     }
 }
 
@@ -236,9 +250,12 @@ static bool answer_letter(oriel_peer_t *sender, uint64_t topic, oriel_reader_t b
         letter.clock_length <= body.left / sizeof(uint64_t)) {
         const void *clock = oriel_reader_take(&body, letter.clock_length * sizeof(uint64_t));
         const oriel_port_t *port = oriel_port_find(net, letter.port_id);
-        oriel_letter_serve(oriel_net_checker(net),
-                           port != NULL ? oriel_window_watch(oriel_window_of(port)) : NULL, &letter,
-                           clock, body, &answer);
+        oriel_watch_t *watch = port != NULL ? oriel_window_watch(oriel_window_of(port)) : NULL;
+        if (watch != NULL && watch->syncs > 0 && letter.releases == 0 &&
+            (letter.acquires & ORIEL_POINT(ORIEL_POINT_SYNC)) != 0) {
+            return false; /* the origin may have fetched a flag whose clock is yet to be left */
+        }
+        oriel_letter_serve(oriel_net_checker(net), watch, &letter, clock, body, &answer);
     }
     if (!oriel_peer_has_left(sender) &&
         !oriel_control_message_send(sender, ORIEL_AM_DATA, topic,

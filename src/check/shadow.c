@@ -7,7 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { MARKS = 1024, CHAINS = 256, WORD = 8, PENDING_MAX = 1 << 14 };
+enum { MARKS = 1024, CHAINS = 256, WORD = 8, FIBERS = 64, PENDING_MAX = 1 << 14 };
 
 typedef struct pending {
     oriel_list_t node;
@@ -19,6 +19,14 @@ typedef struct pending {
     oriel_rows_t rows[];
 } pending_t;
 
+/* The sanitizer is slow to make a fiber, and never gives all its memory back. */
+typedef struct kept_fiber {
+    void *fiber;
+    const oriel_site_t *site; /* which is in its name, with the rank */
+    int rank;
+    uint64_t follows; /* the latest of this rank's ticks */
+} kept_fiber_t;
+
 /* Its chars are tokens. */
 struct oriel_shadow {
     oriel_list_t pending; /* the checker's mutex guards these two */
@@ -29,7 +37,11 @@ struct oriel_shadow {
     char marks[MARKS];
     uint64_t marked_ticks[MARKS];
     char chains[CHAINS]; /* by address; they order shadows, as the history compares operations */
+    uint64_t chained_ticks[CHAINS];
     char all_shadows;
+    uint64_t last_tick;
+    kept_fiber_t fibers[FIBERS];
+    size_t fibers_made;
 };
 
 /* It guards the rest, and the diverted reports. */
@@ -53,6 +65,9 @@ void oriel_shadow_close(oriel_checker_t *checker)
 {
     if (checker->shadow != NULL) {
         oriel_fiber_destroy(checker->shadow->relay);
+        for (size_t i = 0; i < oriel_min(checker->shadow->fibers_made, FIBERS); i++) {
+            oriel_fiber_destroy(checker->shadow->fibers[i].fiber);
+        }
         free(checker->shadow);
     }
 }
@@ -66,6 +81,7 @@ void oriel_shadow_mark(oriel_checker_t *checker, uint64_t tick)
     pthread_mutex_lock(&mutex);
     oriel_token_release(&shadow->all_marks);
     shadow->marked_ticks[tick % MARKS] = tick;
+    shadow->last_tick = oriel_max(shadow->last_tick, tick);
     void *thread = oriel_fiber_switch(shadow->relay);
     oriel_token_acquire(&shadow->all_marks);
     oriel_token_release(&shadow->marks[tick % MARKS]);
@@ -142,15 +158,6 @@ void oriel_shadow_drop(oriel_watch_t *watch)
     pthread_mutex_unlock(&mutex);
 }
 
-static void visit_chains(struct oriel_shadow *shadow, oriel_range_t hull,
-                         void (*visit)(const char *token))
-{
-    size_t first = hull.low / WORD;
-    for (size_t word = first; word <= (hull.high - 1) / WORD && word < first + CHAINS; word++) {
-        visit(&shadow->chains[word % CHAINS]);
-    }
-}
-
 static oriel_range_t hull_of(const pending_t *pending)
 {
     oriel_range_t hull = oriel_rows_hull(&pending->rows[0]);
@@ -167,25 +174,53 @@ static void repeat_rows(const oriel_rows_t *rows, bool writes)
     }
 }
 
+/* A fiber serves again only if it follows no more than it has to, or it would hide a race. */
+static void *fiber_for(struct oriel_shadow *shadow, const pending_t *pending, uint64_t follows)
+{
+    for (size_t i = 0; i < oriel_min(shadow->fibers_made, FIBERS); i++) {
+        kept_fiber_t *kept = &shadow->fibers[i];
+        if (kept->site == pending->site && kept->rank == pending->use.rank &&
+            kept->follows <= follows) {
+            kept->follows = follows;
+            return kept->fiber;
+        }
+    }
+    kept_fiber_t *kept = &shadow->fibers[shadow->fibers_made++ % FIBERS];
+    if (kept->fiber != NULL) {
+        oriel_fiber_destroy(kept->fiber);
+    }
+    char name[64];
+    snprintf(name, sizeof(name), "rank %d: %s", pending->use.rank, pending->site->text);
+    *kept = (kept_fiber_t){oriel_fiber_create(name), pending->site, pending->use.rank, follows};
+    return kept->fiber;
+}
+
 /* A mark that has been overwritten gives way to the latest, which can only hide a race. */
 static void repeat(struct oriel_shadow *shadow, const pending_t *pending)
 {
-    char name[64];
-    snprintf(name, sizeof(name), "rank %d: %s", pending->use.rank, pending->site->text);
-    size_t mark = pending->follows % MARKS;
-    const char *start =
-        shadow->marked_ticks[mark] == pending->follows ? &shadow->marks[mark] : &shadow->all_marks;
-    void *fiber = oriel_fiber_create(name);
-    void *thread = oriel_fiber_switch(fiber);
-    oriel_token_acquire(start);
-    visit_chains(shadow, hull_of(pending), oriel_token_acquire);
+    const oriel_range_t hull = hull_of(pending);
+    const size_t first = hull.low / WORD;
+    const size_t end = oriel_min((hull.high - 1) / WORD + 1, first + CHAINS);
+    const size_t mark = pending->follows % MARKS;
+    const bool is_marked = shadow->marked_ticks[mark] == pending->follows;
+    uint64_t follows = is_marked ? pending->follows : shadow->last_tick;
+    for (size_t word = first; word < end; word++) {
+        follows = oriel_max(follows, shadow->chained_ticks[word % CHAINS]);
+    }
+    void *thread = oriel_fiber_switch(fiber_for(shadow, pending, follows));
+    oriel_token_acquire(is_marked ? &shadow->marks[mark] : &shadow->all_marks);
+    for (size_t word = first; word < end; word++) {
+        oriel_token_acquire(&shadow->chains[word % CHAINS]);
+    }
     for (size_t i = 0; i < pending->count; i++) {
         repeat_rows(&pending->rows[i], oriel_use_writes(&pending->use));
     }
-    visit_chains(shadow, hull_of(pending), oriel_token_release);
+    for (size_t word = first; word < end; word++) {
+        oriel_token_release(&shadow->chains[word % CHAINS]);
+        shadow->chained_ticks[word % CHAINS] = follows;
+    }
     oriel_token_release(&shadow->all_shadows);
     oriel_fiber_switch(thread);
-    oriel_fiber_destroy(fiber);
 }
 
 /* The report has the program's access as "Previous read of size 4 at 0x...", and then its stack. */
@@ -229,8 +264,7 @@ static void describe(const pending_t *pending, oriel_range_t bytes, const char *
     oriel_text_add(text, ", and %s on rank %d touches them, with nothing to order the two. ",
                    access, oriel_watch_own_rank(pending->watch));
     if (use->origin == oriel_net_id(checker->net)) {
-        oriel_text_add(text, "Call %s%s between them", oriel_call_prefix(checker),
-                       oriel_completing_call(use));
+        oriel_text_add(text, "Call %s between them", oriel_completing_call(checker, use));
     } else {
         oriel_advise_across_ranks(checker, use, text);
     }

@@ -5,6 +5,7 @@
 #include "base/text.h"
 
 #include <dlfcn.h>
+#include <dwarf.h>
 #include <elfutils/libdwfl.h>
 #include <inttypes.h>
 #include <pthread.h>
@@ -84,8 +85,15 @@ static Dwfl_Module *module_at(uintptr_t address)
     return dwfl_addrmodule(debug_information, address);
 }
 
-/* Returns "" without debug information. It asks each unit, as clang writes no index of them. */
-static const char *source_at(Dwfl_Module *module, uintptr_t address, int *line_p)
+/* Its names are empty without debug information. */
+typedef struct source {
+    const char *folder; /* in which it was compiled */
+    const char *file;
+    int line;
+} source_t;
+
+/* It asks each unit, as clang writes no index of them. */
+static source_t source_at(Dwfl_Module *module, uintptr_t address)
 {
     Dwarf_Addr bias;
     Dwarf_Die *unit = NULL;
@@ -93,11 +101,14 @@ static const char *source_at(Dwfl_Module *module, uintptr_t address, int *line_p
         Dwarf_Line *line =
             dwarf_haspc(unit, address - bias) > 0 ? dwarf_getsrc_die(unit, address - bias) : NULL;
         const char *file = line != NULL ? dwarf_linesrc(line, NULL, NULL) : NULL;
-        if (file != NULL && dwarf_lineno(line, line_p) == 0) {
-            return file;
+        int number;
+        if (file != NULL && dwarf_lineno(line, &number) == 0) {
+            Dwarf_Attribute attribute;
+            const char *folder = dwarf_formstring(dwarf_attr(unit, DW_AT_comp_dir, &attribute));
+            return (source_t){folder != NULL ? folder : "", file, number};
         }
     }
-    return "";
+    return (source_t){"", "", 0};
 }
 
 static Dl_info object_at(uintptr_t address)
@@ -110,11 +121,11 @@ static Dl_info object_at(uintptr_t address)
 static bool has_own_source(uintptr_t address)
 {
     Dwfl_Module *module = module_at(address);
-    int line;
-    const char *own = source_at(module, (uintptr_t)oriel_site_here, &line);
-    const char *source = source_at(module, address, &line);
-    const char *folder = strstr(own, "check/site.c");
-    return folder != NULL ? strncmp(source, own, (size_t)(folder - own)) == 0 : source[0] == '\0';
+    const source_t own = source_at(module, (uintptr_t)oriel_site_here);
+    const source_t other = source_at(module, address);
+    const char *name = strstr(own.file, "check/site.c");
+    return strcmp(own.folder, other.folder) == 0 &&
+           strncmp(own.file, other.file, name != NULL ? (size_t)(name - own.file) : 1) == 0;
 }
 
 static bool is_library(uintptr_t address)
@@ -145,12 +156,11 @@ static oriel_site_t *describe(const char *call, uintptr_t address)
     char bytes[TEXT_MAX];
     oriel_text_t text = oriel_text_in(bytes, sizeof(bytes));
     Dwfl_Module *module = module_at(address);
-    int line = 0;
-    const char *source = source_at(module, address, &line);
-    if (source[0] != '\0') {
-        const size_t length = strlen(source);
+    const source_t source = source_at(module, address);
+    if (source.file[0] != '\0') {
+        const size_t length = strlen(source.file);
         const size_t excess = length > TEXT_MAX - 64 ? length - (TEXT_MAX - 64) : 0;
-        oriel_text_add(&text, "%s at %s:%d", call, source + excess, line);
+        oriel_text_add(&text, "%s at %s:%d", call, source.file + excess, source.line);
     } else {
         const Dl_info object = object_at(address);
         const char *function = module != NULL ? dwfl_module_addrname(module, address) : NULL;

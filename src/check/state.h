@@ -52,13 +52,16 @@ typedef struct oriel_store_check {
     char *snapshot;
     bool *written; /* by operations since then */
     size_t size;
-    bool is_valid;
+    atomic_bool is_valid;
 } oriel_store_check_t;
 
 struct oriel_watch {
     oriel_list_t node; /* in the checker, under the turn */
     oriel_checker_t *checker;
     oriel_window_t *window;
+
+    atomic_bool is_polled; /* the program calls oriel_sync() on it, and so may wait for flags */
+    atomic_int syncs;      /* that are under way */
 
     /* The turn guards these. */
     oriel_queue_t **queues; /* by rank; sparse, and NULL for a target that has not been used */
@@ -106,6 +109,8 @@ struct oriel_checker {
 
     pthread_mutex_t mutex;
     uint64_t *clock;
+    uint64_t *flagged; /* what the flags of polled windows stand for; the next tick takes it in */
+    bool has_flagged;
     uint64_t *released;           /* the last that the host has been given */
     _Atomic uint64_t handed_on;   /* the last tick that other ranks may know of, but for flags */
     oriel_frozen_clock_t *frozen; /* the same but for this rank's ticks, or NULL */

@@ -7,7 +7,7 @@
 /* At a fence or a wait, while no operation writes to this rank's part. */
 void oriel_stores_begin(oriel_watch_t *watch);
 
-/* Any other synchronisation of the window's ends what the next assert speaks of. */
+/* Any other synchronisation ends what the next assert speaks of. This one needs no mutex. */
 static inline void oriel_stores_end(oriel_watch_t *watch)
 {
     watch->stores.is_valid = false;

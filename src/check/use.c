@@ -11,8 +11,8 @@ static oriel_conflict_t compare_updates(const oriel_use_t *a, const oriel_use_t 
         return ORIEL_CONFLICT_ALIGNMENT;
     }
     bool one_reads = a->op == ORIEL_OP_NO_OP || b->op == ORIEL_OP_NO_OP;
-    bool may_differ =
-        a->origin == b->origin || (one_reads && !a->promises_same_op && !b->promises_same_op);
+    bool may_differ = (a->origin == b->origin && !a->waives_order) ||
+                      (one_reads && !a->promises_same_op && !b->promises_same_op);
     return a->op == b->op || may_differ ? ORIEL_CONFLICT_NONE : ORIEL_CONFLICT_OPS;
 }
 

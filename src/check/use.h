@@ -55,6 +55,9 @@ typedef struct oriel_use {
     uint8_t ended_by_target;
     uint8_t asserts_no_check; /* of a lock */
     uint8_t promises_same_op;
+    uint8_t waives_order; /* by the hint accumulate_ordering */
+    uint8_t has_request;
+    uint8_t padding[6];
 } oriel_use_t;
 
 static inline bool oriel_use_is_local(const oriel_use_t *use)

@@ -32,11 +32,11 @@ static void report(oriel_checker_t *checker, const oriel_held_t *held, uint64_t 
         fprintf(stderr,
                 "oriel: warning: %s on rank %d has not been completed for %g s, and the checker "
                 "holds it back until then. If a rank waits for its data from %s at rank %d, call "
-                "%s%s after it.\n",
+                "%s after it.\n",
                 held->outset.site->text, use.rank, (double)time / ORIEL_SECOND,
                 oriel_window_label(watch->window).text,
-                oriel_watch_job_rank(watch, held->queue->rank), oriel_call_prefix(checker),
-                oriel_completing_call(&use));
+                oriel_watch_job_rank(watch, held->queue->rank),
+                oriel_completing_call(checker, &use));
     }
 }
 

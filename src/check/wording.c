@@ -2,12 +2,18 @@
 
 #include "window/label.h"
 
-const char *oriel_completing_call(const oriel_use_t *use)
+#define NAME(checker, call) ((checker)->is_hosted ? "MPI_Win_" call : "oriel_" call)
+
+const char *oriel_completing_call(const oriel_checker_t *checker, const oriel_use_t *use)
 {
-    if (use->style != ORIEL_STYLE_LOCK) {
-        return use->style == ORIEL_STYLE_FENCE ? "fence" : "complete";
+    bool is_local = oriel_use_is_local(use) || use->kind == ORIEL_USE_GET;
+    if (is_local && use->has_request) {
+        return checker->is_hosted ? "MPI_Wait" : "oriel_request_wait";
     }
-    return oriel_use_is_local(use) || use->kind == ORIEL_USE_GET ? "flush_local" : "flush";
+    if (use->style != ORIEL_STYLE_LOCK) {
+        return use->style == ORIEL_STYLE_FENCE ? NAME(checker, "fence") : NAME(checker, "complete");
+    }
+    return is_local ? NAME(checker, "flush_local") : NAME(checker, "flush");
 }
 
 void oriel_describe_bytes(const oriel_watch_t *watch, const oriel_use_t *use, oriel_range_t bytes,
@@ -36,11 +42,11 @@ void oriel_advise_across_ranks(const oriel_checker_t *checker, const oriel_use_t
         oriel_text_add(text, "Put one before the target's %spost, or after its %swait", prefix,
                        prefix);
     } else {
-        oriel_text_add(text,
-                       "Complete the first, with %sflush or %sunlock, and call %s before the "
-                       "second; or put each under an exclusive %slock",
-                       prefix, prefix, checker->is_hosted ? "MPI_Barrier" : "oriel_group_barrier",
-                       prefix);
+        oriel_text_add(
+            text,
+            "Call %sflush after whichever is meant to come first, and then %s before the "
+            "other; or put each under an exclusive %slock",
+            prefix, checker->is_hosted ? "MPI_Barrier" : "oriel_group_barrier", prefix);
     }
 }
 
@@ -93,7 +99,8 @@ void oriel_describe_race(const oriel_watch_t *watch, const oriel_race_t *race, o
         return;
     }
     bool one_origin = race->older->use.origin == race->newer->use.origin;
-    bool swapped = one_origin && race->newer->use.began < race->older->use.began;
+    bool swapped = race->older->use.node == race->newer->use.node &&
+                   race->newer->use.began_at < race->older->use.began_at;
     const oriel_event_t *first = swapped ? race->newer : race->older;
     const oriel_event_t *second = swapped ? race->older : race->newer;
     oriel_text_add(text, "race: %s on rank %d %s ", first->site->text, first->use.rank,
@@ -103,8 +110,8 @@ void oriel_describe_race(const oriel_watch_t *watch, const oriel_race_t *race, o
                    second->site->text, second->use.rank, verb_of(&second->use));
     add_cause(race, &first->use, &second->use, text);
     if (one_origin) {
-        oriel_text_add(text, " Call %s%s between them.", oriel_call_prefix(watch->checker),
-                       oriel_completing_call(&first->use));
+        oriel_text_add(text, " Call %s between them.",
+                       oriel_completing_call(watch->checker, &first->use));
     } else {
         oriel_text_add(text, " ");
         oriel_advise_across_ranks(watch->checker, &first->use, text);

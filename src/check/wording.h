@@ -15,8 +15,8 @@ static inline const char *oriel_assert_prefix(const oriel_checker_t *checker)
     return checker->is_hosted ? "MPI_MODE_" : "ORIEL_MODE_";
 }
 
-/* Completes a prefix to the call that completes such a use for its origin. */
-const char *oriel_completing_call(const oriel_use_t *use);
+/* The call that completes such a use for its origin. */
+const char *oriel_completing_call(const oriel_checker_t *checker, const oriel_use_t *use);
 
 /* Adds "bytes 8 to 15 of window 2 at rank 1" or the like, for some bytes of this rank's use. */
 void oriel_describe_bytes(const oriel_watch_t *watch, const oriel_use_t *use, oriel_range_t bytes,

@@ -104,6 +104,12 @@ static inline bool oriel_epoch_is_exposed(oriel_window_t *window)
     return atomic_load_explicit(&oriel_epoch_of(window)->exposed, memory_order_acquire);
 }
 
+/* Whether the program has asked for the address of that rank's memory. */
+static inline bool oriel_epoch_has_lent(oriel_window_t *window, int rank)
+{
+    return oriel_epoch_of(window)->members[rank].loaded;
+}
+
 static inline bool oriel_epoch_has_claimed(const oriel_epoch_t *epoch, int rank)
 {
     return atomic_load_explicit(&epoch->members[rank].claimed, memory_order_acquire);

@@ -106,6 +106,11 @@ static inline const oriel_kernels_t *oriel_targets_kernels(const oriel_targets_t
     return targets->kernels;
 }
 
+static inline bool oriel_targets_order_atomics(const oriel_targets_t *targets)
+{
+    return oriel_peek(&targets->ordered_atomics);
+}
+
 static inline bool oriel_targets_lock_by_nic(const oriel_targets_t *targets)
 {
     return targets->nic_control;

@@ -1,6 +1,8 @@
 /* The origin's buffers before their completion, and data that moves as late as it may. */
 #include "cases.h"
 
+#include <sys/mman.h>
+
 #define PATTERN ((int64_t)0xFFFBADBAFFFBADBA)
 
 static int64_t source[4];
@@ -43,6 +45,19 @@ static void a_written_result(const trial_t *trial)
     epoch_end(trial->window);
     ON(ORIGIN, expect_buffer(result, WORD));
     expect("result");
+}
+
+/* As free() does with a large block. */
+static void an_unmapped_buffer(const trial_t *trial)
+{
+    int64_t *page = mmap(NULL, WORD, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    CHECK(page != MAP_FAILED);
+    open_epoch(trial);
+    ON(ORIGIN, ACCESS(trial, trial->form == 0 ? PUT : GET, page));
+    complete_unless_racy(trial, false);
+    CHECK_EQ(munmap(page, WORD), 0);
+    epoch_end(trial->window);
+    expect("@(freed|changed)"); /* another mapping may have taken its place */
 }
 
 /* The gaps of a buffer stay the program's. */
@@ -148,6 +163,7 @@ static void run_all(void)
         {CASE(a_changed_source), .forms = 2},
         {CASE(a_changed_compare_value)},
         {CASE(a_written_result), .forms = 2},
+        {CASE(an_unmapped_buffer), .forms = 2},
         {CASE(a_store_between_rows)},
         {CASE(a_buffer_given_to_another_call), .forms = 3},
         {CASE(a_source_changed_before_its_request), .syncs = PASSIVE_SYNCS},

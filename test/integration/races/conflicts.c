@@ -126,6 +126,17 @@ static void a_read_beside_same_op(const trial_t *trial)
     expect("accumulate_ops=same_op *NO_OP");
 }
 
+static void operations_without_order(const trial_t *trial)
+{
+    oriel_window_t *handle = trial->handle;
+    const oriel_op_t op = trial->racy ? ORIEL_OP_MAX : ORIEL_OP_SUM;
+    open_epoch(trial);
+    ON(ORIGIN, ACCESS(trial, ADD, &words[0]));
+    ON(ORIGIN, ACCUSED(oriel_accumulate(handle, row, 1, ORIEL_INT64, op, AT(trial, SPOT))));
+    epoch_end(trial->window);
+    expect("accumulate_ops");
+}
+
 /* Reads of any kind go together, and so do one origin's accumulates, which are ordered. */
 static void what_does_not_conflict(const trial_t *trial)
 {
@@ -214,6 +225,7 @@ static void run_all(void)
         {CASE(misaligned_elements)},
         {CASE(different_operations)},
         {CASE(a_read_beside_same_op), .hint = {"accumulate_ops", "same_op"}},
+        {CASE(operations_without_order), .hint = {"accumulate_ordering", "none"}},
         {CASE(what_does_not_conflict), .is_legal = true},
         {CASE(one_pair_of_sites)},
         {CASE(two_windows_over_one_memory), .flavors = STATIC_FLAVORS},

@@ -252,6 +252,7 @@ static void a_flag_that_shares_a_flush(const trial_t *trial)
         ACCESS(trial, GET, &word);
         put_word(trial->window, &zero, TARGET, 0);
     }
+    unseen_barrier();
     epoch_end(trial->window);
 }
 
@@ -286,16 +287,56 @@ static void a_flag_that_is_loaded(const trial_t *trial)
     open_epoch(trial);
     if (job.rank == ORIGIN) {
         ACCESS(trial, PUT, &word);
-        CHECK_OK(oriel_flush(trial->handle, TARGET));
+        CHECK(trial->racy || oriel_flush(trial->handle, TARGET) == ORIEL_OK);
         put_word(trial->window, &one, OTHER, 0);
         CHECK_OK(oriel_flush(trial->handle, OTHER));
     }
     unseen_barrier();
-    if (job.rank == OTHER && !trial->racy) {
+    if (job.rank == OTHER) {
         CHECK_OK(oriel_sync(trial->handle));
         CHECK_EQ(own_word(trial->window, 0), 1);
     }
     ON(OTHER, ACCESS(trial, GET, &word));
+    epoch_end(trial->window);
+}
+
+/* Such a loop ends with a load, and here it never gets to its oriel_sync(). */
+static void a_flag_that_is_polled(const trial_t *trial)
+{
+    const int64_t one = 1;
+    open_epoch(trial);
+    ON(OTHER, CHECK_OK(oriel_sync(trial->handle)));
+    unseen_barrier();
+    if (job.rank == ORIGIN) {
+        ACCESS(trial, PUT, &word);
+        CHECK(trial->racy || oriel_flush(trial->handle, TARGET) == ORIEL_OK);
+        put_word(trial->window, &one, OTHER, 0);
+        CHECK_OK(oriel_flush_all(trial->handle));
+    }
+    unseen_barrier();
+    ON(OTHER, ACCESS(trial, GET, &word));
+    epoch_end(trial->window);
+}
+
+/* The owner stores its flag, and another rank fetches it with all its other words. */
+static void a_flag_that_its_owner_stores(const trial_t *trial)
+{
+    int64_t words[WINDOW_SIZE / WORD] = {0};
+    open_epoch(trial);
+    if (job.rank == ORIGIN) {
+        ACCESS(trial, PUT, &word);
+        CHECK(trial->racy || oriel_flush(trial->handle, TARGET) == ORIEL_OK);
+        *(volatile int64_t *)trial->window->base = 1;
+        CHECK_OK(oriel_sync(trial->handle));
+    }
+    unseen_barrier();
+    if (job.rank == OTHER) {
+        CHECK_OK(oriel_get_accumulate(trial->handle, NULL, words, COUNT_OF(words), ORIEL_INT64,
+                                      ORIEL_OP_NO_OP, ORIGIN, at(trial->window, ORIGIN, 0)));
+        CHECK_OK(oriel_flush(trial->handle, ORIGIN));
+        CHECK_EQ(words[0], 1);
+        ACCESS(trial, GET, &word);
+    }
     epoch_end(trial->window);
 }
 
@@ -331,6 +372,8 @@ static void order_is_recognised(void)
                                            {CASE(a_flag_that_shares_a_flush)},
                                            {CASE(a_mutex_of_atomics)},
                                            {CASE(a_flag_that_is_loaded)},
+                                           {CASE(a_flag_that_is_polled)},
+                                           {CASE(a_flag_that_its_owner_stores)},
                                            {CASE(a_flag_that_is_stored), .flavors = SHARED},
                                            {0}};
     run_checked(scenarios);
