@@ -130,14 +130,14 @@ static void bad_clock_calls_are_refused(void)
     CHECK_REFUSED(oriel_clock_acquire(job.context, NULL), ORIEL_ERR_SETTING);
     CHECK_REFUSED(oriel_clock_release(NULL, clock), ORIEL_ERR_NULL);
     CHECK_REFUSED(oriel_clock_acquire(NULL, clock), ORIEL_ERR_NULL);
+    CHECK_SAYS("context");
     CHECK_REFUSED(oriel_clock_acquire_from(job.world, 0), ORIEL_ERR_SETTING);
     CHECK_REFUSED(oriel_clock_acquire_from(NULL, 0), ORIEL_ERR_NULL);
-    CHECK_SAYS("context");
 
     session_t earlier = checked_enter_hosted(true);
     CHECK_REFUSED(oriel_clock_release(job.context, NULL), ORIEL_ERR_NULL);
+    CHECK_SAYS("clock is NULL");
     CHECK_REFUSED(oriel_clock_acquire_from(job.world, job.size), ORIEL_ERR_RANK);
-    CHECK_SAYS("clock");
     size_t lengths[MAX_RANKS];
     const size_t length = oriel_clock_length(job.context);
     allgather(&length, sizeof(length), lengths);

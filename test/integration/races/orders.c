@@ -216,6 +216,13 @@ static void a_notice(const trial_t *trial)
     epoch_end(trial->window);
 }
 
+/* A rank that ran ahead to the epoch's oriel_sync() would order the race of one that is late. */
+static void end_together(const trial_t *trial)
+{
+    unseen_barrier();
+    epoch_end(trial->window);
+}
+
 /* The flag is at another rank than the data, and so its flush does not complete the data. */
 static void a_flag_of_atomics(const trial_t *trial)
 {
@@ -230,7 +237,7 @@ static void a_flag_of_atomics(const trial_t *trial)
         }
         ACCESS(trial, GET, &word);
     }
-    epoch_end(trial->window);
+    end_together(trial);
 }
 
 /* One flush for both leaves their order open. The flag itself is done with once it has been seen.
@@ -252,8 +259,7 @@ static void a_flag_that_shares_a_flush(const trial_t *trial)
         ACCESS(trial, GET, &word);
         put_word(trial->window, &zero, TARGET, 0);
     }
-    unseen_barrier();
-    epoch_end(trial->window);
+    end_together(trial);
 }
 
 static bool swap_mutex(const trial_t *trial, int64_t from, int64_t to)
@@ -277,8 +283,7 @@ static void a_mutex_of_atomics(const trial_t *trial)
         CHECK(trial->racy || oriel_flush(trial->handle, TARGET) == ORIEL_OK);
         CHECK(swap_mutex(trial, 1, 0));
     }
-    unseen_barrier();
-    epoch_end(trial->window);
+    end_together(trial);
 }
 
 static void a_flag_that_is_loaded(const trial_t *trial)
@@ -297,7 +302,7 @@ static void a_flag_that_is_loaded(const trial_t *trial)
         CHECK_EQ(own_word(trial->window, 0), 1);
     }
     ON(OTHER, ACCESS(trial, GET, &word));
-    epoch_end(trial->window);
+    end_together(trial);
 }
 
 /* Such a loop ends with a load, and here it never gets to its oriel_sync(). */
@@ -315,7 +320,7 @@ static void a_flag_that_is_polled(const trial_t *trial)
     }
     unseen_barrier();
     ON(OTHER, ACCESS(trial, GET, &word));
-    epoch_end(trial->window);
+    end_together(trial);
 }
 
 /* The owner stores its flag, and another rank fetches it with all its other words. */
@@ -337,7 +342,7 @@ static void a_flag_that_its_owner_stores(const trial_t *trial)
         CHECK_EQ(words[0], 1);
         ACCESS(trial, GET, &word);
     }
-    epoch_end(trial->window);
+    end_together(trial);
 }
 
 /* In a shared window the flag may be a store too, with oriel_sync() on both sides. */
@@ -350,7 +355,7 @@ static void a_flag_that_is_stored(const trial_t *trial)
     unseen_barrier();
     CHECK(job.rank != OTHER || trial->racy || oriel_sync(trial->handle) == ORIEL_OK);
     ON(OTHER, ACCESS(trial, GET, &word));
-    epoch_end(trial->window);
+    end_together(trial);
 }
 
 static void order_is_recognised(void)
