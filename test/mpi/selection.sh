@@ -9,7 +9,7 @@ passes 2 "${over_tcp[@]}" "$cases" single
 passes 2 "$jobs" leave_open
 
 # Any of these may be skipped, and then says why in the log.
-for script in memory files messages diagnosis fortran order "${more_scripts[@]}"; do
+for script in memory files messages diagnosis fortran order ${TEST_MORE_SCRIPTS:-}; do
     TEST_PROGRAMS=$programs "$top_srcdir/test/mpi/$script.sh" || (($? == 77)) ||
         fail "$script.sh failed"
 done

@@ -3,7 +3,7 @@
 
 #include <stdatomic.h>
 
-enum { HANDLER_COUNT = 256 };
+enum { HANDLER_COUNT = 512 };
 
 static ucp_am_handler_param_t handlers[HANDLER_COUNT];
 static atomic_size_t handlers_used;

@@ -108,7 +108,7 @@ int main(void)
     use_hosting(&job);
 
     OK(oriel_context_close(job.context));
-    EXPECT(lines > 0); /* The profile's table. */
+    EXPECT(job.rank != 0 || lines > 0); /* The profile, which only one rank prints since 0.2. */
     printf("rank %d is done\n", job.rank);
     return EXIT_SUCCESS;
 }
