@@ -138,14 +138,14 @@ static oriel_peer_t *peer_of(const oriel_queue_t *queue)
     return oriel_port_peer(oriel_window_port(queue->watch->window), queue->rank);
 }
 
-static bool post(const errand_t *errand, oriel_letter_t letter, uint64_t *clock,
+static bool post(const errand_t *errand, oriel_letter_t letter, const uint64_t *clock,
                  oriel_reader_t items)
 {
     const oriel_queue_t *queue = errand->queue;
     oriel_port_t *port = oriel_window_port(queue->watch->window);
     letter.port_id = oriel_port_remote_id(port, queue->rank);
     const oriel_body_t body = {{{&letter, sizeof(letter)},
-                                {clock, letter.clock_length * sizeof(uint64_t)},
+                                {oriel_at(clock, 0), letter.clock_length * sizeof(uint64_t)},
                                 {oriel_at(items.next, 0), items.left}}};
     oriel_peer_t *peer = peer_of(queue);
     oriel_lane_t *lane = oriel_net_lane(oriel_port_net(port));
@@ -156,9 +156,10 @@ static bool post(const errand_t *errand, oriel_letter_t letter, uint64_t *clock,
     return sent;
 }
 
-static errand_t dispatch(oriel_queue_t *queue, uint64_t *clock)
+static errand_t dispatch(oriel_queue_t *queue)
 {
     oriel_checker_t *checker = queue->watch->checker;
+    const uint64_t *clock = checker->outgoing;
     oriel_letter_t letter = queue->letter;
     letter.clock_length = checker->clock_length;
     const oriel_reader_t items = {.next = queue->items.bytes,
@@ -251,7 +252,7 @@ static void send_all(oriel_checker_t *checker)
         errand_t errands[64];
         size_t count = 0;
         while (count < ORIEL_COUNT_OF(errands) && !oriel_list_is_empty(&checker->due)) {
-            errands[count++] = dispatch(due_at(checker->due.next), checker->outgoing);
+            errands[count++] = dispatch(due_at(checker->due.next));
         }
         for (size_t i = 0; i < count; i++) {
             finish(&errands[i]);
@@ -273,7 +274,7 @@ void oriel_courier_deliver(oriel_checker_t *checker, bool thorough)
     checker->is_releasing = false;
     checker->is_acquiring = false;
     while (!oriel_list_is_empty(&checker->due) && is_self(due_at(checker->due.next))) {
-        errand_t errand = dispatch(due_at(checker->due.next), checker->outgoing);
+        errand_t errand = dispatch(due_at(checker->due.next));
         finish(&errand);
     }
     if (sends_all) {

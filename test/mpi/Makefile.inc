@@ -28,7 +28,7 @@ TESTS += $(MPI_TESTS)
 dist_check_SCRIPTS += $(MPI_TESTS) $(LAYER_ONLY_TESTS) test/mpi/common.sh \
 	test/mpi/door-component.sh test/mpi/door-layer.sh test/mpi/environment.sh \
 	test/mpi/host.sh test/mpi/selection.sh
-EXTRA_DIST += test/mpi/.clang-tidy test/mpi/apps test/mpi/bindings.F90 test/mpi/order \
+EXTRA_DIST += test/mpi/.clang-tidy test/mpi/apps test/mpi/bindings.F90 test/mpi/order/bindings.F90 \
 	test/mpi/openmp.c
 
 AM_TESTS_ENVIRONMENT += export MPICH_WRAPPER='$(MPICH_WRAPPER)' \
@@ -40,7 +40,7 @@ MPI_CHECKS = test/mpi/cases test/mpi/jobs test/mpi/misfit test/mpi/unmaps
 
 if HAVE_OMPI
 check_LTLIBRARIES += test/mpi/libharness.la test/mpi/shifted/mca_osc_oriel.la
-check_PROGRAMS += $(MPI_CHECKS) test/mpi/forks test/mpi/installed
+check_PROGRAMS += $(MPI_CHECKS) test/mpi/forks test/mpi/installed test/mpi/order/cases
 AM_TESTS_ENVIRONMENT += export OMPI_SERIES='$(OMPI_SERIES)' OMPI_LAUNCHER='$(OMPI_LAUNCHER)' \
 	OMPI_INFO='$(OMPI_INFO)';
 endif
@@ -68,6 +68,13 @@ test_mpi_cases_SOURCES = \
 	test/mpi/windows.c
 test_mpi_cases_CPPFLAGS = $(test_mpi_libharness_la_CPPFLAGS)
 test_mpi_cases_LDADD = test/mpi/libharness.la $(OMPI_LIBS)
+
+# The scripts build these with each host's wrapper. They are here to be linted.
+test_mpi_order_cases_SOURCES = test/mpi/order/collectives.c test/mpi/order/main.c \
+	test/mpi/order/messages.c test/mpi/order/order.h
+test_mpi_order_cases_CPPFLAGS = $(test_mpi_libharness_la_CPPFLAGS)
+test_mpi_order_cases_CFLAGS = $(AM_CFLAGS) -O0 -g0
+test_mpi_order_cases_LDADD = test/mpi/libharness.la $(OMPI_LIBS)
 
 test_mpi_forks_CPPFLAGS = $(test_mpi_libharness_la_CPPFLAGS)
 test_mpi_forks_LDADD = $(OMPI_LIBS)
