@@ -136,6 +136,14 @@ void oriel_clock_take_in_points(oriel_watch_t *watch, oriel_points_t points)
     oriel_shadow_catch_up(checker);
 }
 
+uint64_t oriel_clock_last_tick(oriel_checker_t *checker)
+{
+    pthread_mutex_lock(&checker->mutex);
+    uint64_t last = checker->clock[checker->place];
+    pthread_mutex_unlock(&checker->mutex);
+    return last;
+}
+
 bool oriel_clock_has_passed(oriel_checker_t *checker, size_t place, uint64_t tick)
 {
     pthread_mutex_lock(&checker->mutex);

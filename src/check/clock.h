@@ -29,6 +29,8 @@ void oriel_clock_take_in(oriel_checker_t *checker, const void *clock, size_t len
 /* Takes in what has been left at some of this rank's own meeting points. */
 void oriel_clock_take_in_points(oriel_watch_t *watch, oriel_points_t points);
 
+uint64_t oriel_clock_last_tick(oriel_checker_t *checker);
+
 /* Whether that tick of the rank at `place` has passed, or may have. */
 bool oriel_clock_has_passed(oriel_checker_t *checker, size_t place, uint64_t tick);
 

@@ -12,6 +12,10 @@
 
 #include <oriel/sync.h>
 
+/* Fewer calls in a row occur where one routine ends with oriel_sync() and the next begins with it.
+ */
+enum { SYNCS_OF_POLLING = 4 };
+
 static oriel_site_t *open_epoch(oriel_watch_t *watch)
 {
     oriel_site_t *site = oriel_checker_site(watch->checker);
@@ -172,10 +176,12 @@ static void meet_at_sync(oriel_watch_t *watch, int rank)
 void oriel_checked_sync(oriel_window_t *window)
 {
     oriel_watch_t *watch = oriel_window_watch(window);
-    watch->is_polled = true;
     oriel_stores_end(watch);
     oriel_turn_begin(watch->checker);
     watch->syncs++;
+    bool follows_sync = watch->synced_at == oriel_clock_last_tick(watch->checker);
+    watch->syncs_in_row = follows_sync ? watch->syncs_in_row + 1 : 1;
+    watch->is_polled |= watch->syncs_in_row >= SYNCS_OF_POLLING;
     const oriel_team_t *near = &oriel_group_nodes(oriel_window_group(window))->near;
     bool is_shared = oriel_window_flavor(window) == ORIEL_FLAVOR_SHARED;
     for (int i = 0; i < near->count; i++) {
@@ -190,6 +196,7 @@ void oriel_checked_sync(oriel_window_t *window)
     oriel_courier_deliver(watch->checker, true);
     meet_at_sync(watch, oriel_window_rank(window));
     oriel_courier_deliver(watch->checker, true);
+    watch->synced_at = oriel_clock_last_tick(watch->checker);
     watch->syncs--;
     oriel_turn_end(watch->checker);
 }

@@ -124,8 +124,8 @@ static void leave_clock(uint64_t *clock, const oriel_event_t *event, size_t leng
 }
 
 /*
- * A loop that polls a flag ends with a load, and may never call oriel_sync(). So the rank may know
- * of all that precedes the flag as soon as that is here.
+ * A loop that polls a flag ends with a load, and may not get to its oriel_sync() at all. So a rank
+ * that has been seen to poll may know of all that precedes the flag as soon as that is here.
  */
 static void raise_flags(oriel_watch_t *watch, const oriel_event_t *event)
 {

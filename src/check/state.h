@@ -60,7 +60,7 @@ struct oriel_watch {
     oriel_checker_t *checker;
     oriel_window_t *window;
 
-    atomic_bool is_polled; /* the program calls oriel_sync() on it, and so may wait for flags */
+    atomic_bool is_polled; /* the program has called oriel_sync() on it in a loop */
     atomic_int syncs;      /* that are under way */
 
     /* The turn guards these. */
@@ -69,6 +69,8 @@ struct oriel_watch {
     size_t held_count;
     size_t held_bytes;
     uint64_t fences;
+    unsigned syncs_in_row;
+    uint64_t synced_at;             /* the tick at the end of the last oriel_sync() */
     oriel_style_t style;            /* of the access epoch that is open, or was last */
     oriel_site_t *access_site;      /* that opened it */
     oriel_site_t *_Atomic lock_all; /* the site of the one that is open, or NULL */

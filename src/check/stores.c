@@ -15,7 +15,7 @@ void oriel_stores_begin(oriel_watch_t *watch)
         stores->snapshot = malloc(2 * stores->size);
     }
     stores->is_valid = stores->snapshot != NULL;
-    if (stores->is_valid) {
+    if (stores->snapshot != NULL) {
         memcpy(stores->snapshot, oriel_window_base(watch->window), stores->size);
         stores->written = memset(stores->snapshot + stores->size, false, stores->size);
     }

@@ -8,14 +8,16 @@
 #include <fnmatch.h>
 #include <stdio.h>
 
-static const char *const signs[PLANT_KINDS] = {
-    [GET_AFTER_WRITE] = "*issue.c:*oriel_get at *plant.c:*",
-    [PUT_AFTER_GET] = "*issue.c:*oriel_put at *plant.c:*",
-    [OTHER_ELEMENT] = "*issue.c:*oriel_fetch_and_op at *plant.c:*",
-    [OTHER_ORIGIN] =
-        "*@(issue.c:*oriel_get_typed at *plant.c:|oriel_get_typed at *plant.c:*issue.c:)*",
-    [CHANGED_SOURCE] = "*issue.c:* its source changed*",
-    [WRITTEN_RESULT] = "*issue.c:* its result buffer changed*"};
+/* The victim's call site may have raced with the planted call first from another rank. */
+#define PAIR(call) "*@(issue.c:*" call " at *plant.c:|" call " at *plant.c:*issue.c:)*"
+
+static const char *const signs[PLANT_KINDS] = {[GET_AFTER_WRITE] = PAIR("oriel_get"),
+                                               [PUT_AFTER_GET] = PAIR("oriel_put"),
+                                               [OTHER_ELEMENT] = PAIR("oriel_fetch_and_op"),
+                                               [OTHER_ORIGIN] = PAIR("oriel_get_typed"),
+                                               [CHANGED_SOURCE] = "*issue.c:* its source changed*",
+                                               [WRITTEN_RESULT] =
+                                                   "*issue.c:* its result buffer changed*"};
 
 static bool suits(plant_kind_t kind, const phase_t *phase, const zone_t *zone,
                   const operation_t *victim)

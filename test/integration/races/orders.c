@@ -305,12 +305,14 @@ static void a_flag_that_is_loaded(const trial_t *trial)
     end_together(trial);
 }
 
-/* Such a loop ends with a load, and here it never gets to its oriel_sync(). */
+/* Such a loop ends with a load, and the second time it never gets to its oriel_sync(). */
 static void a_flag_that_is_polled(const trial_t *trial)
 {
     const int64_t one = 1;
     open_epoch(trial);
-    ON(OTHER, CHECK_OK(oriel_sync(trial->handle)));
+    for (int turn = 0; turn < 4; turn++) {
+        ON(OTHER, CHECK_OK(oriel_sync(trial->handle)));
+    }
     unseen_barrier();
     if (job.rank == ORIGIN) {
         ACCESS(trial, PUT, &word);

@@ -215,6 +215,8 @@ static void synchronous_sends(void)
     ORDERS(1, 0, (post(1, 0, 0), ON(0, MPI_Ssend(NOTHING, 1, 0, WORLD))));
     wait_for(1);
 
+    /* A late sender would otherwise fetch a clock that the receiver has released in this case. */
+    MPI_Barrier(WORLD);
     ON(0, MPI_Issend(NOTHING, 1, 0, WORLD, &requests[1]));
     RACES(1, 0, receive_from(1, 0, 0, WORLD));
     wait_for(1);
