@@ -87,7 +87,9 @@ static oriel_status_t run_before(oriel_target_t *target, const oriel_signal_t *s
     oriel_turn_begin(watch->checker);
     oriel_queue_t *queue = oriel_queue_of(watch, oriel_target_rank(target));
     if (queue != NULL) {
-        status = oriel_held_complete(watch, (oriel_scope_t){queue, .runs = true});
+        bool is_active = watch->style != ORIEL_STYLE_LOCK; /* such an epoch has no flags */
+        status = oriel_held_complete(watch,
+                                     (oriel_scope_t){queue, .runs = true, .is_ordered = is_active});
         oriel_courier_meet(queue,
                            ORIEL_POINT(signal->kind == ORIEL_SIGNAL_COUNTER
                                            ? ORIEL_POINT_COUNTERS + signal->notice.tag
