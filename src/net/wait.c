@@ -2,10 +2,13 @@
 
 #include "base/clock.h"
 #include "base/error.h"
+#include "base/sanitizer.h"
 #include "base/yield.h"
 #include "net/failure.h"
 #include "net/liveness.h"
 #include "net/poll.h"
+
+#include <poll.h>
 
 enum {
     QUICK_TURNS = 64,   /* most answers come within this many, and nothing should delay them */
@@ -18,6 +21,8 @@ enum {
  * takes about as long again, so to wait this long first at most doubles the loss.
  */
 #define SERVER_PATIENCE (15 * ORIEL_MICROSECOND)
+
+#define SANITIZED_SPIN (10 * ORIEL_MILLISECOND)
 
 static void ask_for_thread(oriel_peer_t *server)
 {
@@ -177,6 +182,17 @@ void oriel_net_share_core(const oriel_net_t *net, uint64_t idle_since)
     }
 }
 
+/*
+ * Each poll takes a lock, and clang's ThreadSanitizer forgets all accesses after a few million of
+ * those. So under it a long wait naps, or it would hide the races before it.
+ */
+static void nap_if_sanitized(uint64_t idle_since)
+{
+    if (oriel_has_sanitizer() && oriel_now() - idle_since > SANITIZED_SPIN) {
+        poll(NULL, 0, 1);
+    }
+}
+
 static void do_chores(oriel_wait_t *wait)
 {
     oriel_lane_t *lane = wait->lane;
@@ -194,6 +210,7 @@ static void do_chores(oriel_wait_t *wait)
     if (wait->idle_turns > (oriel_net_is_crowded(lane->net) ? 0 : QUICK_TURNS)) {
         wait->idle_since = wait->idle_since != 0 ? wait->idle_since : oriel_now();
         oriel_net_share_core(lane->net, wait->idle_since);
+        nap_if_sanitized(wait->idle_since);
     }
 }
 
