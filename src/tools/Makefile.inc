@@ -93,6 +93,8 @@ src_tools_libbench_la_SOURCES = \
 	src/tools/bench/results/facts.h \
 	src/tools/bench/results/grid.c \
 	src/tools/bench/results/grid.h \
+	src/tools/bench/results/input.c \
+	src/tools/bench/results/input.h \
 	src/tools/bench/results/output.c \
 	src/tools/bench/results/output.h \
 	src/tools/bench/results/plot.c \

@@ -1,41 +1,11 @@
 #include "tools/bench/traffic/yaml_file.h"
 
-#include <errno.h>
-#include <stdio.h>
+#include "tools/bench/results/input.h"
+
 #include <stdlib.h>
 #include <string.h>
 
-typedef struct source {
-    const char *path;
-    unsigned char *bytes;
-    size_t size;
-} source_t;
-
-static bool source_read(source_t *source, problem_t *problem)
-{
-    FILE *file = fopen(source->path, "re");
-    if (file == NULL) {
-        return problem_refuse(problem, "cannot read %s: %s", source->path, strerror(errno));
-    }
-    source->size = fread(source->bytes, 1, YAML_FILE_MAX_BYTES + 1, file);
-    int error = ferror(file) ? errno : 0;
-    fclose(file);
-    if (error != 0) {
-        return problem_refuse(problem, "cannot read %s: %s", source->path, strerror(error));
-    }
-    return source->size <= YAML_FILE_MAX_BYTES ||
-           problem_refuse(problem, "%s is larger than the limit of 1 MiB", source->path);
-}
-
-static void parser_start(yaml_parser_t *parser, const source_t *source)
-{
-    if (!yaml_parser_initialize(parser)) {
-        die("there is no memory to read %s", source->path);
-    }
-    yaml_parser_set_input_string(parser, source->bytes, source->size);
-}
-
-static bool refuse_syntax(const yaml_parser_t *parser, const source_t *source, problem_t *problem)
+static bool refuse_syntax(const yaml_parser_t *parser, const input_t *source, problem_t *problem)
 {
     size_t line = parser->problem_mark.line + 1;
     size_t at = parser->problem_mark.index;
@@ -64,7 +34,7 @@ static int depth_change(yaml_event_type_t type)
 }
 
 /* libyaml takes quadratic time over deep nesting, and would ignore a second document. */
-static bool check_shape(yaml_parser_t *parser, const source_t *source, problem_t *problem)
+static bool check_shape(yaml_parser_t *parser, const input_t *source, problem_t *problem)
 {
     int depth = 0;
     int roots = 0;
@@ -91,21 +61,26 @@ static bool check_shape(yaml_parser_t *parser, const source_t *source, problem_t
     return true;
 }
 
+/* One pass over the file, which builds the document, or only checks its shape if that is NULL. */
+static bool parse(const input_t *source, yaml_document_t *document, problem_t *problem)
+{
+    yaml_parser_t parser;
+    if (!yaml_parser_initialize(&parser)) {
+        die("there is no memory to read %s", source->path);
+    }
+    yaml_parser_set_input_string(&parser, (const unsigned char *)source->bytes, source->size);
+    bool is_parsed = document == NULL ? check_shape(&parser, source, problem)
+                                      : yaml_parser_load(&parser, document) ||
+                                            refuse_syntax(&parser, source, problem);
+    yaml_parser_delete(&parser);
+    return is_parsed;
+}
+
 bool yaml_file_load(const char *path, yaml_document_t *document, problem_t *problem)
 {
-    source_t source = {.path = path, .bytes = allocate_or_die(YAML_FILE_MAX_BYTES + 1, 1)};
-    yaml_parser_t parser;
-    bool loaded = source_read(&source, problem);
-    if (loaded) {
-        parser_start(&parser, &source);
-        loaded = check_shape(&parser, &source, problem);
-        yaml_parser_delete(&parser);
-    }
-    if (loaded) {
-        parser_start(&parser, &source);
-        loaded = yaml_parser_load(&parser, document) || refuse_syntax(&parser, &source, problem);
-        yaml_parser_delete(&parser);
-    }
+    input_t source;
+    bool is_loaded = input_read(&source, path, YAML_FILE_MAX_MIB, problem) &&
+                     parse(&source, NULL, problem) && parse(&source, document, problem);
     free(source.bytes);
-    return loaded;
+    return is_loaded;
 }

@@ -6,7 +6,7 @@
 
 #include <yaml.h>
 
-enum { YAML_FILE_MAX_BYTES = 1 << 20, YAML_FILE_MAX_DEPTH = 8 };
+enum { YAML_FILE_MAX_MIB = 1, YAML_FILE_MAX_DEPTH = 8 };
 
 /* The file must hold one document. Free it with yaml_document_delete(). */
 bool yaml_file_load(const char *path, yaml_document_t *document, problem_t *problem);
