@@ -12,12 +12,14 @@ typedef struct reader {
 
 typedef bool node_reader_t(reader_t *reader, const yaml_node_t *node, void *object);
 
-/* A key whose value may be more than text. */
+/* A key whose value may be more than text. If a field has the same name, that takes plain text. */
 typedef struct section {
     const char *name;
-    node_reader_t *read;
-    bool is_list; /* read is then called for each item; a lone item needs no dash */
+    node_reader_t *read; /* NULL if the field takes all */
+    bool is_list;        /* each item is then read in turn; a lone item needs no dash */
 } section_t;
+
+static const section_t no_sections[] = {{0}};
 
 static bool blame(const reader_t *reader, const yaml_node_t *node)
 {
@@ -58,58 +60,56 @@ static bool read_field(reader_t *reader, const yaml_node_t *node, const field_t 
     return blame(reader, node);
 }
 
-static bool read_section(reader_t *reader, const yaml_node_t *node, const section_t *section,
-                         void *object)
+static bool read_item(reader_t *reader, const yaml_node_t *node, const section_t *section,
+                      const field_t *field, void *object)
+{
+    return section->read != NULL && (field == NULL || node->type == YAML_MAPPING_NODE)
+               ? section->read(reader, node, object)
+               : read_field(reader, node, field, object);
+}
+
+static bool read_value(reader_t *reader, const yaml_node_t *node, const section_t *section,
+                       const field_t *field, void *object)
 {
     if (!section->is_list || node->type != YAML_SEQUENCE_NODE) {
-        return section->read(reader, node, object);
+        return read_item(reader, node, section, field, object);
     }
     if (node->data.sequence.items.start == node->data.sequence.items.top) {
         return refuse(reader, node, "the list is empty");
     }
     for (const yaml_node_item_t *item = node->data.sequence.items.start;
          item < node->data.sequence.items.top; item++) {
-        if (!section->read(reader, node_at(reader, *item), object)) {
+        if (!read_item(reader, node_at(reader, *item), section, field, object)) {
             return false;
         }
     }
     return true;
 }
 
-static bool read_pair(reader_t *reader, const yaml_node_pair_t *pair, const field_t *table,
-                      const section_t *sections, void *object)
+/* The pairs from the first of the mapping up to this one have been read. */
+static bool read_pair(reader_t *reader, const yaml_node_pair_t *first, const yaml_node_pair_t *pair,
+                      const field_t *table, const section_t *section, void *object)
 {
     const yaml_node_t *key = node_at(reader, pair->key);
-    const yaml_node_t *value = node_at(reader, pair->value);
     const char *name = text_of(key);
     if (name == NULL) {
         return refuse(reader, key, "a key must be a word");
     }
-    for (const section_t *section = sections; section != NULL && section->name != NULL; section++) {
-        if (name_matches(name, section->name)) {
-            return read_section(reader, value, section, object);
+    for (const yaml_node_pair_t *earlier = first; earlier < pair; earlier++) {
+        if (name_matches(text_of(node_at(reader, earlier->key)), name)) {
+            problem_refuse(reader->problem, "'%.60s' is given twice", name);
+            return blame(reader, key);
         }
     }
+    while (section->name != NULL && !name_matches(name, section->name)) {
+        section++;
+    }
     const field_t *field = field_find(table, name);
-    if (field == NULL) {
+    if (field == NULL && section->read == NULL) {
         problem_refuse(reader->problem, "'%.60s' is not a key here; see man oriel-bench", name);
         return blame(reader, key);
     }
-    return read_field(reader, value, field, object);
-}
-
-/* The first pair of a mapping with this key, or NULL. */
-static const yaml_node_pair_t *find_pair(reader_t *reader, const yaml_node_t *mapping,
-                                         const char *name)
-{
-    for (const yaml_node_pair_t *pair = mapping->data.mapping.pairs.start;
-         pair < mapping->data.mapping.pairs.top; pair++) {
-        const char *key = text_of(node_at(reader, pair->key));
-        if (key != NULL && name_matches(key, name)) {
-            return pair;
-        }
-    }
-    return NULL;
+    return read_value(reader, node_at(reader, pair->value), section, field, object);
 }
 
 static bool read_mapping(reader_t *reader, const yaml_node_t *node, const field_t *table,
@@ -120,44 +120,26 @@ static bool read_mapping(reader_t *reader, const yaml_node_t *node, const field_
                        table->name);
         return blame(reader, node);
     }
-    for (const yaml_node_pair_t *pair = node->data.mapping.pairs.start;
-         pair < node->data.mapping.pairs.top; pair++) {
-        const yaml_node_t *key = node_at(reader, pair->key);
-        const char *name = text_of(key);
-        const yaml_node_pair_t *first = name != NULL ? find_pair(reader, node, name) : NULL;
-        if (first != NULL && first != pair) {
-            problem_refuse(reader->problem, "'%.60s' is given twice", name);
-            return blame(reader, key);
-        }
-        if (!read_pair(reader, pair, table, sections, object)) {
+    const yaml_node_pair_t *first = node->data.mapping.pairs.start;
+    for (const yaml_node_pair_t *pair = first; pair < node->data.mapping.pairs.top; pair++) {
+        if (!read_pair(reader, first, pair, table, sections, object)) {
             return false;
         }
     }
     return true;
 }
 
-static bool read_ranks(reader_t *reader, const yaml_node_t *node, void *pattern)
-{
-    return read_field(reader, node, field_find(pattern_fields, "ranks"), pattern);
-}
-
 static bool read_mix_entry(reader_t *reader, const yaml_node_t *node, void *pattern)
 {
-    if (node->type != YAML_MAPPING_NODE) {
-        return read_field(reader, node, field_find(pattern_fields, "mix"), pattern);
-    }
     mix_entry_t entry = {0};
-    return read_mapping(reader, node, mix_entry_fields, NULL, &entry) &&
+    return read_mapping(reader, node, mix_entry_fields, no_sections, &entry) &&
            (mix_add(&((pattern_t *)pattern)->mix, entry, reader->problem) || blame(reader, node));
 }
 
 static bool read_flow(reader_t *reader, const yaml_node_t *node, void *pattern)
 {
-    if (node->type != YAML_MAPPING_NODE) {
-        return read_field(reader, node, field_find(pattern_fields, "flows"), pattern);
-    }
     rank_pair_t flow = {MAX_RANKS, MAX_RANKS};
-    if (!read_mapping(reader, node, flow_fields, NULL, &flow)) {
+    if (!read_mapping(reader, node, flow_fields, no_sections, &flow)) {
         return false;
     }
     if (flow.from == MAX_RANKS || flow.to == MAX_RANKS) {
@@ -168,10 +150,8 @@ static bool read_flow(reader_t *reader, const yaml_node_t *node, void *pattern)
 
 static bool read_pattern(reader_t *reader, const yaml_node_t *node, void *workload)
 {
-    static const section_t sections[] = {{"ranks", read_ranks, true},
-                                         {"mix", read_mix_entry, true},
-                                         {"flows", read_flow, true},
-                                         {0}};
+    static const section_t sections[] = {
+        {"ranks", NULL, true}, {"mix", read_mix_entry, true}, {"flows", read_flow, true}, {0}};
     pattern_t *pattern = workload_add_pattern(workload);
     if (pattern == NULL) {
         problem_refuse(reader->problem, "the limit is %d patterns", MAX_PATTERNS);
@@ -183,7 +163,8 @@ static bool read_pattern(reader_t *reader, const yaml_node_t *node, void *worklo
 
 static bool read_memory(reader_t *reader, const yaml_node_t *node, void *workload)
 {
-    return read_mapping(reader, node, memory_fields, NULL, &((workload_t *)workload)->memory);
+    return read_mapping(reader, node, memory_fields, no_sections,
+                        &((workload_t *)workload)->memory);
 }
 
 bool workload_read_file(workload_t *workload, const char *path, problem_t *problem)
