@@ -72,6 +72,34 @@ unlike traffic '.options.patterns[1].mix[0].size = 8' 'mix of pattern halves: '
 unlike traffic 'del(.options.patterns[1])' 'pattern halves: pairs -> none'
 unlike traffic '.rows[2] += {origin: 1, target: 0}' 'flow halves.0: 0>1 -> 1>0'
 
+# links HOSTS REACH: each host has two ranks, and links to the next REACH hosts. One link is slow.
+links() {
+    jq -cn --argjson hosts "$1" --argjson reach "$2" '{format: "oriel-bench", format_version: 1,
+        test: "links", metric: "bandwidth_mb_s", complete: true,
+        ranks: [range(2 * $hosts) | {rank: ., host: "host\(. / 2 | floor)"}],
+        rows: ([range($hosts) as $from | (($from + 1 + range($reach)) % $hosts) as $to |
+            (if [$from, $to] == [1, 3] then 4 else 1 end) as $slowdown |
+            {name: "host\($from)>host\($to)", origin: (2 * $from), target: (2 * $to),
+             origin_host: "host\($from)", target_host: "host\($to)", path: "message",
+             transport: "tcp/eth0", latency_us: (20 * $slowdown), bandwidth_mb_s: (2400 / $slowdown),
+             $slowdown}] | reverse + [{name: "verdict", verdict: "one"}, {name: "verdict", verdict: "two"}])}'
+}
+links 4 3 >links.json
+jq '.rows[] |= if .slowdown == 4 then . + {latency_us: 20, bandwidth_mb_s: 2400, slowdown: 1,
+    transport: "tcp/eth1"} else . end' links.json >mended.json
+"$bench" compare links.json mended.json --threshold 0 >out
+has out '^host1>host3 +600 +2400 +4.000$' \
+    '^# Differs in path host1>host3: message over tcp/eth0 -> message over tcp/eth1$'
+same "the rows of links" 12 "$(grep -cv '^#' out)"
+for metric in bandwidth_mb_s latency_us slowdown; do
+    expect 1 'of 12 rows, 1 are slower' "$bench" compare mended.json links.json --metric $metric --threshold 10
+done
+jq '.ranks |= reverse | (.rows[] | .origin, .target | numbers) |= 6 - .' links.json >reordered.json
+expect 0 'host of rank 0: host0 -> host3' "$bench" compare links.json reordered.json --threshold 0
+sed 's/host2/spare/g' links.json >moved.json
+refused "they differ in host host2: present -> none" compare links.json moved.json
+expect 0 'host spare: none -> present' "$bench" compare links.json moved.json --force
+
 printf '{\n"rows": [,' >broken.json
 echo '[]' >other.json
 refused "broken.json:2:" compare old.json broken.json

@@ -8,27 +8,15 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
-enum { MAX_CURVES = 64, MAX_POINTS = 64, PANEL_WIDTH = 960, PANEL_HEIGHT = 380 };
+enum { MAX_CURVES = 64, PANEL_WIDTH = 960, PANEL_HEIGHT = 380 };
 
 /* In the legend: the room for a line's sample and margins, and for each column of its title. */
 enum { SAMPLE_WIDTH = 200, LETTER_WIDTH = 9 };
 
 /* Percentiles are placed by their number of nines, and the maximum at a place of its own. */
 enum { PLACE_OF_MAX = 5 };
-
-typedef struct point {
-    double x;
-    double y;
-} point_t;
-
-typedef struct curve {
-    char title[1024];
-    size_t colour;
-    bool is_baseline;
-    size_t count;
-    point_t points[MAX_POINTS];
-} curve_t;
 
 typedef struct panel_kind {
     const char *title;
@@ -43,62 +31,30 @@ static const panel_kind_t panel_kinds[] = {
     {"Message rate", "Messages/s", "operations_per_s", "baseline_per_s"},
     {"Tail latency", "Latency (us)", NULL, NULL}};
 
+typedef struct curve {
+    char title[1024];
+    size_t colour;
+    bool is_baseline;
+} curve_t;
+
+/* The points of its curves go straight into the script, as blocks of data. */
 typedef struct panel {
-    const panel_kind_t *kind;
+    double low; /* of x */
+    double high;
     size_t count;
     curve_t curves[MAX_CURVES];
 } panel_t;
 
-/* The rows of a run that have one name, which adjoin. */
-typedef struct series {
-    const saved_t *run;
-    const char *distinction; /* of the run from the others */
-    size_t first;
-    size_t end;
-    size_t colour;
-} series_t;
+typedef struct chart {
+    FILE *script;
+    int width;
+    size_t colours_used;
+    panel_t panels[LENGTH_OF(panel_kinds)];
+} chart_t;
 
 /* Okabe and Ito's palette, which the colour-blind can tell apart. */
 static const char *const colours[] = {"#0072b2", "#d55e00", "#009e73", "#cc79a7",
                                       "#e69f00", "#56b4e9", "#000000"};
-
-static const json_t *row_at(const series_t *series, size_t index)
-{
-    return json_array_get(series->run->rows, index);
-}
-
-static void add_point(curve_t *curve, double x, double y)
-{
-    /* The axes are logarithmic. */
-    if (isfinite(x) && y > 0 && curve->count < MAX_POINTS) {
-        curve->points[curve->count++] = (point_t){x, y};
-    }
-}
-
-static void add_curve(panel_t *panel, const series_t *series, curve_t *curve, const char *note)
-{
-    const saved_t *run = series->run;
-    if (curve->count > 0 && panel->count < MAX_CURVES) {
-        size_t length = strlen(run->path);
-        snprintf(curve->title, sizeof(curve->title), "%s: %s%s %s%s",
-                 run->path + text_boundary(run->path, length > 40 ? length - 40 : 0), run->test,
-                 series->distinction, row_name(row_at(series, series->first)), note);
-        text_clean(curve->title);
-        curve->colour = series->colour;
-        panel->curves[panel->count++] = *curve;
-    }
-}
-
-static void add_by_size(panel_t *panel, const series_t *series, bool is_baseline)
-{
-    curve_t curve = {.is_baseline = is_baseline};
-    for (size_t i = series->first; i < series->end; i++) {
-        const json_t *row = row_at(series, i);
-        add_point(&curve, log2(row_number(row, "size")),
-                  row_number(row, is_baseline ? panel->kind->baseline_key : panel->kind->key));
-    }
-    add_curve(panel, series, &curve, is_baseline ? ", baseline" : "");
-}
 
 /* NAN for a key that is no percentile of latency. */
 static double place_of(const char *key)
@@ -114,83 +70,81 @@ static double place_of(const char *key)
     return fmin(-log10(1 - percent / 100), PLACE_OF_MAX - 0.25);
 }
 
-static int compare_points(const void *a, const void *b)
+/* A key's figures by size; or with no key, the tail of the smallest size. Returns how many. */
+static size_t write_points(FILE *script, panel_t *panel, json_t *rows, const char *key)
 {
-    double difference = ((const point_t *)a)->x - ((const point_t *)b)->x;
-    return (difference > 0) - (difference < 0);
-}
+    size_t count = 0;
+    for (item_t item = {.of = key != NULL ? rows : json_array_get(rows, 0)}; item_next(&item);) {
+        double x = key != NULL ? log2(number_at(item.value, "size")) : place_of(item.key);
+        double y = key != NULL ? number_at(item.value, key) : json_number_value(item.value);
 
-/* Of the series' smallest size. */
-static void add_tail(panel_t *panel, const series_t *series)
-{
-    json_t *row = json_array_get(series->run->rows, series->first);
-    curve_t curve = {0};
-    for (void *at = json_object_iter(row); at != NULL; at = json_object_iter_next(row, at)) {
-        add_point(&curve, place_of(json_object_iter_key(at)),
-                  json_number_value(json_object_iter_value(at)));
-    }
-    qsort(curve.points, curve.count, sizeof(point_t), compare_points);
-
-    char note[48] = "";
-    double size = row_number(row, "size");
-    if (!isnan(size)) {
-        snprintf(note, sizeof(note), ", %s", quantity_format_bytes(size).text);
-    }
-    add_curve(panel, series, &curve, note);
-}
-
-static bool next_series(series_t *series)
-{
-    size_t count = json_array_size(series->run->rows);
-
-    /* Of traffic, draw the totals and not every flow. */
-    series->first = series->end;
-    while (series->first < count &&
-           json_object_get(row_at(series, series->first), "origin") != NULL) {
-        series->first++;
-    }
-    for (series->end = series->first; series->end < count; series->end++) {
-        if (strcmp(row_name(row_at(series, series->end)),
-                   row_name(row_at(series, series->first))) != 0) {
-            break;
+        /* The axes are logarithmic. */
+        if (isfinite(x) && y > 0) {
+            fprintf(script, "%.10g %.10g\n", x, y);
+            bool is_first = panel->count + count++ == 0;
+            panel->low = is_first ? x : fmin(panel->low, x);
+            panel->high = is_first ? x : fmax(panel->high, x);
         }
     }
-    return series->first < count;
+    fputs("e\n", script);
+    return count;
 }
 
-static void fill_panel(panel_t *panel, const saved_t *runs, size_t run_count)
+static void add_curve(chart_t *chart, size_t kind, json_t *rows, const char *title,
+                      bool is_baseline)
 {
-    size_t colour = 0;
-    for (size_t i = 0; i < run_count; i++) {
-        char facts[256];
-        char distinction[sizeof(facts) + 4] = "";
-        facts_set_apart(&runs[i], runs, run_count, facts, sizeof(facts));
-        if (*facts != '\0') {
-            snprintf(distinction, sizeof(distinction), " (%s)", facts);
+    panel_t *panel = &chart->panels[kind];
+    const char *key = is_baseline ? panel_kinds[kind].baseline_key : panel_kinds[kind].key;
+    if (panel->count == MAX_CURVES || (is_baseline && key == NULL)) {
+        return;
+    }
+    fprintf(chart->script, "$curve%zu_%zu << e\n", kind, panel->count);
+    if (write_points(chart->script, panel, rows, key) == 0) {
+        return;
+    }
+    double size = number_at(json_array_get(rows, 0), "size");
+    short_text_t note =
+        key == NULL && !isnan(size) ? quantity_format_bytes(size) : (short_text_t){""};
+    curve_t *curve = &panel->curves[panel->count++];
+    *curve = (curve_t){.colour = chart->colours_used, .is_baseline = is_baseline};
+    snprintf(curve->title, sizeof(curve->title), "%s%s%s%s", title, is_baseline ? ", baseline" : "",
+             note.text[0] != '\0' ? ", " : "", note.text);
+    chart->width = MAX(chart->width, SAMPLE_WIDTH + LETTER_WIDTH * text_width(curve->title));
+}
+
+/* Returns an object with the rows of each name. Of traffic, it has the totals and not every flow.
+ */
+static json_t *group_rows(json_t *rows)
+{
+    json_t *groups = json_object();
+    for (item_t row = {.of = rows}; item_next(&row);) {
+        const char *name = text_at(row.value, "name", "");
+        if (json_object_get(row.value, "origin") == NULL) {
+            json_object_update_missing_new(groups, json_pack("{s:[]}", name));
+            json_array_append(json_object_get(groups, name), row.value);
         }
-        for (series_t series = {.run = &runs[i], .distinction = distinction};
-             next_series(&series);) {
-            series.colour = colour++;
-            if (panel->kind->key == NULL) {
-                add_tail(panel, &series);
-            } else {
-                add_by_size(panel, &series, false);
-                add_by_size(panel, &series, true);
-            }
+    }
+    return groups;
+}
+
+/* The rows of one name have one colour in all panels. */
+static void add_run(chart_t *chart, const saved_t *run, const char *distinction)
+{
+    const char *file = run->path + text_boundary(run->path, MAX(strlen(run->path), 40) - 40);
+    json_auto_t *groups = group_rows(run->rows);
+    for (item_t group = {.of = groups}; item_next(&group); chart->colours_used++) {
+        char title[960];
+        snprintf(title, sizeof(title), *distinction != '\0' ? "%s: %s (%s) %s" : "%s: %s%s %s",
+                 file, run->test, distinction, group.key);
+        for (size_t kind = 0; kind < LENGTH_OF(panel_kinds); kind++) {
+            add_curve(chart, kind, group.value, title, false);
+            add_curve(chart, kind, group.value, title, true);
         }
     }
 }
 
-static void write_size_axis(FILE *script, const panel_t *panel)
+static void write_size_axis(FILE *script, double low, double high)
 {
-    double low = INFINITY;
-    double high = -INFINITY;
-    for (const curve_t *curve = panel->curves; curve < panel->curves + panel->count; curve++) {
-        for (size_t i = 0; i < curve->count; i++) {
-            low = fmin(low, curve->points[i].x);
-            high = fmax(high, curve->points[i].x);
-        }
-    }
     fprintf(script, "set xlabel 'Size'\nset xrange [%g:%g]\nset xtics (", low - 0.5, high + 0.5);
     int first = (int)floor(low);
     for (int power = first; power <= (int)ceil(high); power += high - low > 12 ? 2 : 1) {
@@ -200,11 +154,13 @@ static void write_size_axis(FILE *script, const panel_t *panel)
     fputs(")\n", script);
 }
 
-static void write_panel(FILE *script, const panel_t *panel)
+/* "smooth unique" puts the points of a curve in order. */
+static void write_panel(FILE *script, size_t kind, const panel_t *panel)
 {
-    fprintf(script, "set title '%s'\nset ylabel '%s'\n", panel->kind->title, panel->kind->y_label);
-    if (panel->kind->key != NULL) {
-        write_size_axis(script, panel);
+    fprintf(script, "set title '%s'\nset ylabel '%s'\n", panel_kinds[kind].title,
+            panel_kinds[kind].y_label);
+    if (panel_kinds[kind].key != NULL) {
+        write_size_axis(script, panel->low, panel->high);
     } else {
         fprintf(script,
                 "set xlabel 'Percentile'\nset xrange [0:%d.2]\n"
@@ -213,56 +169,46 @@ static void write_panel(FILE *script, const panel_t *panel)
     }
     for (size_t i = 0; i < panel->count; i++) {
         const curve_t *curve = &panel->curves[i];
-        fprintf(script, "%s '-' with linespoints lw 1.8 dt %d pt %zu ps 0.6 lc rgb '%s' title ",
-                i == 0 ? "plot" : ",", curve->is_baseline ? 2 : 1,
+        fprintf(script,
+                "%s $curve%zu_%zu smooth unique with linespoints lw 1.8 dt %d pt %zu ps 0.6 "
+                "lc rgb '%s' title ",
+                i == 0 ? "plot" : ",", kind, i, curve->is_baseline ? 2 : 1,
                 (curve->is_baseline ? 6 : 7) + 2 * (curve->colour / LENGTH_OF(colours) % 4),
                 colours[curve->colour % LENGTH_OF(colours)]);
         gnuplot_text(script, curve->title);
     }
     fputc('\n', script);
-    for (const curve_t *curve = panel->curves; curve < panel->curves + panel->count; curve++) {
-        for (size_t i = 0; i < curve->count; i++) {
-            fprintf(script, "%.10g %.10g\n", curve->points[i].x, curve->points[i].y);
-        }
-        fputs("e\n", script);
-    }
-}
-
-static int picture_width(const panel_t *panels, size_t count)
-{
-    int width = PANEL_WIDTH;
-    for (const panel_t *panel = panels; panel < panels + count; panel++) {
-        for (size_t i = 0; i < panel->count; i++) {
-            int needed = SAMPLE_WIDTH + LETTER_WIDTH * text_width(panel->curves[i].title);
-            width = needed > width ? needed : width;
-        }
-    }
-    return width;
 }
 
 bool chart_write_script(FILE *script, const saved_t *runs, size_t run_count)
 {
-    panel_t *panels = allocate_or_die(LENGTH_OF(panel_kinds), sizeof(*panels));
+    chart_t *chart = allocate_or_die(1, sizeof(*chart));
+    chart->script = script;
+    chart->width = PANEL_WIDTH;
+    for (const saved_t *run = runs; run < runs + run_count; run++) {
+        char distinction[256];
+        facts_set_apart(run, runs, run_count, distinction, sizeof(distinction));
+        add_run(chart, run, distinction);
+    }
     size_t count = 0;
     size_t most_curves = 0;
-    for (size_t i = 0; i < LENGTH_OF(panel_kinds); i++) {
-        panel_t *panel = &panels[count];
-        panel->kind = &panel_kinds[i];
-        fill_panel(panel, runs, run_count);
-        most_curves = panel->count > most_curves ? panel->count : most_curves;
-        count += panel->count > 0;
+    for (size_t kind = 0; kind < LENGTH_OF(panel_kinds); kind++) {
+        count += chart->panels[kind].count > 0;
+        most_curves = MAX(most_curves, chart->panels[kind].count);
     }
 
     /* The legend is below each panel, a line for each curve. */
-    gnuplot_begin(script, picture_width(panels, count), PANEL_HEIGHT + 18 * most_curves, count);
+    gnuplot_begin(script, chart->width, PANEL_HEIGHT + 18 * most_curves, count);
     fputs("set logscale y\nset format y '%.10g'\n"
           "set grid xtics ytics mytics lt 1 lc rgb '#d0d0d0', lt 1 lc rgb '#f0f0f0'\n"
           "set lmargin 12\nset key below vertical maxcols 1 height 1 Left reverse\n",
           script);
-    for (size_t i = 0; i < count; i++) {
-        write_panel(script, &panels[i]);
+    for (size_t kind = 0; kind < LENGTH_OF(panel_kinds); kind++) {
+        if (chart->panels[kind].count > 0) {
+            write_panel(script, kind, &chart->panels[kind]);
+        }
     }
     fputs("unset multiplot\n", script);
-    free(panels);
+    free(chart);
     return count > 0;
 }

@@ -4,9 +4,10 @@
 #include "tools/common/quantity.h"
 #include "tools/common/text.h"
 
+#include <fnmatch.h>
 #include <math.h>
 #include <stdio.h>
-#include <string.h>
+#include <sys/param.h>
 
 typedef struct comparison {
     const char *metric;
@@ -14,7 +15,6 @@ typedef struct comparison {
     bool is_forced;
     saved_t old;
     saved_t new;
-    int key_width;
     size_t compared;
     size_t missing;
     size_t worse;
@@ -31,7 +31,7 @@ static const field_t compare_fields[] = {
      read_threshold, .offset = offsetof(comparison_t, threshold)},
     {"metric", 0, "KEY", "compare this figure, such as p99_us, in place of the test's own",
      field_text, .offset = offsetof(comparison_t, metric)},
-    {"force", 0, NULL, "compare runs of different tests, numbers of ranks or workloads too",
+    {"force", 0, NULL, "compare runs of different tests, ranks, hosts or workloads too",
      field_switch, .offset = offsetof(comparison_t, is_forced)},
     {0}};
 
@@ -46,42 +46,30 @@ void compare_print_help(void)
          "  oriel-bench compare before.json after.json --metric p99_us --threshold 10%");
 }
 
-static bool ends_with(const char *text, const char *end)
-{
-    return strlen(text) >= strlen(end) && strcmp(strchr(text, '\0') - strlen(end), end) == 0;
-}
-
 static bool higher_is_better(const char *metric)
 {
-    return ends_with(metric, "_mb_s") || ends_with(metric, "_per_s") ||
-           strcmp(metric, "operations") == 0 || strcmp(metric, "bytes") == 0 ||
-           strcmp(metric, "speedup") == 0;
+    return fnmatch("@(*_mb_s|*_per_s|operations|bytes|speedup)", metric, FNM_EXTMATCH) == 0;
 }
 
-/* Rows are matched by name and size. Returns an object that has each under that key, in order. */
-static json_t *index_rows(const saved_t *saved)
+/* Rows are matched by name and size. Puts the figure of each under that key, in order. */
+static bool find_figures(const saved_t *saved, const char *metric, json_t *figures,
+                         problem_t *problem)
 {
-    json_t *index = json_object();
-    for (size_t i = 0; i < json_array_size(saved->rows); i++) {
-        json_t *row = json_array_get(saved->rows, i);
-        double size = row_number(row, "size");
-        json_t *key = isnan(size) ? json_string(row_name(row))
-                                  : json_sprintf("%s:%.15g", row_name(row), size);
-        json_object_set(index, json_string_value(key), row);
-        json_decref(key);
+    for (item_t row = {.of = saved->rows}; item_next(&row);) {
+        const char *name = text_at(row.value, "name", "");
+        double size = number_at(row.value, "size");
+        json_auto_t *key = isnan(size) ? json_string(name) : json_sprintf("%s:%.15g", name, size);
+        json_t *figure = json_object_get(row.value, metric);
+        if (json_is_number(figure)) {
+            json_object_set(figures, json_string_value(key), figure);
+        }
     }
-    return index;
+    return json_object_size(figures) > 0 ||
+           problem_refuse(problem, "no row of %s has a figure called %.60s", saved->path, metric);
 }
 
-static void compare_row(comparison_t *comparison, const char *key, const json_t *old_row,
-                        const json_t *new_row)
+static void compare_row(comparison_t *comparison, double old, double new)
 {
-    double old = row_number(old_row, comparison->metric);
-    double new = row_number(new_row, comparison->metric);
-    if (isnan(old)) {
-        return;
-    }
-    text_print(stdout, -comparison->key_width, key);
     printf(" %17.8g", old);
     if (isnan(new)) {
         printf(" %17s %9s  missing\n", "-", "-");
@@ -96,23 +84,17 @@ static void compare_row(comparison_t *comparison, const char *key, const json_t 
     comparison->worse += is_worse;
 }
 
-static void compare_rows(comparison_t *comparison)
+static void compare_rows(comparison_t *comparison, json_t *old_figures, const json_t *new_figures)
 {
-    json_t *old_rows = index_rows(&comparison->old);
-    json_t *new_rows = index_rows(&comparison->new);
-    for (void *at = json_object_iter(old_rows); at != NULL;
-         at = json_object_iter_next(old_rows, at)) {
-        int width = text_width(json_object_iter_key(at));
-        comparison->key_width = width > comparison->key_width ? width : comparison->key_width;
+    int width = 24;
+    for (item_t row = {.of = old_figures}; item_next(&row);) {
+        width = MAX(width, text_width(row.key));
     }
-    printf("%-*s %17s %17s %9s\n", comparison->key_width, "# Row", "Old", "New", "New/Old");
-    for (void *at = json_object_iter(old_rows); at != NULL;
-         at = json_object_iter_next(old_rows, at)) {
-        const char *key = json_object_iter_key(at);
-        compare_row(comparison, key, json_object_iter_value(at), json_object_get(new_rows, key));
+    printf("%-*s %17s %17s %9s\n", width, "# Row", "Old", "New", "New/Old");
+    for (item_t row = {.of = old_figures}; item_next(&row);) {
+        text_print(stdout, -width, row.key);
+        compare_row(comparison, json_number_value(row.value), number_at(new_figures, row.key));
     }
-    json_decref(new_rows);
-    json_decref(old_rows);
 }
 
 static void print_source(const char *label, const saved_t *saved)
@@ -122,40 +104,6 @@ static void print_source(const char *label, const saved_t *saved)
     fputs(" (", stdout);
     text_print(stdout, 0, saved->test);
     puts(saved->is_complete ? ")" : "; cut short or failed its check)");
-}
-
-/* Takes over the phrases. */
-static void print_differences(json_t *phrases)
-{
-    for (size_t i = 0; i < json_array_size(phrases); i++) {
-        fputs("# Differs in ", stdout);
-        text_print(stdout, 0, json_string_value(json_array_get(phrases, i)));
-        putchar('\n');
-    }
-    json_decref(phrases);
-}
-
-static bool check_same_work(const saved_t *old, const saved_t *new, problem_t *problem)
-{
-    json_t *phrases = facts_compare_work(old, new);
-    bool is_same =
-        json_array_size(phrases) == 0 ||
-        problem_refuse(problem,
-                       "%s and %s did different work, so a ratio would mean nothing; "
-                       "they differ in %.400s; --force compares them all the same",
-                       old->path, new->path, json_string_value(json_array_get(phrases, 0)));
-    json_decref(phrases);
-    return is_same;
-}
-
-static bool has_metric(const saved_t *saved, const char *metric, problem_t *problem)
-{
-    for (size_t i = 0; i < json_array_size(saved->rows); i++) {
-        if (!isnan(row_number(json_array_get(saved->rows, i), metric))) {
-            return true;
-        }
-    }
-    return problem_refuse(problem, "no row of %s has a figure called %.60s", saved->path, metric);
 }
 
 static bool judge(const comparison_t *comparison, problem_t *problem)
@@ -182,18 +130,33 @@ static bool compare_runs(comparison_t *comparison, problem_t *problem)
 {
     const saved_t *old = &comparison->old;
     const saved_t *new = &comparison->new;
+    bool is_same_work = false;
+    json_auto_t *differences = facts_compare(old, new, &is_same_work);
+    if (!is_same_work && !comparison->is_forced) {
+        return problem_refuse(problem,
+                              "%s and %s did different work, so a ratio would mean nothing; "
+                              "they differ in %.400s; --force compares them all the same",
+                              old->path, new->path,
+                              json_string_value(json_array_get(differences, 0)));
+    }
     const char *metric = comparison->metric != NULL ? comparison->metric : old->metric;
     comparison->metric = metric;
-    if ((!comparison->is_forced && !check_same_work(old, new, problem)) ||
-        !has_metric(old, metric, problem) || !has_metric(new, metric, problem)) {
+    json_auto_t *old_figures = json_object();
+    json_auto_t *new_figures = json_object();
+    if (!find_figures(old, metric, old_figures, problem) ||
+        !find_figures(new, metric, new_figures, problem)) {
         return false;
     }
+
     print_source("Old", old);
     print_source("New", new);
-    print_differences(facts_compare_work(old, new));
-    print_differences(facts_compare_conditions(old, new));
+    for (item_t phrase = {.of = differences}; item_next(&phrase);) {
+        fputs("# Differs in ", stdout);
+        text_print(stdout, 0, json_string_value(phrase.value));
+        putchar('\n');
+    }
     printf("# Metric: %s; %s is better\n", metric, higher_is_better(metric) ? "higher" : "lower");
-    compare_rows(comparison);
+    compare_rows(comparison, old_figures, new_figures);
     if (fflush(stdout) != 0) {
         return problem_fail(problem, "cannot write the comparison");
     }
@@ -202,7 +165,7 @@ static bool compare_runs(comparison_t *comparison, problem_t *problem)
 
 int compare_main(words_t words)
 {
-    comparison_t comparison = {.threshold = NAN, .key_width = 24};
+    comparison_t comparison = {.threshold = NAN};
     problem_t problem = {0};
     flag_group_t group = {compare_fields, .object = &comparison};
     if (!flags_read(&words, &group, 1, &problem)) {
@@ -210,11 +173,13 @@ int compare_main(words_t words)
     }
     if (words.count != 2) {
         problem_refuse(&problem, "compare needs 2 files, not %d; try --help", words.count);
-    } else if (saved_load(&comparison.old, words.at[0], &problem) &&
-               saved_load(&comparison.new, words.at[1], &problem)) {
+    } else if (saved_parse(&comparison.old, words.at[0], &problem) &&
+               saved_take_rows(&comparison.old, &problem) &&
+               saved_parse(&comparison.new, words.at[1], &problem) &&
+               saved_take_rows(&comparison.new, &problem)) {
         compare_runs(&comparison, &problem);
     }
-    saved_release(&comparison.new);
-    saved_release(&comparison.old);
+    json_decref(comparison.new.root);
+    json_decref(comparison.old.root);
     return problem_print(&problem);
 }

@@ -1,5 +1,6 @@
 #include "tools/bench/results/facts.h"
 
+#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -7,263 +8,198 @@
 /* Of one kind, so that a large job's differences do not hide its rows. */
 enum { MAX_PHRASES = 8 };
 
-/* Adds facts to an object, each as text under its label. */
-typedef void lister_t(const json_t *run, json_t *facts);
+/* The kinds of fact about the work, and then those about its conditions. */
+enum { TEST, HOSTS, RANKS, PATTERNS, MIXES, FLOWS, WORK_KINDS };
+enum { OPTIONS = WORK_KINDS, LOADS, PATHS, PLACES, VERSIONS, SETTINGS, VARIABLES, KINDS };
 
-typedef struct kind {
+static const struct {
     const char *plural;
-    lister_t *list;
 
     /* If not, it is no difference that only one run has a fact: a release may have added it. */
     bool counts_absence;
-} kind_t;
+} kinds[KINDS] = {[TEST] = {"tests", true},         [HOSTS] = {"hosts", true},
+                  [RANKS] = {"ranks", true},        [PATTERNS] = {"patterns", true},
+                  [MIXES] = {"mixes", false},       [FLOWS] = {"flows", true},
+                  [OPTIONS] = {"options", false},   [LOADS] = {"keys of patterns", false},
+                  [PATHS] = {"paths", false},       [PLACES] = {"hosts and CPUs", false},
+                  [VERSIONS] = {"versions", false}, [SETTINGS] = {"settings", false},
+                  [VARIABLES] = {"variables", true}};
 
-/* A file may lack any key, or hold anything under it. */
-static const char *text_at(const json_t *object, const char *key)
+/* Adds a fact to the object that has those of its kind under their labels. Takes over the text. */
+PRINTF_LIKE(4) static void add(json_t *facts, size_t kind, json_t *text, const char *format, ...)
 {
-    const char *text = json_string_value(json_object_get(object, key));
-    return text != NULL ? text : "none";
+    va_list arguments;
+    va_start(arguments, format);
+    json_auto_t *label = json_vsprintf(format, arguments);
+    va_end(arguments);
+    json_object_set_new(json_array_get(facts, kind), json_string_value(label), text);
 }
 
-/* Takes over the label and the value. */
-static void add(json_t *facts, json_t *label, json_t *value)
+static json_t *text_of(const json_t *object, const char *key)
 {
-    json_object_set_new(facts, json_string_value(label), value);
-    json_decref(label);
-}
-
-static json_t *as_text(const json_t *value)
-{
-    if (json_is_string(value)) {
-        return json_string(json_string_value(value));
+    const json_t *value = json_object_get(object, key);
+    if (json_is_real(value)) {
+        return json_sprintf("%.15g", json_real_value(value));
     }
     char *dump = json_dumps(value, JSON_COMPACT | JSON_ENCODE_ANY | JSON_SORT_KEYS);
-    json_t *text = json_string(dump);
+    json_t *text = json_string(text_at(object, key, dump != NULL ? dump : "none"));
     free(dump);
     return text;
 }
 
-static void add_members(json_t *facts, const char *prefix, json_t *object)
+static void add_members(json_t *facts, size_t kind, const char *prefix, json_t *object)
 {
-    for (void *at = json_object_iter(object); at != NULL; at = json_object_iter_next(object, at)) {
-        add(facts, json_sprintf("%s%s", prefix, json_object_iter_key(at)),
-            as_text(json_object_iter_value(at)));
+    for (item_t member = {.of = object}; item_next(&member);) {
+        add(facts, kind, text_of(object, member.key), "%s%s", prefix, member.key);
     }
 }
 
-static json_t *ends_of(const json_t *pair)
+static void add_options(json_t *facts, json_t *options)
 {
-    return json_sprintf("%.0f>%.0f", row_number(pair, "origin"), row_number(pair, "target"));
-}
-
-static const json_t *patterns_of(const json_t *run)
-{
-    return json_object_get(json_object_get(run, "options"), "patterns");
-}
-
-static void list_job(const json_t *run, json_t *facts)
-{
-    add(facts, json_string("test"), json_string(text_at(run, "test")));
-    add(facts, json_string("ranks"),
-        json_sprintf("%zu", json_array_size(json_object_get(run, "ranks"))));
-}
-
-static void list_patterns(const json_t *run, json_t *facts)
-{
-    for (size_t i = 0; i < json_array_size(patterns_of(run)); i++) {
-        const json_t *pattern = json_array_get(patterns_of(run), i);
-        add(facts, json_sprintf("pattern %s", text_at(pattern, "name")),
-            json_string(text_at(pattern, "pattern")));
-    }
-}
-
-/* Each pattern's mix, or else its other keys. */
-static void add_pattern_keys(const json_t *run, json_t *facts, bool wants_mix)
-{
-    for (size_t i = 0; i < json_array_size(patterns_of(run)); i++) {
-        json_t *pattern = json_array_get(patterns_of(run), i);
-        for (void *at = json_object_iter(pattern); at != NULL;
-             at = json_object_iter_next(pattern, at)) {
-            const char *key = json_object_iter_key(at);
-            const json_t *value = json_object_iter_value(at);
-            if (strcmp(key, "pattern") != 0 && (strcmp(key, "mix") == 0) == wants_mix) {
-                add(facts, json_sprintf("%s of pattern %s", key, text_at(pattern, "name")),
-                    json_is_number(value) ? json_sprintf("%.15g", json_number_value(value))
-                                          : as_text(value));
+    add_members(facts, OPTIONS, "", options);
+    json_object_del(json_array_get(facts, OPTIONS), "patterns");
+    for (item_t pattern = {.of = json_object_get(options, "patterns")}; item_next(&pattern);) {
+        const char *name = text_at(pattern.value, "name", "none");
+        add(facts, PATTERNS, text_of(pattern.value, "pattern"), "pattern %s", name);
+        for (item_t member = {.of = pattern.value}; item_next(&member);) {
+            if (strcmp(member.key, "pattern") != 0) {
+                add(facts, strcmp(member.key, "mix") == 0 ? MIXES : LOADS,
+                    text_of(pattern.value, member.key), "%s of pattern %s", member.key, name);
             }
         }
     }
 }
 
-static void list_mixes(const json_t *run, json_t *facts)
+static json_t *route_of(const json_t *pair)
 {
-    add_pattern_keys(run, facts, true);
+    const char *transport = text_at(pair, "transport", "none");
+    return strcmp(transport, "none") == 0
+               ? text_of(pair, "path")
+               : json_sprintf("%s over %s", text_at(pair, "path", "none"), transport);
 }
 
-static void list_loads(const json_t *run, json_t *facts)
+/* A link is known by its hosts, whichever ranks they had, and a flow by its ranks. */
+static void add_ends(json_t *facts, const saved_t *run)
 {
-    add_pattern_keys(run, facts, false);
-}
-
-static void list_flows(const json_t *run, json_t *facts)
-{
-    const json_t *rows = json_object_get(run, "rows");
-    for (size_t i = 0; i < json_array_size(rows); i++) {
-        const json_t *row = json_array_get(rows, i);
-        if (json_object_get(row, "origin") != NULL) {
-            add(facts, json_sprintf("flow %s", row_name(row)), ends_of(row));
+    bool has_links = strcmp(run->test, "links") == 0;
+    for (item_t rank = {.of = json_object_get(run->root, "ranks")}; item_next(&rank);) {
+        add(facts, PLACES, text_of(rank.value, "host"), "host of rank %zu", rank.number - 1);
+        add(facts, PLACES, text_of(rank.value, "cpus"), "CPUs of rank %zu", rank.number - 1);
+        if (has_links) {
+            add(facts, HOSTS, json_string("present"), "host %s", text_at(rank.value, "host", ""));
+        }
+    }
+    for (item_t pair = {.of = json_object_get(run->root, "pairs")}; item_next(&pair);) {
+        add(facts, PATHS, route_of(pair.value), "path %.0f>%.0f", number_at(pair.value, "origin"),
+            number_at(pair.value, "target"));
+    }
+    for (item_t row = {.of = run->rows}; item_next(&row);) {
+        const char *name = text_at(row.value, "name", "");
+        double origin = number_at(row.value, "origin");
+        if (has_links) {
+            add(facts, PATHS, route_of(row.value), "path %s", name);
+        } else if (origin >= 0) {
+            add(facts, FLOWS, json_sprintf("%.0f>%.0f", origin, number_at(row.value, "target")),
+                "flow %s", name);
         }
     }
 }
 
-static void list_options(const json_t *run, json_t *facts)
+/* Returns an array with an object for each kind, of which only the brief ones are filled. */
+static json_t *start_facts(const saved_t *run)
 {
-    add_members(facts, "", json_object_get(run, "options"));
-    json_object_del(facts, "patterns");
-}
-
-static void list_paths(const json_t *run, json_t *facts)
-{
-    const json_t *pairs = json_object_get(run, "pairs");
-    for (size_t i = 0; i < json_array_size(pairs); i++) {
-        const json_t *pair = json_array_get(pairs, i);
-        const char *transport = text_at(pair, "transport");
-        json_t *ends = ends_of(pair);
-        add(facts, json_sprintf("path %s", json_string_value(ends)),
-            strcmp(transport, "none") == 0
-                ? json_string(text_at(pair, "path"))
-                : json_sprintf("%s over %s", text_at(pair, "path"), transport));
-        json_decref(ends);
+    json_t *facts = json_array();
+    for (size_t kind = 0; kind < KINDS; kind++) {
+        json_array_append_new(facts, json_object());
     }
-}
-
-static void list_places(const json_t *run, json_t *facts)
-{
-    const json_t *ranks = json_object_get(run, "ranks");
-    for (size_t i = 0; i < json_array_size(ranks); i++) {
-        const json_t *rank = json_array_get(ranks, i);
-        add(facts, json_sprintf("host of rank %zu", i), json_string(text_at(rank, "host")));
-        add(facts, json_sprintf("CPUs of rank %zu", i), json_string(text_at(rank, "cpus")));
-    }
-}
-
-static void list_versions(const json_t *run, json_t *facts)
-{
-    add_members(facts, "version of ", json_object_get(run, "versions"));
-}
-
-static void list_settings(const json_t *run, json_t *facts)
-{
-    add_members(facts, "setting ", json_object_get(run, "settings"));
-}
-
-static void list_variables(const json_t *run, json_t *facts)
-{
-    add_members(facts, "variable ", json_object_get(run, "environment"));
-}
-
-static json_t *facts_of(const saved_t *saved, lister_t *list)
-{
-    json_t *facts = json_object();
-    list(saved->root, facts);
+    size_t ranks = json_array_size(json_object_get(run->root, "ranks"));
+    add(facts, TEST, json_string(run->test), "test");
+    add(facts, RANKS, json_sprintf("%zu", ranks), "ranks");
+    add_options(facts, json_object_get(run->root, "options"));
     return facts;
 }
 
-static void compare_kind(const kind_t *kind, const saved_t *old, const saved_t *new,
-                         json_t *phrases)
+static json_t *facts_of(const saved_t *run)
 {
-    json_t *before = facts_of(old, kind->list);
-    json_t *after = facts_of(new, kind->list);
-    json_t *all = json_copy(before);
+    json_t *facts = start_facts(run);
+    add_ends(facts, run);
+    add_members(facts, VERSIONS, "version of ", json_object_get(run->root, "versions"));
+    add_members(facts, SETTINGS, "setting ", json_object_get(run->root, "settings"));
+    add_members(facts, VARIABLES, "variable ", json_object_get(run->root, "environment"));
+    return facts;
+}
+
+static void compare_kind(size_t kind, json_t *before, json_t *after, json_t *phrases)
+{
+    json_auto_t *all = json_copy(before);
     json_object_update(all, after);
     size_t count = 0;
-    for (void *at = json_object_iter(all); at != NULL; at = json_object_iter_next(all, at)) {
-        const char *label = json_object_iter_key(at);
-        const json_t *was = json_object_get(before, label);
-        const json_t *is = json_object_get(after, label);
-        bool differs = was != NULL && is != NULL ? !json_equal(was, is) : kind->counts_absence;
+    for (item_t fact = {.of = all}; item_next(&fact);) {
+        const json_t *was = json_object_get(before, fact.key);
+        const json_t *is = json_object_get(after, fact.key);
+        bool differs =
+            was != NULL && is != NULL ? !json_equal(was, is) : kinds[kind].counts_absence;
         if (differs && count++ < MAX_PHRASES) {
-            json_array_append_new(
-                phrases,
-                json_sprintf("%s: %s -> %s", label, text_at(before, label), text_at(after, label)));
+            json_array_append_new(phrases, json_sprintf("%s: %s -> %s", fact.key,
+                                                        text_at(before, fact.key, "none"),
+                                                        text_at(after, fact.key, "none")));
         }
     }
     if (count > MAX_PHRASES) {
         json_array_append_new(phrases,
-                              json_sprintf("%zu more %s", count - MAX_PHRASES, kind->plural));
+                              json_sprintf("%zu more %s", count - MAX_PHRASES, kinds[kind].plural));
     }
-    json_decref(all);
-    json_decref(after);
-    json_decref(before);
 }
 
-static json_t *compare_kinds(const kind_t *kinds, size_t count, const saved_t *old,
-                             const saved_t *new)
+json_t *facts_compare(const saved_t *old, const saved_t *new, bool *is_same_work_p)
 {
+    json_auto_t *before = facts_of(old);
+    json_auto_t *after = facts_of(new);
     json_t *phrases = json_array();
-    for (size_t i = 0; i < count; i++) {
-        compare_kind(&kinds[i], old, new, phrases);
+    for (size_t kind = 0; kind < KINDS; kind++) {
+        if (kind == WORK_KINDS) {
+            *is_same_work_p = json_array_size(phrases) == 0;
+        }
+        compare_kind(kind, json_array_get(before, kind), json_array_get(after, kind), phrases);
     }
     return phrases;
 }
 
-json_t *facts_compare_work(const saved_t *old, const saved_t *new)
-{
-    static const kind_t kinds[] = {{"facts", list_job, true},
-                                   {"patterns", list_patterns, true},
-                                   {"mixes", list_mixes, false},
-                                   {"flows", list_flows, true}};
-    return compare_kinds(kinds, LENGTH_OF(kinds), old, new);
-}
-
-json_t *facts_compare_conditions(const saved_t *old, const saved_t *new)
-{
-    static const kind_t kinds[] = {
-        {"options", list_options, false},   {"keys of patterns", list_loads, false},
-        {"paths", list_paths, false},       {"hosts and CPUs", list_places, false},
-        {"versions", list_versions, false}, {"settings", list_settings, false},
-        {"variables", list_variables, true}};
-    return compare_kinds(kinds, LENGTH_OF(kinds), old, new);
-}
-
 /* Those that are short enough for a legend. */
-static void list_brief(const json_t *run, json_t *facts)
+static json_t *brief_facts_of(const saved_t *run)
 {
-    list_job(run, facts);
-    list_options(run, facts);
-    const json_t *pairs = json_object_get(run, "pairs");
-    const char *path = text_at(json_array_get(pairs, 0), "path");
-    for (size_t i = 1; i < json_array_size(pairs); i++) {
-        path = strcmp(text_at(json_array_get(pairs, i), "path"), path) == 0 ? path : "mixed";
+    json_auto_t *facts = start_facts(run);
+    json_t *pairs = json_object_get(run->root, "pairs");
+    const char *path = text_at(json_array_get(pairs, 0), "path", "none");
+    for (item_t pair = {.of = pairs}; item_next(&pair);) {
+        path = strcmp(text_at(pair.value, "path", "none"), path) == 0 ? path : "mixed";
     }
-    add(facts, json_string("path"), json_string(path));
+    json_t *brief = json_copy(json_array_get(facts, RANKS));
+    json_object_update(brief, json_array_get(facts, OPTIONS));
+    json_object_set_new(brief, "path", json_string(path));
+    return brief;
 }
 
 void facts_set_apart(const saved_t *run, const saved_t *runs, size_t run_count, char *text,
                      size_t size)
 {
-    json_t *own = facts_of(run, list_brief);
-    json_t *varied = json_object();
+    json_auto_t *own = brief_facts_of(run);
+    json_auto_t *others = json_array();
     for (const saved_t *other = runs; other < runs + run_count; other++) {
-        json_t *theirs = strcmp(other->test, run->test) == 0 ? facts_of(other, list_brief) : NULL;
-        for (void *at = json_object_iter(theirs); at != NULL;
-             at = json_object_iter_next(theirs, at)) {
-            const char *label = json_object_iter_key(at);
-            if (!json_equal(json_object_iter_value(at), json_object_get(own, label))) {
-                json_object_set_new(varied, label, json_true());
-            }
+        if (strcmp(other->test, run->test) == 0) {
+            json_array_append_new(others, brief_facts_of(other));
         }
-        json_decref(theirs);
     }
     *text = '\0';
-    for (void *at = json_object_iter(own); at != NULL; at = json_object_iter_next(own, at)) {
-        const char *label = json_object_iter_key(at);
+    for (item_t fact = {.of = own}; item_next(&fact);) {
+        const char *mine = json_string_value(fact.value);
+        bool varies = false;
+        for (item_t other = {.of = others}; item_next(&other);) {
+            varies = varies || strcmp(text_at(other.value, fact.key, mine), mine) != 0;
+        }
         size_t used = strlen(text);
-        if (json_object_get(varied, label) != NULL) {
-            snprintf(text + used, size - used, "%s%s %s", used > 0 ? ", " : "", label,
-                     text_at(own, label));
+        if (varies) {
+            snprintf(text + used, size - used, "%s%s %s", used > 0 ? ", " : "", fact.key, mine);
         }
     }
-    json_decref(varied);
-    json_decref(own);
 }

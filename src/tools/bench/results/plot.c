@@ -34,10 +34,12 @@ enum { SCRIPT, PICTURE, COMPLAINTS, STREAMS };
 
 static bool run_gnuplot(FILE *const *streams, problem_t *problem)
 {
+    if (fseek(streams[SCRIPT], 0, SEEK_SET) != 0) {
+        return problem_fail(problem, "cannot write a temporary file: %s", strerror(errno));
+    }
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
     for (int i = 0; i < STREAMS; i++) {
-        rewind(streams[i]);
         posix_spawn_file_actions_adddup2(&actions, fileno(streams[i]), i);
     }
     char program[] = "gnuplot";
@@ -68,31 +70,32 @@ static bool save_picture(FILE *picture, const char *path, problem_t *problem)
     if (file == NULL) {
         return problem_refuse(problem, "cannot write %s: %s", path, strerror(errno));
     }
-    char buffer[4096];
-    off_t offset = 0;
-    ssize_t size = 0;
-    while ((size = pread(fileno(picture), buffer, sizeof(buffer), offset)) > 0) {
-        fwrite(buffer, 1, (size_t)size, file);
-        offset += size;
+    bool is_copied = fseek(picture, 0, SEEK_SET) == 0;
+    for (int byte = 0; is_copied && (byte = getc(picture)) != EOF;) {
+        is_copied = putc(byte, file) != EOF;
     }
-    bool is_copied = size == 0 && !ferror(file);
-    return (fclose(file) == 0 && is_copied) ||
+    return (fclose(file) == 0 && is_copied && !ferror(picture)) ||
            problem_fail(problem, "cannot write %s: %s", path, strerror(errno));
 }
 
-static bool write_script(FILE *script, const saved_t *runs, size_t count, problem_t *problem)
+/* A profile fills a picture. Runs share a chart. */
+static bool write_script(FILE *script, saved_t *runs, size_t count, problem_t *problem)
 {
-    bool is_written =
-        profile_is(runs)
-            ? profile_write_script(script, runs, problem)
-            : chart_write_script(script, runs, count) ||
-                  problem_refuse(problem, "the runs hold no figures that can be drawn");
-    return is_written &&
-           (fflush(script) == 0 ||
-            problem_fail(problem, "cannot write a temporary file: %s", strerror(errno)));
+    for (saved_t *run = runs; run < runs + count; run++) {
+        if (json_object_get(run->root, "processes") != NULL) {
+            return count == 1
+                       ? profile_write_script(script, run, problem)
+                       : problem_refuse(problem, "%s is a profile, so plot it alone", run->path);
+        }
+        if (!saved_take_rows(run, problem)) {
+            return false;
+        }
+    }
+    return chart_write_script(script, runs, count) ||
+           problem_refuse(problem, "the runs hold no figures that can be drawn");
 }
 
-static void draw(const saved_t *runs, size_t count, const char *path, problem_t *problem)
+static void draw(saved_t *runs, size_t count, const char *path, problem_t *problem)
 {
     FILE *streams[STREAMS];
     for (int i = 0; i < STREAMS; i++) {
@@ -124,16 +127,6 @@ static bool read_command(words_t *words, const char **path_p, problem_t *problem
            problem_refuse(problem, "plot needs -o FILE.svg");
 }
 
-static bool load(saved_t *saved, const char *path, bool is_alone, problem_t *problem)
-{
-    if (!saved_parse(saved, path, problem)) {
-        return false;
-    }
-    return !profile_is(saved)
-               ? saved_take_rows(saved, problem)
-               : is_alone || problem_refuse(problem, "%s is a profile, so plot it alone", path);
-}
-
 int plot_main(words_t words)
 {
     const char *path = "";
@@ -142,13 +135,13 @@ int plot_main(words_t words)
     size_t count = 0;
     bool is_valid = read_command(&words, &path, &problem);
     for (; is_valid && count < (size_t)words.count; count++) {
-        is_valid = load(&runs[count], words.at[count], words.count == 1, &problem);
+        is_valid = saved_parse(&runs[count], words.at[count], &problem);
     }
     if (is_valid) {
         draw(runs, count, path, &problem);
     }
     while (count > 0) {
-        saved_release(&runs[--count]);
+        json_decref(runs[--count].root);
     }
     return problem_print(&problem);
 }

@@ -6,9 +6,6 @@
 
 #include <stdio.h>
 
-/* Whether a file that has been parsed claims to be one. */
-bool profile_is(const saved_t *saved);
-
 /* The script prints SVG. */
 bool profile_write_script(FILE *script, const saved_t *saved, problem_t *problem);
 

@@ -1,4 +1,4 @@
-/* A run that was saved with --format json. */
+/* A run that was saved with --format json, and ways to read JSON that may hold anything. */
 #ifndef BENCH_SAVED_H
 #define BENCH_SAVED_H
 
@@ -9,23 +9,29 @@
 typedef struct saved {
     const char *path;
     json_t *root;
-    const json_t *rows; /* at least one; each is an object with a name */
+    json_t *rows; /* at least one; each is an object with a name */
     const char *test;
     const char *metric; /* the key of the figure that the test is about */
     bool is_complete;
 } saved_t;
 
-/* Release it even if this fails. */
-bool saved_load(saved_t *saved, const char *path, problem_t *problem);
-void saved_release(saved_t *saved);
-
-/* The two steps of loading, for a file that may be of another kind. */
+/* The two steps of loading a run; a profile needs only the first. Always release the root. */
 bool saved_parse(saved_t *saved, const char *path, problem_t *problem);
 bool saved_take_rows(saved_t *saved, problem_t *problem);
 
-const char *row_name(const json_t *row);
+/* NAN if the object has no such number. */
+double number_at(const json_t *object, const char *key);
 
-/* NAN if the row has no such number. */
-double row_number(const json_t *row, const char *key);
+const char *text_at(const json_t *object, const char *key, const char *otherwise);
+
+/* An item of an array or an object: for (item_t row = {.of = rows}; item_next(&row);) */
+typedef struct item {
+    json_t *of;
+    json_t *value;
+    const char *key; /* "" in an array */
+    size_t number;   /* from 1 */
+} item_t;
+
+bool item_next(item_t *item);
 
 #endif
