@@ -95,6 +95,8 @@ src_tools_libbench_la_SOURCES = \
 	src/tools/bench/results/grid.h \
 	src/tools/bench/results/input.c \
 	src/tools/bench/results/input.h \
+	src/tools/bench/results/link_map.c \
+	src/tools/bench/results/link_map.h \
 	src/tools/bench/results/output.c \
 	src/tools/bench/results/output.h \
 	src/tools/bench/results/plot.c \

@@ -151,3 +151,31 @@ jq '.processes = []' ring.json >bad.json
 refused "no rank has added" plot bad.json -o out.svg
 jq '.format = 2' ring.json >bad.json
 refused "not a profile of format 1" plot bad.json -o out.svg
+
+# cells COLOUR: how many cells of the heat maps in out.svg have it. The scales lie to their right.
+cells() {
+    xmllint --nonet --xpath "count(//*[local-name() = 'polygon'][@fill = 'rgb($1)']
+        [substring-before(@points, ',') < 0.86 * /*/@width])" out.svg
+}
+pale='254, 227, 145' dark=' 61,  20,   0'
+sed "s/host2/<b>%s\&'\`touch ran\`/g; s/host3/]]>%n/g" links.json >named.json
+"$bench" plot named.json -o out.svg
+[[ ! -e ran ]] || fail "a host's name was run as a command"
+xmllint --nonet --xpath '//*[local-name() = "text"]//text()' out.svg >texts
+has texts 'host1 +2' "&lt;b&gt;%s&amp;'.touch ran. +4" 'Latency .* 80.0, on host1&gt;]]&gt;%n' \
+    'Bandwidth .* 600, on host1'
+same "the pale and dark cells of both maps" '22 2' "$(cells "$pale") $(cells "$dark")"
+
+# Four hosts share each of 50 rows, whose links reach two cells.
+links 200 2 >sampled.json
+"$bench" plot sampled.json -o out.svg
+has out.svg 'host196 +392'
+same "the pale and dark cells of a sample" '198 2' "$(cells "$pale") $(cells "$dark")"
+
+refused "links.json is a run of links, so plot it alone" plot old.json links.json -o out.svg
+for change in origin=8 origin=0.5 target=-1 target=null target_host=3 latency_us=0 'bandwidth_mb_s="1"'; do
+    jq ".rows[2].$change" links.json >bad.json
+    refused "bad.json: row 3 has no valid ${change%=*};" plot bad.json -o out.svg
+done
+jq '.rows |= .[-2:]' links.json >bad.json
+refused "holds no measured link" plot bad.json -o out.svg

@@ -1,6 +1,7 @@
 #include "tools/bench/results/plot.h"
 
 #include "tools/bench/results/chart.h"
+#include "tools/bench/results/link_map.h"
 #include "tools/bench/results/profile.h"
 
 #include <errno.h>
@@ -19,8 +20,9 @@ static const field_t plot_fields[] = {
 void plot_print_help(void)
 {
     puts("usage: oriel-bench plot RUN.json... -o FILE.svg\n"
-         "       oriel-bench plot PROFILE.json -o FILE.svg\n\n"
+         "       oriel-bench plot LINKS.json|PROFILE.json -o FILE.svg\n\n"
          "Draws latency, bandwidth and message rate against size, and tail latency, with gnuplot.\n"
+         "Of a run of links, it draws heat maps of latency and bandwidth, in which slow is dark.\n"
          "Of a file from ORIEL_PROFILE, it draws who talks to whom and where time went.");
     flags_print_help("Flags", plot_fields);
     puts("\nExample:\n"
@@ -78,7 +80,7 @@ static bool save_picture(FILE *picture, const char *path, problem_t *problem)
            problem_fail(problem, "cannot write %s: %s", path, strerror(errno));
 }
 
-/* A profile fills a picture. Runs share a chart. */
+/* A profile and a run of links each fill a picture. Other runs share a chart. */
 static bool write_script(FILE *script, saved_t *runs, size_t count, problem_t *problem)
 {
     for (saved_t *run = runs; run < runs + count; run++) {
@@ -89,6 +91,11 @@ static bool write_script(FILE *script, saved_t *runs, size_t count, problem_t *p
         }
         if (!saved_take_rows(run, problem)) {
             return false;
+        }
+        if (strcmp(run->test, "links") == 0) {
+            return count == 1 ? link_map_write_script(script, run, problem)
+                              : problem_refuse(problem, "%s is a run of links, so plot it alone",
+                                               run->path);
         }
     }
     return chart_write_script(script, runs, count) ||
