@@ -23,6 +23,7 @@ liboriel_core_la_SOURCES += \
 	src/api/check.c \
 	src/api/check.h \
 	src/api/clock.c \
+	src/api/condition.c \
 	src/api/context.c \
 	src/api/context.h \
 	src/api/describe.c \
@@ -77,13 +78,14 @@ liboriel_core_la_SOURCES += \
 	src/epoch/active.h \
 	src/epoch/barrier.c \
 	src/epoch/barrier.h \
+	src/epoch/condition.c \
+	src/epoch/condition.h \
 	src/epoch/departure.c \
 	src/epoch/departure.h \
 	src/epoch/epoch.c \
 	src/epoch/epoch.h \
 	src/epoch/lock_order.c \
 	src/epoch/lock_order.h \
-	src/epoch/notify.c \
 	src/epoch/notify.h \
 	src/epoch/passive.c \
 	src/epoch/passive.h \
@@ -304,6 +306,8 @@ liboriel_core_la_SOURCES += \
 	src/path/target.h \
 	src/path/update.c \
 	src/path/update.h \
+	src/path/word.c \
+	src/path/word.h \
 	src/profile/digest.c \
 	src/profile/digest.h \
 	src/profile/file.c \

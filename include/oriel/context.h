@@ -53,8 +53,8 @@ typedef struct oriel_context_params {
     /**
      * Called while Oriel waits, so that the host's own communication goes on. It runs on
      * application threads only, with no Oriel lock held, and never recursively, but possibly on
-     * several threads at once. It may call oriel_progress(), oriel_notice_test() and
-     * oriel_counter_test().
+     * several threads at once. It may call oriel_progress(), oriel_notice_test(),
+     * oriel_counter_test(), oriel_counter_test_any() and oriel_word_test().
      */
     void (*progress)(void *arg);
     void *progress_arg; /**< Passed to progress. */

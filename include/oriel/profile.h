@@ -21,8 +21,8 @@ extern "C" {
 
 /** Kinds of operation. */
 typedef enum oriel_traffic {
-    ORIEL_TRAFFIC_PUT = 0,             /**< Puts, notified ones too. */
-    ORIEL_TRAFFIC_GET = 1,             /**< Gets, notified ones too. */
+    ORIEL_TRAFFIC_PUT = 0,             /**< Puts. Each kind includes notified ones. */
+    ORIEL_TRAFFIC_GET = 1,             /**< Gets. */
     ORIEL_TRAFFIC_ACCUMULATE = 2,      /**< Accumulates that fetch nothing. */
     ORIEL_TRAFFIC_GET_ACCUMULATE = 3,  /**< Get-accumulates and fetch-and-ops. */
     ORIEL_TRAFFIC_COMPARE_AND_SWAP = 4 /**< Compare-and-swaps, successful or not. */
@@ -36,7 +36,7 @@ typedef enum oriel_cause {
     ORIEL_CAUSE_COMPLETE = 3,  /**< Origins to complete. */
     ORIEL_CAUSE_LOCK = 4,      /**< A lock's grant. */
     ORIEL_CAUSE_ATOMICITY = 5, /**< Another accumulate on nearby memory to end. */
-    ORIEL_CAUSE_NOTICE = 6,    /**< A counter or a notice. */
+    ORIEL_CAUSE_NOTICE = 6,    /**< A counter, a notice or a word. */
     ORIEL_CAUSE_ROOM = 7       /**< Room for an operation, at the origin or at the target. */
 } oriel_cause_t;
 

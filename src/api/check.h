@@ -4,6 +4,8 @@
 
 #include "window/window.h"
 
+#include <inttypes.h>
+
 ORIEL_COLD void oriel_window_prefix_error(const oriel_window_t *window, const char *call);
 
 /* If `status` is a failure, puts the call, the window and this rank in front of its message. */
@@ -14,6 +16,15 @@ static inline oriel_status_t oriel_window_blame(const oriel_window_t *window, co
         oriel_window_prefix_error(window, call);
     }
     return status;
+}
+
+static inline oriel_status_t oriel_counter_check(uint64_t counter)
+{
+    if (counter >= ORIEL_COUNTER_COUNT) {
+        return oriel_fail(ORIEL_ERR_ARGUMENT, "there is no counter %" PRIu64 "; they are 0 to %d",
+                          counter, ORIEL_COUNTER_COUNT - 1);
+    }
+    return ORIEL_OK;
 }
 
 /* Refuses a NULL window, and a rank that is not in it. */

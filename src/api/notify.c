@@ -1,105 +1,169 @@
-/* The public calls of notified access. */
+/* The public calls that make an access and notify its target. */
 #include "epoch/notify.h"
 
-#include "api/access.h"
-#include "check/sync.h"
+#include "api/typed.h"
 
-static oriel_status_t check_counter(uint64_t counter)
+static oriel_notice_t notice_of(const oriel_window_t *window, const oriel_access_t *access,
+                                uint64_t tag)
 {
-    if (counter >= ORIEL_COUNTER_COUNT) {
-        return oriel_fail(ORIEL_ERR_ARGUMENT, "there is no counter %u; they are 0 to %d",
-                          (unsigned)counter, ORIEL_COUNTER_COUNT - 1);
-    }
-    return ORIEL_OK;
+    const oriel_range_t range = access->end > 0 ? oriel_access_range(access) : (oriel_range_t){0};
+    return (oriel_notice_t){.source = oriel_window_rank(window),
+                            .is_get =
+                                access->kind == ORIEL_ACCESS_GET || access->op == ORIEL_OP_NO_OP,
+                            .tag = tag,
+                            .offset = (ptrdiff_t)range.low,
+                            .length = range.high - range.low};
 }
 
-static oriel_status_t access_and_notify(oriel_window_t *window, const char *call,
-                                        const void *buffer, int rank, ptrdiff_t disp,
-                                        oriel_signal_kind_t kind, oriel_notice_t notice)
+static oriel_status_t check_notification(oriel_notify_by_t by, uint64_t tag)
 {
-    oriel_call_begin(call);
+    if (by != ORIEL_BY_COUNTER && by != ORIEL_BY_NOTICE) {
+        return oriel_fail(ORIEL_ERR_ARGUMENT, "%d is not a way to notify", (int)by);
+    }
+    return by == ORIEL_BY_COUNTER ? oriel_counter_check(tag) : ORIEL_OK;
+}
+
+/*
+ * A short source has been copied, or has been flushed for the signal. UCX may send a longer one
+ * from where it lies, so the call waits for that, but only once the signal is on its way.
+ */
+static oriel_status_t access_and_notify(oriel_window_t *window, oriel_access_t *access, int rank,
+                                        ptrdiff_t disp, oriel_notify_by_t by, uint64_t tag)
+{
+    oriel_request_t *request = NULL;
+    access->notified = true;
+    if (oriel_access_frees_source(access) && !oriel_access_goes_with_signal(access)) {
+        access->request_p = &request;
+    }
+    oriel_status_t status = check_notification(by, tag);
+    if (status == ORIEL_OK) {
+        status = oriel_access_start(window, rank, disp, access);
+    }
+    access->request_p = NULL;
+    if (status == ORIEL_OK) {
+        const oriel_signal_t signal = {.kind = by == ORIEL_BY_COUNTER ? ORIEL_SIGNAL_COUNTER
+                                                                      : ORIEL_SIGNAL_NOTICE,
+                                       .after_data = true,
+                                       .notice = notice_of(window, access, tag),
+                                       .access = access};
+        status = oriel_notify(window, rank, &signal);
+    }
+    if (request != NULL) {
+        oriel_request_await(request);
+        oriel_keep_first(&status, oriel_request_conclude(request));
+    }
+    return status;
+}
+
+static oriel_status_t notify_bytes(oriel_window_t *window, const char *name,
+                                   oriel_access_kind_t kind, const void *buffer, size_t size,
+                                   int target, ptrdiff_t disp, oriel_notify_by_t by, uint64_t tag)
+{
+    oriel_call_begin(name);
     oriel_access_t access;
-    oriel_status_t status = kind == ORIEL_SIGNAL_COUNTER ? check_counter(notice.tag) : ORIEL_OK;
+    oriel_status_t status = oriel_access_of_bytes(&access, kind, buffer, size, target);
     if (status == ORIEL_OK) {
-        status = oriel_access_of_bytes(&access, notice.is_get ? ORIEL_ACCESS_GET : ORIEL_ACCESS_PUT,
-                                       buffer, notice.length, rank);
+        status = access_and_notify(window, &access, target, disp, by, tag);
     }
+    return oriel_window_blame(window, name, status);
+}
+
+static oriel_status_t notify_typed(oriel_window_t *window, const char *name,
+                                   const oriel_call_t *call, oriel_notify_by_t by, uint64_t tag)
+{
+    oriel_call_begin(name);
+    oriel_access_t access;
+    oriel_status_t status = oriel_call_translate(window, call, &access);
     if (status == ORIEL_OK) {
-        access.notified = true;
-        status = oriel_access_start(window, rank, disp, &access);
+        status = access_and_notify(window, &access, call->rank, call->disp, by, tag);
     }
-    if (status == ORIEL_OK) {
-        notice.source = oriel_window_rank(window);
-        notice.offset = access.offset;
-        status = oriel_notify(window, rank, &(oriel_signal_t){kind, true, 0, notice});
-    }
-    return oriel_window_blame(window, call, status);
+    return oriel_window_blame(window, name, status);
 }
 
 oriel_status_t oriel_put_count(oriel_window_t *window, const void *source, size_t size, int target,
                                ptrdiff_t disp, unsigned counter)
 {
-    return access_and_notify(window, __func__, source, target, disp, ORIEL_SIGNAL_COUNTER,
-                             (oriel_notice_t){.tag = counter, .length = size});
+    return notify_bytes(window, __func__, ORIEL_ACCESS_PUT, source, size, target, disp,
+                        ORIEL_BY_COUNTER, counter);
 }
 
 oriel_status_t oriel_get_count(oriel_window_t *window, void *result, size_t size, int target,
                                ptrdiff_t disp, unsigned counter)
 {
-    return access_and_notify(window, __func__, result, target, disp, ORIEL_SIGNAL_COUNTER,
-                             (oriel_notice_t){.is_get = 1, .tag = counter, .length = size});
+    return notify_bytes(window, __func__, ORIEL_ACCESS_GET, result, size, target, disp,
+                        ORIEL_BY_COUNTER, counter);
 }
 
 oriel_status_t oriel_put_notify(oriel_window_t *window, const void *source, size_t size, int target,
                                 ptrdiff_t disp, uint64_t tag)
 {
-    return access_and_notify(window, __func__, source, target, disp, ORIEL_SIGNAL_NOTICE,
-                             (oriel_notice_t){.tag = tag, .length = size});
+    return notify_bytes(window, __func__, ORIEL_ACCESS_PUT, source, size, target, disp,
+                        ORIEL_BY_NOTICE, tag);
 }
 
 oriel_status_t oriel_get_notify(oriel_window_t *window, void *result, size_t size, int target,
                                 ptrdiff_t disp, uint64_t tag)
 {
-    return access_and_notify(window, __func__, result, target, disp, ORIEL_SIGNAL_NOTICE,
-                             (oriel_notice_t){.is_get = 1, .tag = tag, .length = size});
+    return notify_bytes(window, __func__, ORIEL_ACCESS_GET, result, size, target, disp,
+                        ORIEL_BY_NOTICE, tag);
 }
 
-oriel_status_t oriel_counter_test(oriel_window_t *window, unsigned counter, uint64_t *value_p)
+oriel_status_t oriel_put_typed_notify(oriel_window_t *window, const void *source,
+                                      size_t source_count, const oriel_datatype_t *source_type,
+                                      int target, ptrdiff_t disp, size_t target_count,
+                                      const oriel_datatype_t *target_type, oriel_notify_by_t by,
+                                      uint64_t tag)
 {
-    oriel_status_t status = oriel_window_admit(window, 0);
-    if (oriel_is_admitted(status) && (value_p == NULL || counter >= ORIEL_COUNTER_COUNT)) {
-        status = value_p != NULL ? check_counter(counter) : oriel_fail_null("value_p");
-    }
-    return oriel_window_blame(window, __func__,
-                              ORIEL_MAKE(status, notify, test_counter, window, counter, value_p));
+    const oriel_call_t call = {.kind = ORIEL_ACCESS_PUT,
+                               .source = {source, source_count, source_type},
+                               .target = {NULL, target_count, target_type},
+                               .rank = target,
+                               .disp = disp};
+    return notify_typed(window, __func__, &call, by, tag);
 }
 
-oriel_status_t oriel_counter_wait(oriel_window_t *window, unsigned counter, uint64_t value)
+oriel_status_t oriel_get_typed_notify(oriel_window_t *window, void *result, size_t result_count,
+                                      const oriel_datatype_t *result_type, int target,
+                                      ptrdiff_t disp, size_t target_count,
+                                      const oriel_datatype_t *target_type, oriel_notify_by_t by,
+                                      uint64_t tag)
 {
-    oriel_call_begin(__func__);
-    oriel_status_t status = oriel_window_admit(window, 0);
-    if (oriel_is_admitted(status) && counter >= ORIEL_COUNTER_COUNT) {
-        status = check_counter(counter);
-    }
-    return oriel_window_blame(window, __func__,
-                              ORIEL_MAKE(status, notify, await_counter, window, counter, value));
+    const oriel_call_t call = {.kind = ORIEL_ACCESS_GET,
+                               .result = {result, result_count, result_type},
+                               .target = {NULL, target_count, target_type},
+                               .rank = target,
+                               .disp = disp};
+    return notify_typed(window, __func__, &call, by, tag);
 }
 
-oriel_status_t oriel_notice_test(oriel_window_t *window, oriel_notice_t *notice_p, int *found_p)
+oriel_status_t oriel_accumulate_typed_notify(oriel_window_t *window, const void *source,
+                                             size_t source_count,
+                                             const oriel_datatype_t *source_type, int target,
+                                             ptrdiff_t disp, size_t target_count,
+                                             const oriel_datatype_t *target_type, oriel_op_t op,
+                                             oriel_notify_by_t by, uint64_t tag)
 {
-    oriel_status_t status = window == NULL || notice_p == NULL || found_p == NULL
-                                ? oriel_fail_null("window, notice_p or found_p")
-                                : oriel_window_admit(window, 0);
-    return oriel_window_blame(window, __func__,
-                              ORIEL_MAKE(status, notify, test_queue, window, notice_p, found_p));
+    const oriel_call_t call = {.kind = ORIEL_ACCESS_ACCUMULATE,
+                               .op = op,
+                               .source = {source, source_count, source_type},
+                               .target = {NULL, target_count, target_type},
+                               .rank = target,
+                               .disp = disp};
+    return notify_typed(window, __func__, &call, by, tag);
 }
 
-oriel_status_t oriel_notice_wait(oriel_window_t *window, oriel_notice_t *notice_p)
+oriel_status_t oriel_get_accumulate_typed_notify(
+    oriel_window_t *window, const void *source, size_t source_count,
+    const oriel_datatype_t *source_type, void *result, size_t result_count,
+    const oriel_datatype_t *result_type, int target, ptrdiff_t disp, size_t target_count,
+    const oriel_datatype_t *target_type, oriel_op_t op, oriel_notify_by_t by, uint64_t tag)
 {
-    oriel_call_begin(__func__);
-    oriel_status_t status = window == NULL || notice_p == NULL
-                                ? oriel_fail_null("window or notice_p")
-                                : oriel_window_admit(window, 0);
-    return oriel_window_blame(window, __func__,
-                              ORIEL_MAKE(status, notify, await_queue, window, notice_p));
+    const oriel_call_t call = {.kind = ORIEL_ACCESS_FETCH,
+                               .op = op,
+                               .source = {source, source_count, source_type},
+                               .result = {result, result_count, result_type},
+                               .target = {NULL, target_count, target_type},
+                               .rank = target,
+                               .disp = disp};
+    return notify_typed(window, __func__, &call, by, tag);
 }

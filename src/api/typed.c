@@ -116,8 +116,8 @@ static ORIEL_INLINE oriel_status_t take_element(const oriel_window_t *window, co
     return oriel_op_check(window, access->kind, access->element, access->op);
 }
 
-static oriel_status_t translate(const oriel_window_t *window, const oriel_call_t *call,
-                                oriel_access_t *access)
+static ORIEL_INLINE oriel_status_t translate(const oriel_window_t *window, const oriel_call_t *call,
+                                             oriel_access_t *access)
 {
     side_t source = {0};
     side_t result = {0};
@@ -151,6 +151,13 @@ static oriel_status_t translate(const oriel_window_t *window, const oriel_call_t
     access->offset = target.is_row ? target.span.low : 0;
     access->span = target.is_row ? (oriel_span_t){0, (ptrdiff_t)access->end} : target.span;
     return status;
+}
+
+oriel_status_t oriel_call_translate(const oriel_window_t *window, const oriel_call_t *call,
+                                    oriel_access_t *access)
+{
+    *access = (oriel_access_t){.kind = call->kind, .op = call->op};
+    return window != NULL ? translate(window, call, access) : oriel_fail_null("window");
 }
 
 oriel_status_t oriel_call_start(oriel_window_t *window, const oriel_call_t *call,

@@ -21,6 +21,10 @@ typedef struct oriel_call {
     ptrdiff_t disp;
 } oriel_call_t;
 
+/* Checks the buffers, the datatypes and the operation, and describes the call as an access. */
+oriel_status_t oriel_call_translate(const oriel_window_t *window, const oriel_call_t *call,
+                                    oriel_access_t *access);
+
 /* With `request_p`, it is a request-based call. */
 oriel_status_t oriel_call_start(oriel_window_t *window, const oriel_call_t *call,
                                 oriel_request_t **request_p);

@@ -9,6 +9,7 @@ liboriel_core_la_SOURCES += \
 	src/check/claim.h \
 	src/check/clock.c \
 	src/check/clock.h \
+	src/check/condition.c \
 	src/check/courier.c \
 	src/check/courier.h \
 	src/check/finding.c \
@@ -19,7 +20,6 @@ liboriel_core_la_SOURCES += \
 	src/check/history.h \
 	src/check/letter.c \
 	src/check/letter.h \
-	src/check/notify.c \
 	src/check/order.c \
 	src/check/order.h \
 	src/check/passive.c \

@@ -103,7 +103,7 @@ void oriel_checker_destroy(oriel_checker_t *checker)
 /* A watch is followed by its meeting points and its queues, of which few are ever touched. */
 static size_t watch_size(const oriel_checker_t *checker, const oriel_window_t *window)
 {
-    return sizeof(oriel_watch_t) + ORIEL_POINT_COUNT * checker->clock_length * sizeof(uint64_t) +
+    return sizeof(oriel_watch_t) + ORIEL_WATCH_CLOCKS * checker->clock_length * sizeof(uint64_t) +
            (size_t)oriel_window_size(window) * sizeof(oriel_queue_t *);
 }
 
@@ -115,7 +115,7 @@ static bool watch_window(oriel_checker_t *checker, oriel_window_t *window)
     }
     *watch = (oriel_watch_t){.checker = checker, .window = window};
     watch->points = (uint64_t *)(watch + 1);
-    watch->queues = (void *)oriel_watch_point(watch, ORIEL_POINT_COUNT);
+    watch->queues = (void *)oriel_watch_point(watch, ORIEL_WATCH_CLOCKS);
     oriel_list_init(&watch->used_queues);
     oriel_chapter_init(&watch->chapter);
     if (oriel_queue_of(watch, oriel_window_rank(window)) == NULL) {

@@ -136,6 +136,22 @@ void oriel_clock_take_in_points(oriel_watch_t *watch, oriel_points_t points)
     oriel_shadow_catch_up(checker);
 }
 
+/*
+ * A neighbour is often a step ahead, and to follow that step would hide the races with it. But only
+ * the notifications of one origin are known to raise the counter in the order of their letters.
+ */
+void oriel_clock_take_in_counter(oriel_watch_t *watch, unsigned counter, uint64_t value)
+{
+    oriel_checker_t *checker = watch->checker;
+    const oriel_tally_t *tally = &watch->tallies[counter];
+    pthread_mutex_lock(&checker->mutex);
+    merge_in(checker, tally->count > value && !tally->has_several_origins
+                          ? oriel_watch_previous_point(watch, counter)
+                          : oriel_watch_point(watch, ORIEL_POINT_COUNTERS + (int)counter));
+    pthread_mutex_unlock(&checker->mutex);
+    oriel_shadow_catch_up(checker);
+}
+
 uint64_t oriel_clock_last_tick(oriel_checker_t *checker)
 {
     pthread_mutex_lock(&checker->mutex);

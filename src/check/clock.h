@@ -29,6 +29,9 @@ void oriel_clock_take_in(oriel_checker_t *checker, const void *clock, size_t len
 /* Takes in what has been left at some of this rank's own meeting points. */
 void oriel_clock_take_in_points(oriel_watch_t *watch, oriel_points_t points);
 
+/* The same for one of its counters, which it has seen at `value` or above. */
+void oriel_clock_take_in_counter(oriel_watch_t *watch, unsigned counter, uint64_t value);
+
 uint64_t oriel_clock_last_tick(oriel_checker_t *checker);
 
 /* Whether that tick of the rank at `place` has passed, or may have. */

@@ -162,6 +162,7 @@ static errand_t dispatch(oriel_queue_t *queue)
     const uint64_t *clock = checker->outgoing;
     oriel_letter_t letter = queue->letter;
     letter.clock_length = checker->clock_length;
+    letter.place = checker->place;
     const oriel_reader_t items = {.next = queue->items.bytes,
                                   .left = queue->items.is_cut ? 0 : queue->items.size};
     errand_t errand = {.queue = queue, .acquires = letter.acquires != 0};

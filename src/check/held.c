@@ -171,28 +171,12 @@ static oriel_use_t use_of(const completion_t *completion, const oriel_held_t *he
     return use;
 }
 
-/*
- * Programs build their own locks and signals from small accesses. So one that writes leaves its
- * clock with the words that it writes, and one that fetches atomically takes it from there.
- */
-static oriel_points_t points_of(const oriel_access_t *access)
-{
-    const size_t count = ORIEL_POINT_COUNT - ORIEL_POINT_FLAGS;
-    const oriel_range_t range = oriel_access_range(access);
-    oriel_points_t points = 0;
-    for (size_t word = range.low / WORD;
-         word <= (range.high - 1) / WORD && points != ORIEL_ALL_FLAGS; word++) {
-        points |= ORIEL_POINT(ORIEL_POINT_FLAGS + word % count);
-    }
-    return points;
-}
-
 static oriel_points_t flags_written(const completion_t *completion, const oriel_access_t *access)
 {
     return completion->scope.is_ordered || access->source_end == 0 ||
                    access->end > (oriel_access_is_atomic(access) ? FLAGS_SIZE_MAX : WORD)
                ? 0
-               : points_of(access);
+               : oriel_points_of_flags(oriel_access_range(access));
 }
 
 /* An array of integers may hold a flag for each rank. Its owner may have stored to it too. */
@@ -202,7 +186,7 @@ static oriel_points_t flags_fetched(const completion_t *completion, const oriel_
                    !oriel_access_fetches(access) ||
                    (access->end > FLAGS_SIZE_MAX && !oriel_element_is_word(access->element))
                ? 0
-               : points_of(access) | ORIEL_POINT(ORIEL_POINT_SYNC);
+               : oriel_points_of_flags(oriel_access_range(access)) | ORIEL_POINT(ORIEL_POINT_SYNC);
 }
 
 /*

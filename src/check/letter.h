@@ -6,6 +6,7 @@
 #ifndef ORIEL_CHECK_LETTER_H
 #define ORIEL_CHECK_LETTER_H
 
+#include "base/ranges.h"
 #include "check/use.h"
 
 #include <oriel/notify.h>
@@ -28,6 +29,21 @@ typedef uint64_t oriel_points_t;
 #define ORIEL_POINT(point) ((oriel_points_t)1 << (point))
 #define ORIEL_ALL_FLAGS (-ORIEL_POINT(ORIEL_POINT_FLAGS))
 
+/*
+ * Programs build their own locks and signals from small accesses. So one that writes leaves its
+ * clock with the words that it writes, and one that reads atomically takes it from there.
+ */
+static inline oriel_points_t oriel_points_of_flags(oriel_range_t range)
+{
+    const size_t count = ORIEL_POINT_COUNT - ORIEL_POINT_FLAGS;
+    oriel_points_t points = 0;
+    for (size_t word = range.low / sizeof(uint64_t);
+         word <= (range.high - 1) / sizeof(uint64_t) && points != ORIEL_ALL_FLAGS; word++) {
+        points |= ORIEL_POINT(ORIEL_POINT_FLAGS + word % count);
+    }
+    return points;
+}
+
 /* The origin's clock follows, and then the items. */
 typedef struct oriel_letter {
     uint64_t port_id;
@@ -35,6 +51,7 @@ typedef struct oriel_letter {
     oriel_points_t releases;
     oriel_points_t acquires; /* without a window, any stands for the clock last released */
     uint64_t claim;          /* the key of a finding that the origin would print, or 0 */
+    uint64_t place;          /* the origin's in its clock */
 } oriel_letter_t;
 
 /* It is followed by the use's clock unless that is the previous one, its site's text and runs. */

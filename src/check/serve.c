@@ -193,13 +193,30 @@ static bool read_item(reading_t *reading, oriel_reader_t *reader)
     return true;
 }
 
+static void count_notification(oriel_watch_t *watch, const oriel_letter_t *letter, unsigned counter)
+{
+    size_t length = watch->checker->clock_length;
+    oriel_tally_t *tally = &watch->tallies[counter];
+    tally->has_several_origins |=
+        letter->clock_length != length || (tally->count > 0 && tally->place != letter->place);
+    tally->place = letter->place;
+    tally->count++;
+    memcpy(oriel_watch_previous_point(watch, counter),
+           oriel_watch_point(watch, ORIEL_POINT_COUNTERS + (int)counter),
+           length * sizeof(uint64_t));
+}
+
 /* Leaves the origin's clock at its points, and gathers those that it asks for in `acquired`. */
 static void meet(oriel_watch_t *watch, const oriel_letter_t *letter, const void *clock,
                  uint64_t *acquired)
 {
     size_t length = watch->checker->clock_length;
     for (oriel_points_t left = letter->releases; left != 0; left &= left - 1) {
-        uint64_t *point = oriel_watch_point(watch, __builtin_ctzll(left));
+        int number = __builtin_ctzll(left);
+        if (number >= ORIEL_POINT_COUNTERS && number < ORIEL_POINT_FLAGS) {
+            count_notification(watch, letter, (unsigned)(number - ORIEL_POINT_COUNTERS));
+        }
+        uint64_t *point = oriel_watch_point(watch, number);
         if (letter->clock_length == length) {
             oriel_clock_merge(point, clock, length);
         } else {

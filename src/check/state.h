@@ -55,6 +55,16 @@ typedef struct oriel_store_check {
     atomic_bool is_valid;
 } oriel_store_check_t;
 
+/* The notifications that have left their clock at a counter's meeting point. */
+typedef struct oriel_tally {
+    uint64_t count;
+    uint64_t place; /* of the latest one's origin */
+    bool has_several_origins;
+} oriel_tally_t;
+
+/* After the meeting points' clocks come those of the counters before their latest notification. */
+enum { ORIEL_WATCH_CLOCKS = ORIEL_POINT_COUNT + ORIEL_COUNTER_COUNT };
+
 struct oriel_watch {
     oriel_list_t node; /* in the checker, under the turn */
     oriel_checker_t *checker;
@@ -77,7 +87,8 @@ struct oriel_watch {
     bool lock_all_asserts_no_check;
 
     /* The checker's mutex guards these. */
-    uint64_t *points; /* a clock for each meeting point; sparse */
+    uint64_t *points; /* ORIEL_WATCH_CLOCKS clocks; sparse */
+    oriel_tally_t tallies[ORIEL_COUNTER_COUNT];
     oriel_chapter_t chapter;
     oriel_site_t *post_site; /* of the one that is open, or NULL */
     uint64_t posted;         /* see oriel_answer_t */
@@ -124,6 +135,11 @@ struct oriel_checker {
 static inline uint64_t *oriel_watch_point(const oriel_watch_t *watch, int point)
 {
     return watch->points + (size_t)point * watch->checker->clock_length;
+}
+
+static inline uint64_t *oriel_watch_previous_point(const oriel_watch_t *watch, unsigned counter)
+{
+    return oriel_watch_point(watch, ORIEL_POINT_COUNT + (int)counter);
 }
 
 /* A member's rank in the job, or in the window where the host has not said. */

@@ -5,6 +5,7 @@
 #ifndef ORIEL_CHECK_SYNC_H
 #define ORIEL_CHECK_SYNC_H
 
+#include "epoch/condition.h"
 #include "path/path.h"
 
 #include <oriel/window.h>
@@ -31,11 +32,9 @@ oriel_status_t oriel_checked_end_all(oriel_window_t *window);
 
 oriel_status_t oriel_checked_test_counter(oriel_window_t *window, unsigned counter,
                                           uint64_t *value_p);
-oriel_status_t oriel_checked_await_counter(oriel_window_t *window, unsigned counter,
-                                           uint64_t value);
-oriel_status_t oriel_checked_test_queue(oriel_window_t *window, oriel_notice_t *notice_p,
-                                        int *found_p);
-oriel_status_t oriel_checked_await_queue(oriel_window_t *window, oriel_notice_t *notice_p);
+oriel_status_t oriel_checked_test_condition(oriel_window_t *window, oriel_condition_t *condition,
+                                            int *found_p);
+oriel_status_t oriel_checked_await_condition(oriel_window_t *window, oriel_condition_t *condition);
 
 /* This one only follows oriel_sync(). */
 void oriel_checked_sync(oriel_window_t *window);

@@ -51,8 +51,11 @@ static oriel_status_t hold(oriel_queue_t *queue, const oriel_access_t *access, o
     }
     warn_of_liberties(watch, access, site);
     oriel_watchdog_start(watch->checker);
-    if (access->request_p != NULL &&
-        oriel_ticket_issue(queue, held, site, access->request_p) != ORIEL_OK) {
+    if (oriel_access_frees_source(access)) {
+        status = oriel_held_complete(
+            watch, (oriel_scope_t){.only = held, .is_ordered = watch->style != ORIEL_STYLE_LOCK});
+    } else if (access->request_p != NULL &&
+               oriel_ticket_issue(queue, held, site, access->request_p) != ORIEL_OK) {
         status = oriel_held_complete(watch, (oriel_scope_t){.only = held}); /* it needs none now */
     }
     return status;
@@ -61,6 +64,9 @@ static oriel_status_t hold(oriel_queue_t *queue, const oriel_access_t *access, o
 static oriel_status_t hold_back(oriel_target_t *target, oriel_stack_t below, oriel_access_t *access)
 {
     (void)below;
+    if (access->notified) {
+        access->request_p = NULL; /* it is not the program's, and the copy frees the source */
+    }
     oriel_watch_t *watch = watch_of(target);
     int rank = oriel_target_rank(target);
     oriel_sanitizer_pause();

@@ -46,6 +46,8 @@ typedef struct oriel_epoch {
     int origin_count;        /* of a post */
     bool broken_off;         /* a member has departed, so no barrier can end */
     oriel_agreement_t agreement;
+    /* For each counter; the higher, the more recently a wait for any of several has picked it. */
+    alignas(ORIEL_CACHE_LINE) _Atomic uint64_t picked[ORIEL_COUNTER_COUNT];
     oriel_member_t members[];
 } oriel_epoch_t;
 

@@ -1,18 +1,20 @@
-/* Notified access: telling a target of a put or get, and the target's waiting for that. */
+/* Telling a target of an access. condition.h has the target's side. */
 #ifndef ORIEL_EPOCH_NOTIFY_H
 #define ORIEL_EPOCH_NOTIFY_H
 
-#include "epoch/epoch.h"
+#include "path/flush.h"
+#include "window/window.h"
 
-/* Sends the signal so that it takes effect after the access that has just been started. */
-oriel_status_t oriel_notify(oriel_window_t *window, int rank, const oriel_signal_t *signal);
-
-oriel_status_t oriel_notify_test_counter(oriel_window_t *window, unsigned counter,
-                                         uint64_t *value_p);
-oriel_status_t oriel_notify_await_counter(oriel_window_t *window, unsigned counter, uint64_t value);
-
-oriel_status_t oriel_notify_test_queue(oriel_window_t *window, oriel_notice_t *notice_p,
-                                       int *found_p);
-oriel_status_t oriel_notify_await_queue(oriel_window_t *window, oriel_notice_t *notice_p);
+/* Sends the signal so that it takes effect after the accesses that have been started on `rank`. */
+static inline oriel_status_t oriel_notify(oriel_window_t *window, int rank,
+                                          const oriel_signal_t *signal)
+{
+    oriel_target_t *target = oriel_window_target(window, rank);
+    oriel_status_t status = oriel_target_open(target);
+    if (status == ORIEL_OK) {
+        status = oriel_target_flush(target, ORIEL_FLUSH_BEFORE_SIGNAL);
+    }
+    return status == ORIEL_OK ? oriel_target_signal(target, signal) : status;
+}
 
 #endif

@@ -6,7 +6,8 @@ static oriel_status_t try_signal(oriel_window_t *window, int rank, oriel_signal_
                                  size_t index, bool after_data)
 {
     oriel_target_t *target = oriel_window_target(window, rank);
-    const oriel_signal_t signal = {kind, after_data, index, {.source = oriel_window_rank(window)}};
+    const oriel_signal_t signal = {
+        kind, after_data, index, {.source = oriel_window_rank(window)}, NULL};
     oriel_status_t status = oriel_target_open(target);
     return status == ORIEL_OK ? oriel_target_signal(target, &signal) : status;
 }

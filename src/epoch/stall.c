@@ -2,12 +2,11 @@
 
 #include "base/clock.h"
 #include "base/hash.h"
+#include "epoch/condition.h"
 #include "epoch/epoch.h"
 #include "net/attendance.h"
 #include "path/diagnosis.h"
 #include "window/label.h"
-
-#include <inttypes.h>
 
 /* A rank with no progress thread answers only when it next calls Oriel. */
 #define ANSWER_PATIENCE ORIEL_SECOND
@@ -223,10 +222,13 @@ static void explain(report_t *report, const oriel_stall_t *stall)
         [ORIEL_CAUSE_COMPLETE] = "its origins to complete",
         [ORIEL_CAUSE_LOCK] = "a lock",
         [ORIEL_CAUSE_ATOMICITY] = "another accumulate to end",
-        [ORIEL_CAUSE_NOTICE] = "a notified access",
         [ORIEL_CAUSE_ROOM] = "room for an operation or a notice",
     };
-    oriel_text_add(&report->text, " for %s", objects[stall->cause]);
+    if (stall->cause == ORIEL_CAUSE_NOTICE) {
+        oriel_condition_describe(report->window, stall->condition, &report->text);
+    } else {
+        oriel_text_add(&report->text, " for %s", objects[stall->cause]);
+    }
     if (stall->rank >= 0) {
         oriel_text_add(&report->text, " at rank %d", name(report, stall->rank));
     }
@@ -242,11 +244,6 @@ static void explain(report_t *report, const oriel_stall_t *stall)
         }
     } else if (stall->cause == ORIEL_CAUSE_LOCK && !stall->for_reply) {
         explain_lock(report, stall->rank);
-    } else if (stall->count > 0) {
-        oriel_text_add(&report->text, "; counter %u is at %" PRIu64 " and has to reach %" PRIu64,
-                       stall->counter,
-                       oriel_control_arrivals(oriel_window_control(report->window), stall->counter),
-                       stall->count);
     }
     explain_outstanding(report);
     explain_own_locks(report);

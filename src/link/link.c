@@ -40,9 +40,9 @@ void oriel_link_send(oriel_link_t *link, bool wants_ack, const void *attachment,
     oriel_packet_send(batch, attachment, size);
 }
 
-oriel_status_t oriel_link_send_for_good(oriel_link_t *link, bool flush_follows)
+oriel_status_t oriel_link_send_for_good(oriel_link_t *link, bool wants_ack)
 {
-    oriel_link_send(link, flush_follows && link->owed > link->ack_due, NULL, 0);
+    oriel_link_send(link, wants_ack && link->owed > link->ack_due, NULL, 0);
     oriel_wait_t wait = oriel_link_wait(link, ORIEL_CAUSE_ROOM);
     return oriel_wait_until_sent(&wait, link->endpoint);
 }

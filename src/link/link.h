@@ -251,10 +251,10 @@ oriel_link_wait_while(oriel_link_t *link, bool (*condition)(const oriel_link_t *
 void oriel_link_send(oriel_link_t *link, bool wants_ack, const void *attachment, size_t size);
 
 /*
- * Sends the open batch for a caller that may now stay away for long. If a flush follows, the batch
- * asks for the acknowledgement that the flush will need.
+ * Sends the open batch for a caller that may now stay away for long. With `wants_ack`, the batch
+ * asks for the acknowledgement that a flush would need.
  */
-oriel_status_t oriel_link_send_for_good(oriel_link_t *link, bool flush_follows);
+oriel_status_t oriel_link_send_for_good(oriel_link_t *link, bool wants_ack);
 
 /* RDMA. */
 

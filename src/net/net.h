@@ -25,7 +25,7 @@ typedef struct oriel_peer oriel_peer_t;
 typedef struct oriel_port oriel_port_t;
 
 /* Changes whenever a message does, or the layout of the shared memory that peers read. */
-enum { ORIEL_WIRE_VERSION = 9 };
+enum { ORIEL_WIRE_VERSION = 10 };
 
 /* The ids of UCX's active messages. */
 enum {
@@ -48,11 +48,10 @@ typedef struct oriel_stall {
     uint64_t port_id; /* 0 if no port is open yet */
     int own_rank;
     oriel_cause_t cause;
-    int rank;       /* that the cause is about, or -1 */
-    bool for_reply; /* that rank's CPU has to answer */
-    bool in_host;   /* it is for a request, and not in a call of Oriel's */
-    unsigned counter;
-    uint64_t count;            /* that the counter has to reach, or 0 if the wait is not for one */
+    int rank;                                /* that the cause is about, or -1 */
+    bool for_reply;                          /* that rank's CPU has to answer */
+    bool in_host;                            /* it is for a request, and not in a call of Oriel's */
+    const struct oriel_condition *condition; /* of ORIEL_CAUSE_NOTICE */
     const oriel_port_t *group; /* the port of a group whose collective call waits, or NULL */
 } oriel_stall_t;
 

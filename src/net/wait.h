@@ -47,11 +47,11 @@ static inline oriel_wait_t oriel_wait_for_server(oriel_port_t *port, oriel_cause
                           .waits = port->waits};
 }
 
-/* Says, for a stall report, that it is for a counter to reach `count`. */
-static inline void oriel_wait_name_counter(oriel_wait_t *wait, unsigned counter, uint64_t count)
+/* Says, for a stall report, that it is for that condition. */
+static inline void oriel_wait_name_condition(oriel_wait_t *wait,
+                                             const struct oriel_condition *condition)
 {
-    wait->about.counter = counter;
-    wait->about.count = count;
+    wait->about.condition = condition;
 }
 
 /* Keeps it from waking the server's progress thread, for a server that is known to be at work. */

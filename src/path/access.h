@@ -29,9 +29,9 @@ typedef struct oriel_access {
     oriel_access_kind_t kind;
     oriel_element_t element; /* ORIEL_BYTE for put and get */
     oriel_op_t op;
-    uint8_t path;     /* the oriel_path_t that carried it, which that path sets */
-    bool notified;    /* a notification follows, and should be able to share a message with it */
-    bool only_checks; /* a target that checks the range itself is to do only that */
+    uint8_t path;           /* the oriel_path_t that carried it, which that path sets */
+    bool notified;          /* a notification follows it */
+    bool only_checks;       /* a target that checks the range itself is to do only that */
     bool has_device_buffer; /* which a path has said that it takes */
     oriel_buffer_t source;
     oriel_buffer_t result;
@@ -84,6 +84,21 @@ static inline bool oriel_access_updates_words(const oriel_access_t *access)
 static inline bool oriel_access_fetches(const oriel_access_t *access)
 {
     return access->kind != ORIEL_ACCESS_PUT && access->kind != ORIEL_ACCESS_ACCUMULATE;
+}
+
+/* Whether its call has to be done with the source when it returns. */
+static inline bool oriel_access_frees_source(const oriel_access_t *access)
+{
+    return access->notified && !oriel_access_fetches(access);
+}
+
+/*
+ * Whether it is copied into the messages that carry its notification, if it needs the network. By
+ * RDMA the notification would wait for a round trip, which is worth only a larger copy.
+ */
+static inline bool oriel_access_goes_with_signal(const oriel_access_t *access)
+{
+    return access->notified && access->end <= 64 * ORIEL_KIB;
 }
 
 static inline bool oriel_access_writes_at(const oriel_access_t *access, size_t position)

@@ -18,6 +18,7 @@ typedef struct oriel_signal {
     bool after_data; /* it takes effect after the accesses that this rank has started there */
     size_t index;
     oriel_notice_t notice;
+    const struct oriel_access *access; /* that a notification tells of, at its origin; or NULL */
 } oriel_signal_t;
 
 /* The others need nothing of their notice but its source. */

@@ -150,6 +150,50 @@ static void move_with_notice(const trial_t *trial)
     trip_end(&trip);
 }
 
+static void move_rows_with_notice(const trial_t *trial)
+{
+    window_t *window = trial->window;
+    oriel_datatype_t *near = rows_apart(NEAR_STRIDE);
+    oriel_datatype_t *far = rows_apart(FAR_STRIDE);
+    buffer_t source = patterned(trial->home, (size_t)ROWS * NEAR_STRIDE, job.rank);
+
+    epoch_begin(window, trial->target);
+    CHECK_OK(oriel_put_typed_notify(window->handle, source.address, 1, near, trial->target,
+                                    at(window, trial->target, 0), 1, far, ORIEL_BY_NOTICE, 0));
+    buffer_free(source);
+    await_notice(trial, 0, (ROWS - 1) * FAR_STRIDE + ROW);
+    check_rows(window->base, FAR_STRIDE, trial->origin);
+    epoch_end(window);
+
+    CHECK_OK(oriel_datatype_free(far));
+    CHECK_OK(oriel_datatype_free(near));
+}
+
+static void strided_notified(void)
+{
+    try_everywhere((size_t)ROWS * FAR_STRIDE, move_rows_with_notice);
+}
+
+/* The mock's device memory faults if the CPU touches it. */
+static void awaited_word(void)
+{
+    const uint32_t own = (uint32_t)job.rank + 1;
+    const uint32_t zero = 0;
+    uint32_t seen_word = 0;
+    site_t site = site_open(ODD_RANKS, 2 * sizeof(own));
+    window_t *window = &site.window;
+    site_fill(&site, 0);
+    epoch_begin(window, job.next);
+    CHECK_OK(oriel_accumulate(window->handle, &own, 1, ORIEL_UINT32, ORIEL_OP_SUM, job.next,
+                              at(window, job.next, sizeof(own))));
+    CHECK_OK(oriel_flush(window->handle, job.next));
+    CHECK_OK(oriel_word_wait(window->handle, at(window, job.rank, sizeof(own)), ORIEL_UINT32,
+                             ORIEL_CMP_NE, &zero, &seen_word));
+    CHECK_EQ(seen_word, job.previous + 1);
+    epoch_end(window);
+    site_close(&site);
+}
+
 static void small_notified(void)
 {
     try_everywhere(MARGIN + 8 + MARGIN, move_with_notice);
@@ -264,6 +308,8 @@ const test_case_t transfer_cases[] = {
     {CASE(strided_requests), .flavors = DEVICE_FLAVORS},
     {CASE(small_notified), .flavors = DEVICE_FLAVORS},
     {CASE(large_notified), .flavors = ALLOCATE},
+    {CASE(strided_notified), .flavors = ALLOCATE | DYNAMIC},
+    {CASE(awaited_word), .flavors = DEVICE_FLAVORS},
     {CASE(busy_target), .flavors = DEVICE_FLAVORS, .min_ranks = 2, .needs_progress_thread = true},
     {CASE(regions_of_two_kinds), .flavors = DYNAMIC},
     {CASE(buffer_of_two_kinds), .flavors = ALLOCATE | CREATE},

@@ -6,7 +6,7 @@ source "${top_srcdir:?}/test/failure/common.sh"
 lose prterun kill "${scenarios[@]}"
 lose prterun kill "${apart[@]}" "${scenarios[@]}"
 lose prterun kill "${apart[@]}" ORIEL_PATH=rdma ORIEL_PROGRESS=off flush large-flush request flush-request lanes
-lose prterun kill "${apart[@]}" flush-request lanes
+lose prterun kill "${apart[@]}" flush-request lanes word any-counter large-notified
 lose prterun kill "${apart[@]}" ORIEL_PATH=rdma attach deferred deferred-request
 lose prterun kill "${apart[@]}" ORIEL_PATH=rdma lock start test fence
 lose prterun kill creation

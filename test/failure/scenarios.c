@@ -37,6 +37,33 @@ static oriel_status_t notice(window_t *window)
     return oriel_notice_wait(window->handle, &taken);
 }
 
+static oriel_status_t word(window_t *window)
+{
+    return oriel_word_wait(window->handle, 0, ORIEL_INT64, ORIEL_CMP_EQ, &one, NULL);
+}
+
+static oriel_status_t any_counter(window_t *window)
+{
+    const unsigned counters[] = {0, 1};
+    const uint64_t values[] = {1, 1};
+    oriel_status_t status = ORIEL_OK;
+    size_t index;
+    for (int found = 0; status == ORIEL_OK && !found;) {
+        status = oriel_counter_test_any(window->handle, counters, values, 2, &index, &found);
+    }
+    return status;
+}
+
+/* Its source is large enough for the call to wait until UCX has sent it. */
+static oriel_status_t large_notified(window_t *window)
+{
+    oriel_status_t status = oriel_lock_all(window->handle, 0);
+    while (status == ORIEL_OK) {
+        status = oriel_put_count(window->handle, buffer, sizeof(buffer), VICTIM, 0, 0);
+    }
+    return status;
+}
+
 static oriel_status_t group_barrier(window_t *window)
 {
     return oriel_group_barrier(window->group);
@@ -221,6 +248,9 @@ const scenario_t *scenario_find(const char *name)
         {"start", CREATE, NULL, NULL, start, NULL},
         {"test", ALLOCATE, NULL, NULL, test, NULL},
         {"notice", ALLOCATE, NULL, NULL, notice, NULL},
+        {"word", CREATE, NULL, NULL, word, NULL},
+        {"any-counter", ALLOCATE, NULL, NULL, any_counter, NULL},
+        {"large-notified", CREATE, NULL, NULL, large_notified, NULL},
         {"barrier", ALLOCATE, NULL, NULL, group_barrier, NULL},
         {"creation", ALLOCATE, NULL, NULL, creation, NULL},
         {"flush", ALLOCATE, NULL, NULL, flush, NULL},

@@ -34,6 +34,7 @@ test_integration_suite_SOURCES = \
 	test/integration/bad_access.c \
 	test/integration/bad_creation.c \
 	test/integration/bad_sync.c \
+	test/integration/conditions.c \
 	test/integration/contexts.c \
 	test/integration/datatypes.c \
 	test/integration/dynamic.c \
@@ -88,6 +89,7 @@ test_integration_count_costs_SOURCES = \
 	test/integration/costs/cross.c \
 	test/integration/costs/direct.c \
 	test/integration/costs/dynamic.c \
+	test/integration/costs/halo.c \
 	test/integration/costs/keys.c \
 	test/integration/costs/main.c \
 	test/integration/costs/network.c \

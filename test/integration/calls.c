@@ -15,6 +15,10 @@ static const char *const call_names[CALL_COUNT] = {"oriel_put",
                                                    "oriel_get_typed",
                                                    "oriel_accumulate_typed",
                                                    "oriel_get_accumulate_typed",
+                                                   "oriel_put_typed_notify",
+                                                   "oriel_get_typed_notify",
+                                                   "oriel_accumulate_typed_notify",
+                                                   "oriel_get_accumulate_typed_notify",
                                                    "oriel_rput",
                                                    "oriel_rget",
                                                    "oriel_raccumulate",
@@ -40,6 +44,8 @@ arguments_t good_arguments(oriel_window_t *window, int target, ptrdiff_t disp)
                          .remote = word,
                          .element = ORIEL_INT64,
                          .op = ORIEL_OP_SUM,
+                         .by = ORIEL_BY_COUNTER,
+                         .tag = ORIEL_COUNTER_COUNT - 1,
                          .request_p = &request};
 }
 
@@ -85,6 +91,20 @@ oriel_status_t make_call(data_call_t call, const arguments_t *a)
         return oriel_get_accumulate_typed(a->window, a->source, sent.count, sent.type, a->result,
                                           fetched.count, fetched.type, a->target, a->disp,
                                           remote.count, remote.type, a->op);
+    case CALL_PUT_NOTIFY:
+        return oriel_put_typed_notify(a->window, a->source, sent.count, sent.type, a->target,
+                                      a->disp, remote.count, remote.type, a->by, a->tag);
+    case CALL_GET_NOTIFY:
+        return oriel_get_typed_notify(a->window, a->result, fetched.count, fetched.type, a->target,
+                                      a->disp, remote.count, remote.type, a->by, a->tag);
+    case CALL_ACCUMULATE_NOTIFY:
+        return oriel_accumulate_typed_notify(a->window, a->source, sent.count, sent.type, a->target,
+                                             a->disp, remote.count, remote.type, a->op, a->by,
+                                             a->tag);
+    case CALL_GET_ACCUMULATE_NOTIFY:
+        return oriel_get_accumulate_typed_notify(
+            a->window, a->source, sent.count, sent.type, a->result, fetched.count, fetched.type,
+            a->target, a->disp, remote.count, remote.type, a->op, a->by, a->tag);
     case CALL_RPUT:
         return oriel_rput(a->window, a->source, sent.count, sent.type, a->target, a->disp,
                           remote.count, remote.type, a->request_p);

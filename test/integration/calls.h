@@ -15,6 +15,10 @@ typedef enum data_call {
     CALL_GET_TYPED,
     CALL_ACCUMULATE_TYPED,
     CALL_GET_ACCUMULATE_TYPED,
+    CALL_PUT_NOTIFY,
+    CALL_GET_NOTIFY,
+    CALL_ACCUMULATE_NOTIFY,
+    CALL_GET_ACCUMULATE_NOTIFY,
     CALL_RPUT,
     CALL_RGET,
     CALL_RACCUMULATE,
@@ -27,12 +31,14 @@ enum call_set {
     ALL_CALLS = (1 << CALL_COUNT) - 1,
     TYPED_CALLS = ALL_CALLS & ~((1 << CALL_PUT_TYPED) - 1),
     REQUEST_CALLS = ALL_CALLS & ~((1 << CALL_RPUT) - 1),
-    PUT_CALLS = 1 << CALL_PUT | 1 << CALL_PUT_TYPED | 1 << CALL_RPUT,
-    GET_CALLS = 1 << CALL_GET | 1 << CALL_GET_TYPED | 1 << CALL_RGET,
+    NOTIFIED_CALLS = (1 << CALL_RPUT) - (1 << CALL_PUT_NOTIFY),
+    PUT_CALLS = 1 << CALL_PUT | 1 << CALL_PUT_TYPED | 1 << CALL_PUT_NOTIFY | 1 << CALL_RPUT,
+    GET_CALLS = 1 << CALL_GET | 1 << CALL_GET_TYPED | 1 << CALL_GET_NOTIFY | 1 << CALL_RGET,
     ATOMIC_CALLS = ALL_CALLS & ~(PUT_CALLS | GET_CALLS),
     SINGLE_CALLS = 1 << CALL_FETCH_AND_OP | 1 << CALL_COMPARE_AND_SWAP,
     FETCHING_CALLS = ALL_CALLS & ~PUT_CALLS &
-                     ~(1 << CALL_ACCUMULATE | 1 << CALL_ACCUMULATE_TYPED | 1 << CALL_RACCUMULATE)
+                     ~(1 << CALL_ACCUMULATE | 1 << CALL_ACCUMULATE_TYPED |
+                       1 << CALL_ACCUMULATE_NOTIFY | 1 << CALL_RACCUMULATE)
 };
 
 /* One side of a typed call. */
@@ -54,6 +60,8 @@ typedef struct arguments {
     items_t remote;
     oriel_element_t element;
     oriel_op_t op;
+    oriel_notify_by_t by;
+    uint64_t tag;
     oriel_request_t **request_p;
 } arguments_t;
 

@@ -73,17 +73,17 @@ static void count_each_call(void)
     CHECK_REFUSED(oriel_put(window->handle, &word, 8, job.size, 0), ORIEL_ERR_RANK);
     epoch_end(window);
 
-    check_traffic(window, ORIEL_TRAFFIC_PUT, 4, 27);
-    check_traffic(window, ORIEL_TRAFFIC_GET, 3, 24);
-    check_traffic(window, ORIEL_TRAFFIC_ACCUMULATE, 3, 24);
-    check_traffic(window, ORIEL_TRAFFIC_GET_ACCUMULATE, 4, 32);
+    check_traffic(window, ORIEL_TRAFFIC_PUT, 5, 35);
+    check_traffic(window, ORIEL_TRAFFIC_GET, 4, 32);
+    check_traffic(window, ORIEL_TRAFFIC_ACCUMULATE, 4, 32);
+    check_traffic(window, ORIEL_TRAFFIC_GET_ACCUMULATE, 5, 40);
     check_traffic(window, ORIEL_TRAFFIC_COMPARE_AND_SWAP, 1, 8);
     for (int target = 0; target < job.size; target++) {
         uint64_t operations = 0;
         uint64_t bytes = 0;
         CHECK_OK(oriel_profile_target(window->handle, target, &operations, &bytes));
-        CHECK_EQ(operations, target == job.next ? 15 : 0);
-        CHECK_EQ(bytes, target == job.next ? 115 : 0);
+        CHECK_EQ(operations, target == job.next ? 19 : 0);
+        CHECK_EQ(bytes, target == job.next ? 147 : 0);
     }
     window_close(window);
 }
@@ -194,11 +194,11 @@ static uint64_t waited(window_t *window, oriel_cause_t cause)
 }
 
 /* Rank 1 may happen to be first, so rounds go on until rank 0 has had to wait. */
-static void waiting_is_booked_to_its_cause(void)
+static void book_waits(bool for_word)
 {
     table_t table = {0};
     session_t earlier = enter_profiled_context(&table);
-    window_t *window = window_open(8);
+    window_t *window = window_open_zeroed(8);
     CHECK_EQ(waited(window, ORIEL_CAUSE_NOTICE), 0);
     epoch_begin(window, EVERY_RANK);
     for (uint64_t round = 1; !on_all_ranks(job.rank != 0 || waited(window, ORIEL_CAUSE_NOTICE) > 0);
@@ -206,9 +206,11 @@ static void waiting_is_booked_to_its_cause(void)
         CHECK_AT_MOST(round, 1000);
         if (job.rank == 1) {
             dawdle();
-            CHECK_OK(oriel_put_count(window->handle, NULL, 0, 0, 0, 0));
+            CHECK_OK(oriel_put_count(window->handle, &round, sizeof(round), 0, 0, 0));
         } else if (job.rank == 0) {
-            CHECK_OK(oriel_counter_wait(window->handle, 0, round));
+            CHECK_OK(for_word ? oriel_word_wait(window->handle, 0, ORIEL_UINT64, ORIEL_CMP_EQ,
+                                                &round, NULL)
+                              : oriel_counter_wait(window->handle, 0, round));
         }
     }
     epoch_end(window);
@@ -217,6 +219,12 @@ static void waiting_is_booked_to_its_cause(void)
     window_close(window);
     CHECK_OK(job_leave_context(earlier));
     check_summary(&table, " notice ", true);
+}
+
+static void waiting_is_booked_to_its_cause(void)
+{
+    book_waits(false);
+    book_waits(true);
 }
 
 static void use_windows_alone(oriel_group_t *self, int count)

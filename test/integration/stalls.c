@@ -225,6 +225,54 @@ static void a_counter_is_named_with_both_values(void)
     tear_down(&hang);
 }
 
+static void hang_for_rank_1(hang_t *hang, bool for_word)
+{
+    const int32_t bound = -7;
+    oriel_window_t *handle = hang->window->handle;
+    size_t index = 0;
+    if (job.rank == 0) {
+        begin_hang(hang);
+        CHECK_OK(for_word ? oriel_word_wait(handle, 12, ORIEL_INT32, ORIEL_CMP_GE, &bound, NULL)
+                          : oriel_counter_wait_any(handle, (unsigned[]){9, 4}, (uint64_t[]){2, 1},
+                                                   2, &index));
+        end_hang(hang);
+        return;
+    }
+    await_reports(job.context);
+    if (job.rank == 1) {
+        CHECK_OK(oriel_lock(handle, ORIEL_LOCK_SHARED, 0, 0));
+        CHECK_OK(oriel_put_count(handle, &bound, sizeof(bound), 0, 12, 4));
+        CHECK_OK(oriel_unlock(handle, 0));
+    }
+}
+
+static void several_counters_are_all_named(void)
+{
+    hang_t hang;
+    set_up(&hang, "0.02");
+    hang_for_rank_1(&hang, false);
+    if (job.rank == 0) {
+        check_report_says(
+            &hang, " for a notified access; counter 9 is at 0 and has to reach 2, or counter ", 4,
+            " is at 0 and has to reach 1 [");
+    }
+    tear_down(&hang);
+}
+
+static void a_word_is_named_with_its_condition(void)
+{
+    int32_t blank;
+    memset(&blank, BLANK, sizeof(blank));
+    hang_t hang;
+    set_up(&hang, "0.02");
+    hang_for_rank_1(&hang, true);
+    if (job.rank == 0) {
+        check_report_says(&hang, " for a word to change; the ORIEL_INT32 at byte offset 12 is ",
+                          blank, " and has to be at least -7 [");
+    }
+    tear_down(&hang);
+}
+
 /* The ranks enter a collective call one by one, each once the one before it has reported. */
 static atomic_bool all_let_in;
 
@@ -375,6 +423,8 @@ const test_case_t stall_cases[] = {
     {CASE(a_missing_complete_is_reported), .flavors = ALLOCATE, .min_ranks = 2},
     {CASE(a_lock_cycle_is_reported), .flavors = ALLOCATE | CREATE, .min_ranks = 2},
     {CASE(a_counter_is_named_with_both_values), .flavors = ALLOCATE, .min_ranks = 2},
+    {CASE(several_counters_are_all_named), .flavors = ALLOCATE, .min_ranks = 2},
+    {CASE(a_word_is_named_with_its_condition), .flavors = ALLOCATE, .min_ranks = 2},
     {CASE(a_late_creation_is_reported), .flavors = ALLOCATE, .min_ranks = 2},
     {CASE(a_late_creation_on_a_subset_is_reported), .flavors = ALLOCATE, .min_ranks = 2},
     {CASE(a_late_creation_is_reported_from_the_hosts_wait), .flavors = ALLOCATE, .min_ranks = 2},

@@ -33,6 +33,7 @@ static const topic_t topics[] = {
     /* What has lines of its own in the table. */
     {"bans", "late_ban", late_ban_cases},
     {"extras", "notified", notified_cases},
+    {"extras", "notified", condition_cases},
     {"extras", "overruns", overrun_cases},
     {"extras", "page_sharing", page_sharing_cases},
     {"extras", "shared_regions", shared_region_cases},

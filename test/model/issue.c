@@ -17,7 +17,7 @@ static void note(const operation_t *operation)
 {
     static const char *const kinds[] = {"put",  "get",   "accumulate", "fetch",
                                         "swap", "store", "update"};
-    static const char *const forms[] = {"plain", "typed", "request", "notified"};
+    static const char *const forms[] = {"plain", "typed", "request", "notified", "typed, notified"};
     check_note("operation %zu: %s %s, op %d, on %zu of element %d at byte %zu of rank %d",
                operation->number, forms[operation->form], kinds[operation->kind], operation->op,
                operation->there.count, operation->element, operation->offset, operation->target);
@@ -68,11 +68,27 @@ static oriel_status_t issue_plain(const call_t *c, const operation_t *o)
     }
 }
 
-static oriel_status_t issue_typed(const call_t *c, operation_t *o)
-{
 #define SOURCE c->source, o->source.side.items, side_type(&o->source.side, o->element)
 #define RESULT c->result, o->result.side.items, side_type(&o->result.side, o->element)
 #define TARGET c->target, c->disp, o->there.items, side_type(&o->there, o->element)
+
+static oriel_status_t issue_typed_notified(const call_t *c, const operation_t *o)
+{
+    switch (o->kind) {
+    case PUT:
+        return oriel_put_typed_notify(c->window, SOURCE, TARGET, ORIEL_BY_COUNTER, 0);
+    case GET:
+        return oriel_get_typed_notify(c->window, RESULT, TARGET, ORIEL_BY_COUNTER, 0);
+    case ACCUMULATE:
+        return oriel_accumulate_typed_notify(c->window, SOURCE, TARGET, o->op, ORIEL_BY_COUNTER, 0);
+    default:
+        return oriel_get_accumulate_typed_notify(c->window, SOURCE, RESULT, TARGET, o->op,
+                                                 ORIEL_BY_COUNTER, 0);
+    }
+}
+
+static oriel_status_t issue_typed(const call_t *c, operation_t *o)
+{
     bool requests = o->form == WITH_REQUEST;
     switch (o->kind) {
     case PUT:
@@ -145,6 +161,8 @@ void operation_run(const program_t *program, window_t *window, operation_t *oper
             update_under_lock(&call, operation);
         } else if (operation->form == PLAIN || operation->form == NOTIFIED) {
             CHECK_OK(issue_plain(&call, operation));
+        } else if (operation->form == TYPED_NOTIFIED) {
+            CHECK_OK(issue_typed_notified(&call, operation));
         } else {
             CHECK_OK(issue_typed(&call, operation));
         }

@@ -30,7 +30,7 @@ static form_t pick_form(program_t *program, const phase_t *phase, kind_t kind)
         return PLAIN;
     }
     if (draw == 3) {
-        return kind <= GET ? NOTIFIED : PLAIN;
+        return kind <= GET && pick(program, 2) == 0 ? NOTIFIED : TYPED_NOTIFIED;
     }
     return draw >= 6 && (phase->sync & PASSIVE_SYNCS) != 0 ? WITH_REQUEST : TYPED;
 }
@@ -87,7 +87,7 @@ static oriel_op_t choose_op(program_t *program, const zone_t *zone, kind_t kind)
 
 static const shape_t *pick_shape(program_t *program, const operation_t *operation)
 {
-    if ((operation->form != TYPED && operation->form != WITH_REQUEST) || pick(program, 3) == 0) {
+    if (operation->form == PLAIN || operation->form == NOTIFIED || pick(program, 3) == 0) {
         return NULL;
     }
     shape_t *shape = &program->shapes[operation->element][pick(program, SHAPES_PER_ELEMENT)];
@@ -194,7 +194,7 @@ static void record(program_t *program, phase_t *phase, const zone_t *zone, opera
     for (size_t i = 0; i < operation->repeats; i++) {
         apply(operation, memory->model);
     }
-    memory->notified += operation->form == NOTIFIED;
+    memory->notified += operation->form >= NOTIFIED ? operation->repeats : 0;
     if (zone->use == USE_TICKETS) {
         program->tickets += operation_tickets(operation, operation->wanted);
         free(operation->wanted);

@@ -69,7 +69,7 @@ void plants_consider(program_t *program, phase_t *phase, const zone_t *zone,
     plants_t *plants = &program->plants;
     plant_kind_t kind = pick_kind(program, phase, zone, victim);
     if (kind == PLANT_KINDS || plants->of[kind].phase != NULL || phase->threads > 1 ||
-        victim->kind > SWAP || victim->form == NOTIFIED ||
+        victim->kind > SWAP || victim->form >= NOTIFIED ||
         (kind == OTHER_ORIGIN && job.size == 1)) {
         return;
     }

@@ -52,7 +52,7 @@ typedef struct zone {
 } zone_t;
 
 typedef enum kind { PUT, GET, ACCUMULATE, FETCH, SWAP, STORE, UPDATE_UNDER_LOCK } kind_t;
-typedef enum form { PLAIN, TYPED, WITH_REQUEST, NOTIFIED } form_t;
+typedef enum form { PLAIN, TYPED, WITH_REQUEST, NOTIFIED, TYPED_NOTIFIED } form_t;
 
 typedef enum completion {
     BY_EPOCH,

@@ -34,7 +34,7 @@ static bool is_first_device(oriel_targets_t *targets, int device)
 static bool takes_device_buffer(const oriel_target_t *target, const oriel_access_t *access,
                                 oriel_kind_t kind)
 {
-    if (kind != UCS_MEMORY_TYPE_CUDA || !oriel_rdma_takes(access)) {
+    if (kind != UCS_MEMORY_TYPE_CUDA || !oriel_rdma_takes(access, true)) {
         return false;
     }
     const oriel_hull_t buffer = oriel_rdma_hull(access);

@@ -61,31 +61,6 @@ static oriel_status_t unlock(oriel_target_t *target, oriel_lock_mode_t mode)
     return status;
 }
 
-static oriel_status_t send_signal(oriel_target_t *target, oriel_stack_t below,
-                                  const oriel_signal_t *signal)
-{
-    (void)below;
-    oriel_link_t *link;
-    oriel_status_t status = oriel_target_enter(target, &link);
-    if (status != ORIEL_OK) {
-        return status;
-    }
-    const oriel_record_t record = {
-        .kind = ORIEL_RECORD_SIGNAL, .op = (uint8_t)signal->kind, .offset = (int64_t)signal->index};
-    size_t rest = oriel_signal_is_notification(signal) ? sizeof(signal->notice) : 0;
-    status = oriel_link_reserve(link, sizeof(record) + rest,
-                                ORIEL_NEED_TO_SEND | (rest > 0 ? 0 : ORIEL_NEED_NO_GRANT));
-    if (status == ORIEL_OK) {
-        oriel_record_append(oriel_link_batch(link), &record, &signal->notice, rest);
-        if (signal->after_data) {
-            oriel_link_owe(link); /* so that a later signal in memory cannot overtake this one */
-        }
-        status = oriel_link_send_for_good(link, false);
-    }
-    oriel_link_leave(link);
-    return status;
-}
-
 static oriel_goal_t goal_of(const oriel_flush_t *flush)
 {
     switch (flush->level) {
@@ -125,7 +100,7 @@ const oriel_path_ops_t oriel_message_path = {
     .identify = identify,
     .access = oriel_message_access,
     .try_short_row = oriel_message_try_short_row,
-    .signal = send_signal,
+    .signal = oriel_message_signal,
     .lock = lock,
     .unlock = unlock,
     .flush_start = flush_start,

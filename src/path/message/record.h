@@ -21,6 +21,9 @@ typedef enum oriel_record_kind {
     ORIEL_RECORD_KIND_COUNT
 } oriel_record_kind_t;
 
+/* A probe's `op`. The origin hears of a refusal only once, for the access itself. */
+typedef enum oriel_probe { ORIEL_PROBE_FOR_ACCESS, ORIEL_PROBE_FOR_SIGNAL } oriel_probe_t;
+
 /* `runs` of oriel_run_t follow, and then the data. With no runs it is one row at `offset`. */
 typedef struct oriel_record {
     uint8_t kind;

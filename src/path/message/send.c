@@ -175,14 +175,14 @@ static bool can_attach(const sender_t *sender)
     const oriel_access_t *access = sender->access;
     const oriel_limits_t *limits = limits_of(sender);
     if (access->end - sender->position < limits->attachment_min || access->layout != NULL ||
-        (access->notified && access->end < limits->message_max)) {
+        oriel_access_goes_with_signal(access)) {
         return false;
     }
     return (access->kind == ORIEL_ACCESS_GET && !sender->target->on_device) ||
            (!oriel_access_fetches(access) && access->source.type == NULL);
 }
 
-static oriel_status_t send_probes(sender_t *sender)
+static oriel_status_t send_probes(sender_t *sender, oriel_probe_t purpose)
 {
     const oriel_access_t *access = sender->access;
     oriel_piece_t piece;
@@ -197,6 +197,7 @@ static oriel_status_t send_probes(sender_t *sender)
         oriel_access_cut(access, sender->probed, SIZE_MAX, oriel_min(runs_max, ORIEL_RUNS_MAX),
                          &piece);
         const oriel_record_t record = {.kind = ORIEL_RECORD_PROBE,
+                                       .op = (uint8_t)purpose,
                                        .runs = (uint8_t)piece.count,
                                        .guard = sender->guard,
                                        .offset = access->offset};
@@ -240,7 +241,7 @@ static ORIEL_INLINE oriel_status_t send_rest(sender_t *sender)
     oriel_status_t status = ORIEL_OK;
     if (oriel_target_checks_range(sender->target) && !one_record) {
         status = sender->guard == 0 ? take_guard(sender) : ORIEL_OK;
-        status = status == ORIEL_OK ? send_probes(sender) : status;
+        status = status == ORIEL_OK ? send_probes(sender, ORIEL_PROBE_FOR_ACCESS) : status;
     }
     while (status == ORIEL_OK && !access->only_checks && sender->position < access->end) {
         status = !one_record && can_attach(sender) ? send_attached(sender) : send_staged(sender);
@@ -294,6 +295,69 @@ oriel_status_t oriel_message_access(oriel_target_t *target, oriel_stack_t below,
     (void)below;
     access->path = ORIEL_PATH_MESSAGE;
     return oriel_target_send(target, access, way_of(access), send_records);
+}
+
+/*
+ * A target drops the notification of an access that it has refused, which it tells by the notice's
+ * range. But the gaps of a datatype need not be attached, so there the signal has a guard.
+ */
+static bool needs_guard(const oriel_target_t *target, const oriel_access_t *access)
+{
+    return access != NULL && access->layout != NULL && access->end > 0 &&
+           target->all->flavor == ORIEL_FLAVOR_DYNAMIC;
+}
+
+static oriel_status_t append_signal(const sender_t *sender, const oriel_signal_t *signal)
+{
+    const oriel_record_t record = {.kind = ORIEL_RECORD_SIGNAL,
+                                   .op = (uint8_t)signal->kind,
+                                   .guard = sender->guard,
+                                   .offset = (int64_t)signal->index};
+    size_t rest = oriel_signal_is_notification(signal) ? sizeof(signal->notice) : 0;
+    oriel_status_t status = reserve(sender, sizeof(record) + rest,
+                                    ORIEL_NEED_TO_SEND | (rest > 0 ? 0 : ORIEL_NEED_NO_GRANT));
+    if (status == ORIEL_OK) {
+        oriel_record_append(oriel_link_batch(sender->link), &record, &signal->notice, rest);
+        if (signal->after_data) {
+            oriel_link_owe(sender->link); /* so that a later signal in memory cannot overtake it */
+        }
+    }
+    return status;
+}
+
+static oriel_status_t append_guarded_signal(sender_t *sender, const oriel_signal_t *signal)
+{
+    oriel_status_t status = take_guard(sender);
+    if (status != ORIEL_OK) {
+        return status;
+    }
+    status = send_probes(sender, ORIEL_PROBE_FOR_SIGNAL);
+    if (status == ORIEL_OK) {
+        status = append_signal(sender, signal);
+    }
+    sender->target->guarding = false;
+    return status;
+}
+
+oriel_status_t oriel_message_signal(oriel_target_t *target, oriel_stack_t below,
+                                    const oriel_signal_t *signal)
+{
+    (void)below;
+    const oriel_access_t *access = signal->access;
+    sender_t sender = {.target = target, .access = access};
+    oriel_status_t status = oriel_target_enter(target, &sender.link);
+    if (status != ORIEL_OK) {
+        return status;
+    }
+    status = needs_guard(target, access) ? append_guarded_signal(&sender, signal)
+                                         : append_signal(&sender, signal);
+    if (status == ORIEL_OK) {
+        /* No flush need ever follow, so the credits of several batches are asked back at once. */
+        bool is_long = access != NULL && access->end > limits_of(&sender)->message_max;
+        status = oriel_link_send_for_good(sender.link, is_long);
+    }
+    oriel_link_leave(sender.link);
+    return status;
 }
 
 /*

@@ -1,4 +1,4 @@
-/* The origin's side of an access on the message path: it becomes records in the link's batches. */
+/* The origin's side of the message path: accesses and signals become records in batches. */
 #ifndef ORIEL_PATH_MESSAGE_SEND_H
 #define ORIEL_PATH_MESSAGE_SEND_H
 
@@ -8,6 +8,8 @@ oriel_status_t oriel_message_access(oriel_target_t *target, oriel_stack_t below,
                                     oriel_access_t *access);
 bool oriel_message_try_short_row(oriel_target_t *target, oriel_stack_t below,
                                  const oriel_short_row_t *row);
+oriel_status_t oriel_message_signal(oriel_target_t *target, oriel_stack_t below,
+                                    const oriel_signal_t *signal);
 
 /* How far an access has been sent. It starts as all zero. */
 typedef struct oriel_message_cursor {

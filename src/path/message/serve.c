@@ -76,6 +76,17 @@ static bool read_signal(oriel_reader_t *reader, oriel_signal_t *signal)
            (unsigned)notice->is_get <= 1 && (notice->length > 0 || notice->offset == 0);
 }
 
+/* Whether the access that a notice tells of has been refused. */
+static bool follows_refusal(const oriel_target_t *self, const oriel_origin_t *origin,
+                            const oriel_record_t *record, const oriel_notice_t *notice)
+{
+    if (record->guard != 0 && self->all->flavor == ORIEL_FLAVOR_DYNAMIC) {
+        return record->guard == origin->refused_guard;
+    }
+    const oriel_span_t span = {0, (ptrdiff_t)notice->length};
+    return span.high != 0 && !oriel_target_exposes(self, notice->offset, span, ORIEL_SPAN_ROW);
+}
+
 static verdict_t serve_signal(const oriel_target_t *self, oriel_inbox_t *inbox,
                               const oriel_record_t *record, oriel_reader_t *reader)
 {
@@ -85,10 +96,8 @@ static verdict_t serve_signal(const oriel_target_t *self, oriel_inbox_t *inbox,
         return MALFORMED;
     }
     /* A notice that has a ticket was checked when it took its place in line. */
-    const oriel_span_t span = {0, (ptrdiff_t)signal.notice.length};
-    if (span.high != 0 && origin->notice_ticket == 0 &&
-        !oriel_target_exposes(self, signal.notice.offset, span, ORIEL_SPAN_ROW)) {
-        /* Only the origin of a dynamic window could not know. Its access has been refused. */
+    if (origin->notice_ticket == 0 && follows_refusal(self, origin, record, &signal.notice)) {
+        /* Only the origin of a dynamic window could not know. */
         return self->all->flavor == ORIEL_FLAVOR_DYNAMIC ? SERVED : MALFORMED;
     }
     signal.notice.source = oriel_inbox_rank(inbox);
@@ -105,10 +114,10 @@ static verdict_t refuse(oriel_inbox_t *inbox, const oriel_parsed_record_t *parse
         }
         oriel_inbox_add_result(inbox, record->slot, 0);
     }
+    if (record->guard != 0) {
+        oriel_message_origin(inbox)->refused_guard = record->guard;
+    }
     if (!already_told) {
-        if (record->guard != 0) {
-            oriel_message_origin(inbox)->refused_guard = record->guard;
-        }
         oriel_inbox_refuse(inbox, (int64_t)((uint64_t)record->offset + (uint64_t)parsed->span.low),
                            (uint64_t)parsed->span.high - (uint64_t)parsed->span.low);
     }
@@ -171,7 +180,8 @@ static verdict_t serve_access(server_t *server, const oriel_parsed_record_t *par
     }
     if (!oriel_target_exposes(self, record->offset, parsed->span, ORIEL_SPAN_HULL) &&
         !oriel_target_exposes_runs(self, record->offset, parsed->runs, parsed->count)) {
-        return refuse(inbox, parsed, false);
+        return refuse(inbox, parsed,
+                      record->kind == ORIEL_RECORD_PROBE && record->op == ORIEL_PROBE_FOR_SIGNAL);
     }
     char *base = oriel_at(self->all->base, record->offset);
     if (ORIEL_LIKELY(record->kind <= ORIEL_RECORD_SWAP)) {

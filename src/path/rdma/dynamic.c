@@ -256,7 +256,7 @@ static oriel_status_t open_dynamic(oriel_target_t *target, bool *reaches_p)
 static oriel_status_t access_when_checked(oriel_target_t *target, oriel_stack_t below,
                                           oriel_access_t *access)
 {
-    if (!oriel_rdma_takes(access)) {
+    if (!oriel_rdma_takes(access, false)) {
         return oriel_stack_access(target, below, access);
     }
     access->path = ORIEL_PATH_RDMA;

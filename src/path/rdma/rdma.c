@@ -3,8 +3,8 @@
 #include "link/transfer.h"
 #include "path/network.h"
 
-/* A notification has to wait until RDMA is flushed, but can share a message with this much. */
-#define NOTIFIED_MESSAGE_MAX (8 * ORIEL_KIB)
+/* The driver's copies are slow, so with device memory less data goes along with a notification. */
+#define DEVICE_WITH_SIGNAL_MAX (8 * ORIEL_KIB)
 
 enum {
     /* Smaller data is copied or sent inline, so looking for its registration would be wasted. */
@@ -86,10 +86,11 @@ static bool has_long_rows(const oriel_datatype_t *type, size_t size)
     return oriel_stream_rows(type, size, rows_max) <= rows_max;
 }
 
-bool oriel_rdma_takes(const oriel_access_t *access)
+bool oriel_rdma_takes(const oriel_access_t *access, bool on_device)
 {
-    return !oriel_access_is_atomic(access) && !access->only_checks &&
-           !(access->notified && access->end <= NOTIFIED_MESSAGE_MAX) &&
+    bool goes_with_signal = oriel_access_goes_with_signal(access) &&
+                            (!on_device || access->end <= DEVICE_WITH_SIGNAL_MAX);
+    return !oriel_access_is_atomic(access) && !access->only_checks && !goes_with_signal &&
            has_long_rows(access->layout, access->end) &&
            has_long_rows(buffer_of(access)->type, access->end);
 }
@@ -97,7 +98,7 @@ bool oriel_rdma_takes(const oriel_access_t *access)
 static oriel_status_t access_by_rdma(oriel_target_t *target, oriel_stack_t below,
                                      oriel_access_t *access)
 {
-    if (!oriel_rdma_takes(access)) {
+    if (!oriel_rdma_takes(access, access->has_device_buffer || target->on_device)) {
         return oriel_stack_access(target, below, access);
     }
     access->path = ORIEL_PATH_RDMA;
@@ -125,7 +126,7 @@ static bool takes_device_buffer(const oriel_target_t *target, const oriel_access
                                 oriel_kind_t kind)
 {
     bool puts = access->kind == ORIEL_ACCESS_PUT;
-    return target->has_nic && oriel_rdma_takes(access) && kind != ORIEL_KIND_MIXED &&
+    return target->has_nic && oriel_rdma_takes(access, true) && kind != ORIEL_KIND_MIXED &&
            (puts || access->end >= DEVICE_GET_MIN) &&
            oriel_registry_nic_takes(target->all->registry, puts ? ORIEL_NIC_PUT : ORIEL_NIC_GET,
                                     oriel_rdma_hull(access), kind, buffer_of(access)->type != NULL);

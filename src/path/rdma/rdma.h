@@ -11,8 +11,8 @@ extern const oriel_path_ops_t oriel_rdma_path;
 extern const oriel_path_ops_t oriel_nic_atomics_path;
 extern const oriel_path_ops_t oriel_nic_control_path;
 
-/* Whether the access is one for UCX's put or get. */
-bool oriel_rdma_takes(const oriel_access_t *access);
+/* Whether the access is one for UCX's put or get, if one of its sides is `on_device` or not. */
+bool oriel_rdma_takes(const oriel_access_t *access, bool on_device);
 
 static inline bool oriel_rdma_takes_work(oriel_work_t work)
 {

@@ -45,6 +45,7 @@ extern const test_case_t cooperative_copy_cases[];
 extern const test_case_t cross_cost_cases[];
 extern const test_case_t direct_cost_cases[];
 extern const test_case_t dynamic_cost_cases[];
+extern const test_case_t halo_cost_cases[];
 extern const test_case_t message_cost_cases[];
 extern const test_case_t nic_cost_cases[];
 extern const test_case_t node_cost_cases[];

@@ -9,6 +9,7 @@ int main(int argc, char **argv)
                                      {"costs", "cooperative_copy", cooperative_copy_cases},
                                      {"costs", "message", message_cost_cases},
                                      {"costs", "rdma", rdma_cost_cases},
+                                     {"costs", "halo", halo_cost_cases},
                                      {"costs", "dynamic", dynamic_cost_cases},
                                      {"costs", "attach", attach_cost_cases},
                                      {"costs", "nic", nic_cost_cases},

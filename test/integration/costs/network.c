@@ -49,7 +49,7 @@ static void check_one_message_each(window_t *window, unsigned calls, const argum
 static void send_words(window_t *window)
 {
     arguments_t arguments = good_arguments(window->handle, 1, at(window, 1, 0));
-    check_one_message_each(window, ALL_CALLS & ~REQUEST_CALLS, &arguments);
+    check_one_message_each(window, ALL_CALLS & ~(REQUEST_CALLS | NOTIFIED_CALLS), &arguments);
 }
 
 static void an_operation_and_its_flush_are_one_message(void)
@@ -70,7 +70,7 @@ static void send_patches(window_t *window)
         arguments.sent = arguments.fetched = arguments.remote = (items_t){1, patch};
         arguments.source = source;
         arguments.result = result;
-        check_one_message_each(window, TYPED_CALLS & ~REQUEST_CALLS, &arguments);
+        check_one_message_each(window, TYPED_CALLS & ~(REQUEST_CALLS | NOTIFIED_CALLS), &arguments);
         CHECK_OK(oriel_datatype_free(patch));
     }
     free(result);

@@ -203,6 +203,69 @@ static void a_counter(const trial_t *trial)
     epoch_end(trial->window);
 }
 
+/* In the racy form, the counter that the wait returns is the other rank's. */
+static void any_of_several_counters(const trial_t *trial)
+{
+    const uint64_t totals[] = {trial->racy ? 2 : 1, trial->racy ? 1 : 2};
+    size_t index;
+    open_epoch(trial);
+    if (job.rank == ORIGIN) {
+        ACCUSED(oriel_accumulate_typed_notify(trial->handle, &word, 1, WORD_TYPE, AT(trial, SPOT),
+                                              1, WORD_TYPE, ORIEL_OP_SUM, ORIEL_BY_COUNTER, 3));
+    }
+    ON(OTHER, CHECK_OK(oriel_put_count(trial->handle, NULL, 0, AT(trial, 0), 4)));
+    unseen_barrier();
+    ON(TARGET,
+       CHECK_OK(oriel_counter_wait_any(trial->handle, (unsigned[]){3, 4}, totals, 2, &index)));
+    ON(TARGET, ACCESS(trial, GET, &word));
+    epoch_end(trial->window);
+}
+
+/* Both puts have arrived before the wait, but the racy form waits only for the first. */
+static void a_neighbour_that_is_a_step_ahead(const trial_t *trial)
+{
+    open_epoch(trial);
+    ON(ORIGIN, CHECK_OK(oriel_put_count(trial->handle, &word, WORD, AT(trial, SPOT), 0)));
+    ON(ORIGIN, ACCUSED(oriel_put_count(trial->handle, &word, WORD, AT(trial, SPOT), 0)));
+    unseen_barrier();
+    ON(TARGET, CHECK_OK(oriel_counter_wait(trial->handle, 0, trial->racy ? 1 : 2)));
+    ON(TARGET, ACCESS(trial, GET, &word));
+    epoch_end(trial->window);
+}
+
+/* Both ranks send a column from one buffer, and copy the one that they get. */
+static void trade_column(const trial_t *trial, const oriel_datatype_t *column, int64_t step)
+{
+    static int64_t sent[2];
+    int64_t copy[2];
+    const int other = job.rank == ORIGIN ? TARGET : ORIGIN;
+    const size_t ghost = SPOT + (trial->racy ? 0 : (size_t)step % 2 * WORD);
+    sent[0] = sent[1] = step;
+    CHECK_OK(oriel_put_typed_notify(trial->handle, sent, 2, WORD_TYPE, other,
+                                    at(trial->window, other, ghost), 1, column, ORIEL_BY_COUNTER,
+                                    0));
+    CHECK_OK(oriel_counter_wait(trial->handle, 0, (uint64_t)step));
+    CHECK_OK(oriel_get_typed(trial->handle, copy, 2, WORD_TYPE, job.rank,
+                             at(trial->window, job.rank, ghost), 1, column));
+    CHECK_OK(oriel_flush_local(trial->handle, job.rank));
+    CHECK(trial->racy || (copy[0] == step && copy[1] == step));
+}
+
+/* The racy form has one column of ghost cells, although a neighbour can be a step ahead. */
+static void a_halo_without_a_flush(const trial_t *trial)
+{
+    oriel_datatype_t *column = NULL;
+    CHECK_OK(oriel_datatype_vector(2, 1, 2 * (ptrdiff_t)WORD, WORD_TYPE, &column));
+    open_epoch(trial);
+    for (int64_t step = 1; job.rank != OTHER && step <= 6; step++) {
+        trade_column(trial, column, step);
+    }
+    expect("oriel_put_typed_notify at ");
+    expect("oriel_get_typed at ");
+    epoch_end(trial->window);
+    CHECK_OK(oriel_datatype_free(column));
+}
+
 static void a_notice(const trial_t *trial)
 {
     oriel_notice_t notice;
@@ -325,6 +388,48 @@ static void a_flag_that_is_polled(const trial_t *trial)
     end_together(trial);
 }
 
+static void a_word_that_is_awaited(const trial_t *trial)
+{
+    const int64_t one = 1;
+    open_epoch(trial);
+    if (job.rank == ORIGIN) {
+        ACCESS(trial, PUT, &word);
+        CHECK(trial->racy || oriel_flush(trial->handle, TARGET) == ORIEL_OK);
+        put_word(trial->window, &one, OTHER, 1);
+        CHECK_OK(oriel_flush(trial->handle, OTHER));
+    } else if (job.rank == OTHER) {
+        const ptrdiff_t flag = at(trial->window, OTHER, WORD);
+        for (int found = 0; trial->form == 1 && !found;) {
+            CHECK_OK(oriel_word_test(trial->handle, flag, ORIEL_INT64, ORIEL_CMP_EQ, &one, NULL,
+                                     &found));
+        }
+        if (trial->form == 0) {
+            CHECK_OK(oriel_word_wait(trial->handle, flag, ORIEL_INT64, ORIEL_CMP_EQ, &one, NULL));
+            ACCESS(trial, GET, &word);
+        } else {
+            ACCESS(trial, PUT, &word);
+        }
+    }
+    end_together(trial);
+}
+
+/* The store comes from the last rank, so that its clock reaches the waiter only through rank 0. */
+static void an_awaited_word_that_is_stored(const trial_t *trial)
+{
+    const int64_t one = 1;
+    open_epoch(trial);
+    if (job.rank == OTHER) {
+        ACCESS(trial, PUT, &word);
+        CHECK_OK(oriel_flush(trial->handle, TARGET));
+        CHECK(trial->racy || oriel_sync(trial->handle) == ORIEL_OK);
+        __atomic_store_n((int64_t *)(bytes_of(trial->window) - WINDOW_SIZE), one, __ATOMIC_RELEASE);
+    } else if (job.rank == TARGET) {
+        CHECK_OK(oriel_word_wait(trial->handle, 0, ORIEL_INT64, ORIEL_CMP_EQ, &one, NULL));
+        ACCESS(trial, GET, &word);
+    }
+    end_together(trial);
+}
+
 /* The owner stores its flag, and another rank fetches it with all its other words. */
 static void a_flag_that_its_owner_stores(const trial_t *trial)
 {
@@ -362,27 +467,33 @@ static void a_flag_that_is_stored(const trial_t *trial)
 
 static void order_is_recognised(void)
 {
-    static const scenario_t scenarios[] = {{CASE(a_local_flush_is_not_enough)},
-                                           {CASE(a_local_flush_completes_a_get)},
-                                           {CASE(an_all_gather)},
-                                           {CASE(a_chain_of_barriers)},
-                                           {CASE(locks), .forms = 3},
-                                           {CASE(an_exclusive_lock_before_lock_all)},
-                                           {CASE(two_origins_in_one_exposure)},
-                                           {CASE(a_flush_request)},
-                                           {CASE(a_flush_request_covers_only_what_precedes_it)},
-                                           {CASE(the_request_of_a_get)},
-                                           {CASE(the_request_of_a_put_is_not_enough)},
-                                           {CASE(a_counter)},
-                                           {CASE(a_notice)},
-                                           {CASE(a_flag_of_atomics)},
-                                           {CASE(a_flag_that_shares_a_flush)},
-                                           {CASE(a_mutex_of_atomics)},
-                                           {CASE(a_flag_that_is_loaded)},
-                                           {CASE(a_flag_that_is_polled)},
-                                           {CASE(a_flag_that_its_owner_stores)},
-                                           {CASE(a_flag_that_is_stored), .flavors = SHARED},
-                                           {0}};
+    static const scenario_t scenarios[] = {
+        {CASE(a_local_flush_is_not_enough)},
+        {CASE(a_local_flush_completes_a_get)},
+        {CASE(an_all_gather)},
+        {CASE(a_chain_of_barriers)},
+        {CASE(locks), .forms = 3},
+        {CASE(an_exclusive_lock_before_lock_all)},
+        {CASE(two_origins_in_one_exposure)},
+        {CASE(a_flush_request)},
+        {CASE(a_flush_request_covers_only_what_precedes_it)},
+        {CASE(the_request_of_a_get)},
+        {CASE(the_request_of_a_put_is_not_enough)},
+        {CASE(a_counter)},
+        {CASE(any_of_several_counters)},
+        {CASE(a_neighbour_that_is_a_step_ahead)},
+        {CASE(a_halo_without_a_flush)},
+        {CASE(a_notice)},
+        {CASE(a_flag_of_atomics)},
+        {CASE(a_flag_that_shares_a_flush)},
+        {CASE(a_mutex_of_atomics)},
+        {CASE(a_flag_that_is_loaded)},
+        {CASE(a_flag_that_is_polled)},
+        {CASE(a_word_that_is_awaited), .forms = 2},
+        {CASE(an_awaited_word_that_is_stored), .flavors = SHARED},
+        {CASE(a_flag_that_its_owner_stores)},
+        {CASE(a_flag_that_is_stored), .flavors = SHARED},
+        {0}};
     run_checked(scenarios);
 }
 

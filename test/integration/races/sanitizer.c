@@ -105,6 +105,23 @@ static void a_load_after_a_counter(const trial_t *trial)
     epoch_end(trial->window);
 }
 
+/* The source of a notified put is free at once. */
+static void a_load_after_a_word(const trial_t *trial)
+{
+    const int64_t one = 1;
+    open_epoch(trial);
+    if (job.rank == ORIGIN) {
+        ACCUSED(oriel_put_count(trial->handle, words, WORD, AT(trial, SPOT), 0));
+        words[0] = 1;
+        CHECK_OK(oriel_put_count(trial->handle, words, WORD, AT(trial, 0), 0));
+    } else if (job.rank == TARGET) {
+        CHECK(trial->racy ||
+              oriel_word_wait(trial->handle, 0, ORIEL_INT64, ORIEL_CMP_EQ, &one, NULL) == ORIEL_OK);
+        LOAD(spot_of(trial));
+    }
+    epoch_end(trial->window);
+}
+
 /* It is long enough to be cut up and staged on its way. */
 static void a_large_transfer(const trial_t *trial)
 {
@@ -121,6 +138,7 @@ static void loads_and_stores_are_checked(void)
                                            {CASE(a_load_at_the_target), .forms = 2},
                                            {CASE(a_store_at_the_target)},
                                            {CASE(a_load_after_a_counter), .syncs = LOCK},
+                                           {CASE(a_load_after_a_word), .syncs = LOCK},
                                            {CASE(accumulates_and_reads), .is_legal = true},
                                            {CASE(a_large_transfer), .is_legal = true},
                                            {0}};
