@@ -22,13 +22,17 @@ prints() {
 }
 
 prints halo "$(awk 'BEGIN {
-    n = 120
-    for (i = 0; i < n; i++) cell[i] = i * i
-    for (step = 0; step < 100; step++) {
-        for (i = 0; i < n; i++) new[i] = (cell[(i + n - 1) % n] + cell[i] + cell[(i + 1) % n]) / 3
-        for (i = 0; i < n; i++) cell[i] = new[i]
+    n = 48
+    for (y = 0; y < n; y++) for (x = 0; x < n; x++) cell[y, x] = 1000 * (y * y + 3 * x)
+    for (step = 0; step < 50; step++) {
+        for (y = 0; y < n; y++) for (x = 0; x < n; x++) {
+            own = cell[y, x]
+            new[y, x] = own + int((cell[(y + n - 1) % n, x] - own) / 5) + int((cell[(y + 1) % n, x] - own) / 5)
+            new[y, x] += int((cell[y, (x + n - 1) % n] - own) / 5) + int((cell[y, (x + 1) % n] - own) / 5)
+        }
+        for (at in new) cell[at] = new[at]
     }
-    printf "cell 0 holds %.6f after 100 steps", cell[0]
+    printf "cell (0, 0) holds %d after 50 steps", cell[0, 0]
 }')"
 
 prints steal "there are $(seq 2 199999 | factor | awk 'NF == 2' | wc -l) primes below 200000"
