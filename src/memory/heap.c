@@ -205,6 +205,11 @@ void oriel_heap_free(oriel_heap_t *heap, oriel_block_t *block)
     pthread_mutex_unlock(&heap->mutex);
 }
 
+void oriel_block_leave_to_peers(oriel_block_t *block)
+{
+    block->slab->segment.keeps_pages = true;
+}
+
 void oriel_heap_disown(oriel_heap_t *heap, oriel_block_t *block)
 {
     pthread_mutex_lock(&heap->mutex);

@@ -43,6 +43,9 @@ oriel_status_t oriel_heap_allocate(oriel_heap_t *heap, const oriel_block_spec_t 
 /* Takes NULL too. */
 void oriel_heap_free(oriel_heap_t *heap, oriel_block_t *block);
 
+/* Has a pooled block keep its contents when the heap closes, for the peers that have it mapped. */
+void oriel_block_leave_to_peers(oriel_block_t *block);
+
 /* Drops the records of a block that is not registered. Its memory stays for good. */
 void oriel_heap_disown(oriel_heap_t *heap, oriel_block_t *block);
 

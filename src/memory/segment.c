@@ -183,7 +183,9 @@ void oriel_segment_destroy(oriel_segment_t *segment, oriel_supply_t *supply)
                                HWLOC_MEMBIND_DEFAULT, HWLOC_MEMBIND_BYNODESET);
     }
     munmap(segment->address, segment->size);
-    if (segment->shared) {
+    if (segment->shared && segment->keeps_pages) {
+        oriel_arena_forget(&supply->arena, &segment->extent);
+    } else if (segment->shared) {
         oriel_arena_release(&supply->arena, &segment->extent);
     }
 }

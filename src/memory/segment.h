@@ -31,6 +31,7 @@ typedef struct oriel_segment {
     char *address;
     size_t size;
     bool shared;
+    bool keeps_pages; /* after it is destroyed, until no process has the file any more */
     int numa;
     oriel_extent_t extent; /* if shared */
     oriel_region_t region;

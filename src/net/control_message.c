@@ -19,11 +19,6 @@ static message_t *message_at(oriel_list_t *node)
     return ORIEL_CONTAINER_OF(node, message_t, task.node);
 }
 
-static size_t size_of(const oriel_body_t *body)
-{
-    return body->parts[0].iov_len + body->parts[1].iov_len + body->parts[2].iov_len;
-}
-
 static void finish_sending(message_t *message, ucs_status_t status)
 {
     if (status != UCS_OK) {
@@ -66,17 +61,15 @@ bool oriel_control_message_send_on(oriel_endpoint_t *endpoint, unsigned id, uint
     if (oriel_peer_is_severed(peer) || oriel_peer_is_gone(peer) || peer->net->disconnected) {
         return true;
     }
-    message_t *message = malloc(sizeof(*message) + size_of(&body));
+    message_t *message = malloc(sizeof(*message) + oriel_body_size(&body));
     if (message == NULL) {
         return false;
     }
     *message =
         (message_t){.endpoint = endpoint,
+                    .size = oriel_body_size(&body),
                     .header = {peer->net->id, id == ORIEL_AM_DATA ? peer->data_sent++ : 0, topic}};
-    for (size_t i = 0; i < ORIEL_COUNT_OF(body.parts) && body.parts[i].iov_len > 0; i++) {
-        memcpy(message->body + message->size, body.parts[i].iov_base, body.parts[i].iov_len);
-        message->size += body.parts[i].iov_len;
-    }
+    oriel_body_pack(&body, message->body);
     send_by_ucx(message, id);
     return true; /* NOLINT(clang-analyzer-unix.Malloc): on_sent() frees it */
 }
@@ -185,7 +178,7 @@ void oriel_control_message_keep(oriel_lane_t *lane, oriel_reader_t *reader)
 
 static oriel_taken_t hand_over(message_t *message, const oriel_body_t *body)
 {
-    bool fits = message->size == size_of(body);
+    bool fits = message->size == oriel_body_size(body);
     const char *next = message->body;
     for (size_t i = 0; fits && i < ORIEL_COUNT_OF(body->parts) && body->parts[i].iov_len > 0; i++) {
         memcpy(body->parts[i].iov_base, next, body->parts[i].iov_len);

@@ -26,6 +26,19 @@ static inline oriel_body_t oriel_body_of(const void *bytes, size_t size)
     return (oriel_body_t){{{oriel_at(bytes, 0), size}}};
 }
 
+static inline size_t oriel_body_size(const oriel_body_t *body)
+{
+    return body->parts[0].iov_len + body->parts[1].iov_len + body->parts[2].iov_len;
+}
+
+static inline void oriel_body_pack(const oriel_body_t *body, char *to)
+{
+    for (size_t i = 0; i < ORIEL_COUNT_OF(body->parts) && body->parts[i].iov_len > 0; i++) {
+        memcpy(to, body->parts[i].iov_base, body->parts[i].iov_len);
+        to += body->parts[i].iov_len;
+    }
+}
+
 /*
  * Sends a copy of the body to the handler `id`. Returns false if this rank lacks the resources for
  * that, and may try again; a message to a peer that cannot be reached counts as sent. The thread's

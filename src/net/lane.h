@@ -90,6 +90,27 @@ static inline bool oriel_lane_enter(oriel_lane_t *lane)
     return collided;
 }
 
+/*
+ * Takes the lock but lets such a thread sleep on, for a caller that may get by with mailboxes. To
+ * wake the thread would cost an all-reduce on a node twenty times its own work.
+ */
+static inline void oriel_lane_borrow(oriel_lane_t *lane)
+{
+    if (ORIEL_UNLIKELY(pthread_mutex_trylock(&lane->mutex) != 0)) {
+        oriel_lane_enter(lane);
+    } else if (ORIEL_UNLIKELY(lane->thread_was_last) && !lane->thread_needs_recall) {
+        oriel_lane_relieve_thread(lane);
+    }
+}
+
+/* Makes a lock that may be borrowed as good as one that oriel_lane_enter() took. */
+static inline void oriel_lane_claim(oriel_lane_t *lane)
+{
+    if (ORIEL_UNLIKELY(lane->thread_was_last)) {
+        oriel_lane_relieve_thread(lane);
+    }
+}
+
 static inline void oriel_lane_leave(oriel_lane_t *lane)
 {
     if (ORIEL_UNLIKELY(lane->standby.muted) && lane->standby.waits == 0) {

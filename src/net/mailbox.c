@@ -7,6 +7,8 @@
 enum {
     RING_SIZE = 127 * 1024, /* with its counters, the largest pooled block */
     ENTRY_MAX = 8192 + 2 * ORIEL_CACHE_LINE,
+    MESSAGE_MAX = ENTRY_MAX - ORIEL_CACHE_LINE,
+    SHORT_MAX = 4 * ORIEL_CACHE_LINE,
     SPARE = 2 * ENTRY_MAX + 2 * ORIEL_CACHE_LINE,
     SENDS_BEFORE_OFFER = 8,
     POLL_MAX = 16 /* entries of one mailbox at a time, so that no peer keeps out the others */
@@ -60,16 +62,25 @@ static size_t entry_size(label_t label)
     return oriel_align_up(sizeof(label) + label.size + label.attachment_size, ORIEL_CACHE_LINE);
 }
 
-/* A long message ends with its entry, so that its data, which comes last, fills whole lines. */
+/*
+ * A long message ends with its entry, so that its data, which comes last, fills whole lines. But a
+ * control message's header is in the label's line, and is read while the next line is on its way.
+ */
 static size_t message_offset(label_t label)
 {
     size_t size = oriel_wire_size((size_t)label.size + label.attachment_size);
-    return size <= FIRST_LINE_ROOM ? sizeof(label) : entry_size(label) - size;
+    return size <= FIRST_LINE_ROOM || label.handler == ORIEL_AM_DATA ? sizeof(label)
+                                                                     : entry_size(label) - size;
 }
 
 void oriel_mailbox_release(oriel_endpoint_t *endpoint)
 {
     if (endpoint->mailbox != NULL) {
+        /* A rank may close its context as soon as its own part in a collective call has ended. */
+        const oriel_ring_end_t *end = &endpoint->mailbox->end;
+        if (end->position > 0 && oriel_peek(&end->ring->read) != end->position) {
+            oriel_block_leave_to_peers(endpoint->mailbox->block);
+        }
         oriel_heap_free(endpoint->lane->net->config.heap, endpoint->mailbox->block);
         free(endpoint->mailbox);
         endpoint->mailbox = NULL;
@@ -146,10 +157,14 @@ void oriel_mailbox_receive(oriel_lane_t *lane, oriel_reader_t *reader)
     oriel_control_message_defer(lane, reader, take_offer_or_refusal);
 }
 
+static bool is_accepted(const oriel_endpoint_t *endpoint)
+{
+    return endpoint->mailbox != NULL && oriel_peek(&endpoint->mailbox->end.ring->accepted) != 0;
+}
+
 static bool is_in_use(const oriel_endpoint_t *endpoint)
 {
-    return endpoint->mailbox != NULL && oriel_peek(&endpoint->mailbox->end.ring->accepted) != 0 &&
-           oriel_peer_has_polled(endpoint->peer);
+    return is_accepted(endpoint) && oriel_peer_has_polled(endpoint->peer);
 }
 
 /* Room for the longest entry, even if it has to go back to the start, and for two labels. */
@@ -171,10 +186,10 @@ static ORIEL_INLINE void publish(oriel_mailbox_t *mailbox, label_t label, size_t
                                  const char *head, size_t head_size)
 {
     oriel_ring_end_t *end = &mailbox->end;
-    if (size != ORIEL_CACHE_LINE || !mailbox->is_clear_ahead) {
+    if (size != mailbox->clear_ahead) {
         oriel_poke(label_at(end, size), 0);
     }
-    mailbox->is_clear_ahead = false;
+    mailbox->clear_ahead = 0;
     memcpy(entry_at(end) + message_offset(label), head, head_size);
     atomic_store_explicit(label_at(end, 0), label.word, memory_order_release);
     move_on(end, size);
@@ -217,24 +232,30 @@ static void write_entry(oriel_mailbox_t *mailbox, unsigned handler, const oriel_
     write_whole(mailbox, handler, message);
 }
 
-/* The next entry is likely to be one line too, and then need not wait for the line after it. */
-static void clear_ahead(oriel_mailbox_t *mailbox)
+/* The next entry is likely to have that size, and then need not wait for the line after it. */
+static void clear_ahead(oriel_mailbox_t *mailbox, size_t size)
 {
-    oriel_poke(label_at(&mailbox->end, ORIEL_CACHE_LINE), 0);
-    mailbox->is_clear_ahead = true;
+    oriel_poke(label_at(&mailbox->end, size), 0);
+    mailbox->clear_ahead = size;
 }
 
-bool oriel_mailbox_send(oriel_endpoint_t *endpoint, unsigned handler, const oriel_reader_t *message)
+/* Counts a send, and tells whether the message could go into a mailbox. */
+static ORIEL_INLINE bool can_take(oriel_endpoint_t *endpoint, size_t size)
 {
     if (endpoint->sends_without_mailbox < SENDS_BEFORE_OFFER &&
         ++endpoint->sends_without_mailbox == SENDS_BEFORE_OFFER) {
         offer(endpoint);
     }
-    oriel_mailbox_t *mailbox = endpoint->mailbox;
-    if (!is_in_use(endpoint) || !has_room(mailbox) ||
-        message->left + message->attachment_size > ENTRY_MAX - ORIEL_CACHE_LINE) {
+    return is_accepted(endpoint) && has_room(endpoint->mailbox) && size <= MESSAGE_MAX;
+}
+
+bool oriel_mailbox_send(oriel_endpoint_t *endpoint, unsigned handler, const oriel_reader_t *message)
+{
+    if (!can_take(endpoint, message->left + message->attachment_size) ||
+        !oriel_peer_has_polled(endpoint->peer)) {
         return false;
     }
+    oriel_mailbox_t *mailbox = endpoint->mailbox;
     write_entry(mailbox, handler, message);
 
     /*
@@ -246,7 +267,26 @@ bool oriel_mailbox_send(oriel_endpoint_t *endpoint, unsigned handler, const orie
         oriel_control_message_send_on(endpoint, ORIEL_AM_REPORT, ORIEL_REPORT_ALIVE,
                                       (oriel_body_t){0});
     }
-    clear_ahead(mailbox);
+    clear_ahead(mailbox, ORIEL_CACHE_LINE);
+    return true;
+}
+
+bool oriel_mailbox_send_data(oriel_peer_t *peer, uint64_t topic, const oriel_body_t *body)
+{
+    oriel_endpoint_t *endpoint =
+        peer->near ? oriel_endpoint_find(peer->net->lanes[0], peer, 0) : NULL;
+    size_t size = sizeof(oriel_control_header_t) + oriel_body_size(body);
+    if (endpoint == NULL || oriel_peer_has_failed(peer) || oriel_peer_is_gone(peer) ||
+        !can_take(endpoint, size)) {
+        return false;
+    }
+    char bytes[MESSAGE_MAX];
+    const oriel_control_header_t header = {peer->net->id, peer->data_sent++, topic};
+    memcpy(bytes, &header, sizeof(header));
+    oriel_body_pack(body, bytes + sizeof(header));
+    write_whole(endpoint->mailbox, ORIEL_AM_DATA, &(oriel_reader_t){bytes, size, NULL, 0});
+    clear_ahead(endpoint->mailbox,
+                oriel_min(entry_size((label_t){.size = (uint16_t)size}), SHORT_MAX));
     return true;
 }
 
@@ -268,12 +308,14 @@ static void take_whole(oriel_lane_t *lane, oriel_ring_end_t *end, label_t label)
 {
     const char *bytes = entry_at(end) + message_offset(label);
     /* Records are read one by one, so each line would otherwise be awaited by itself. */
-    for (size_t at = ORIEL_CACHE_LINE; at < label.size; at += ORIEL_CACHE_LINE) {
-        __builtin_prefetch(bytes + at);
+    for (size_t at = ORIEL_CACHE_LINE; at < message_offset(label) + label.size;
+         at += ORIEL_CACHE_LINE) {
+        __builtin_prefetch(entry_at(end) + at);
     }
     oriel_reader_t reader = {bytes, label.size, bytes + label.size, label.attachment_size};
     if (label.handler != ORIEL_AM_BATCH) {
-        lane->receivers[ORIEL_AM_REPLY].handler(lane, &reader);
+        unsigned handler = label.handler == ORIEL_AM_DATA ? ORIEL_AM_DATA : ORIEL_AM_REPLY;
+        lane->receivers[handler].handler(lane, &reader);
     } else if (label.size >= sizeof(end->route)) {
         memcpy(&end->route, bytes, sizeof(end->route));
         lane->receivers[ORIEL_AM_BATCH].handler(lane, &reader);
@@ -305,7 +347,8 @@ static ORIEL_NOINLINE unsigned drain(oriel_lane_t *lane, oriel_ring_end_t *end)
         atomic_store_explicit(&end->ring->read, end->position, memory_order_release);
         oriel_polling_stir(lane->polling);
         count++;
-        if (label.handler == ORIEL_AM_REPLY && entry_size(label) == ORIEL_CACHE_LINE) {
+        if (label.handler == ORIEL_AM_DATA ||
+            (label.handler == ORIEL_AM_REPLY && entry_size(label) == ORIEL_CACHE_LINE)) {
             __builtin_prefetch(label_at(end, 0));
             break; /* someone waits for it, and looking further means waiting for a cache line */
         }

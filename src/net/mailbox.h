@@ -1,7 +1,7 @@
 /*
- * A mailbox is a ring in shared memory that takes UCX's place for the batches and replies to one
- * near peer. Only UCX can wake the peer's progress thread, so the ring is used only while the peer
- * polls. Batches are numbered and replies need no order, so each message may go either way.
+ * A mailbox is a ring in shared memory that takes UCX's place for the messages to one near peer.
+ * Only UCX can wake the peer's progress thread, so batches and replies use the ring only while the
+ * peer polls. Batches and data are numbered and replies need no order, so each may go either way.
  *
  * Measured on a create window with UCX 1.13: a small operation and its flush take 300 ns with it,
  * and 500 ns through UCX's own shared memory.
@@ -11,7 +11,7 @@
 #ifndef ORIEL_NET_MAILBOX_H
 #define ORIEL_NET_MAILBOX_H
 
-#include "net/endpoint.h"
+#include "net/control_message.h"
 
 /* Each costs every poll a load, so a rank accepts only so many. Other senders stay with UCX. */
 enum { ORIEL_MAILBOXES_MAX = 32 };
@@ -35,8 +35,8 @@ typedef struct oriel_ring_end {
 typedef struct oriel_mailbox {
     oriel_block_t *block;
     oriel_ring_end_t end;
-    uint64_t read;       /* the receiver's position, as last seen */
-    bool is_clear_ahead; /* the label one line after the next is 0 already */
+    uint64_t read;      /* the receiver's position, as last seen */
+    size_t clear_ahead; /* the label so many bytes after the next is 0 already; or 0 */
 } oriel_mailbox_t;
 
 /* The receiver's ends. */
@@ -51,6 +51,12 @@ bool oriel_mailbox_is_full(oriel_endpoint_t *endpoint);
 /* Returns false if the message has to go through UCX. Offers a mailbox to a peer that gets many. */
 bool oriel_mailbox_send(oriel_endpoint_t *endpoint, unsigned handler,
                         const oriel_reader_t *message);
+
+/*
+ * The same for a control message to ORIEL_AM_DATA that the peer's application will poll for. It
+ * wakes nobody, and the lock may be borrowed.
+ */
+bool oriel_mailbox_send_data(oriel_peer_t *peer, uint64_t topic, const oriel_body_t *body);
 
 /* Frees the endpoint's mailbox, if it has one. */
 void oriel_mailbox_release(oriel_endpoint_t *endpoint);

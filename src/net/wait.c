@@ -6,6 +6,7 @@
 #include "base/yield.h"
 #include "net/failure.h"
 #include "net/liveness.h"
+#include "net/mailbox.h"
 #include "net/poll.h"
 
 #include <poll.h>
@@ -21,6 +22,9 @@ enum {
  * takes about as long again, so to wait this long first at most doubles the loss.
  */
 #define SERVER_PATIENCE (15 * ORIEL_MICROSECOND)
+
+/* For about as long as it takes to wake the progress thread, a wait for data does without that. */
+#define BORROWING_MAX (10 * ORIEL_MICROSECOND)
 
 #define SANITIZED_SPIN (10 * ORIEL_MILLISECOND)
 
@@ -256,6 +260,21 @@ oriel_status_t oriel_wait_step_locked(oriel_wait_t *wait)
         lane->standby.waits--;
     }
     return end_step(wait);
+}
+
+oriel_status_t oriel_wait_step_for_data(oriel_wait_t *wait, const oriel_peer_t *sender)
+{
+    oriel_lane_t *lane = wait->lane;
+    if (ORIEL_UNLIKELY(lane->thread_was_last) && sender->near && lane->mailboxes != NULL &&
+        oriel_peek(&lane->contenders) == 0) {
+        uint64_t now = oriel_now();
+        wait->idle_since = wait->idle_since != 0 ? wait->idle_since : now;
+        if (oriel_mailboxes_poll(lane) > 0 || now - wait->idle_since < BORROWING_MAX) {
+            return end_step(wait);
+        }
+    }
+    oriel_lane_claim(lane);
+    return oriel_wait_step_locked(wait);
 }
 
 oriel_status_t oriel_wait_spin(oriel_wait_t *wait)

@@ -93,6 +93,9 @@ oriel_status_t oriel_wait_step(oriel_wait_t *wait);
 /* The same with the lock of the wait's lane, which other threads may get meanwhile. */
 oriel_status_t oriel_wait_step_locked(oriel_wait_t *wait);
 
+/* The same for data from `sender`, with a lock that may be borrowed. It claims that if need be. */
+oriel_status_t oriel_wait_step_for_data(oriel_wait_t *wait, const oriel_peer_t *sender);
+
 /* A step that runs no callback and seldom polls, for a caller that holds what handlers need. */
 oriel_status_t oriel_wait_spin(oriel_wait_t *wait);
 
