@@ -15,6 +15,7 @@ pkginclude_HEADERS += \
 	include/oriel/window.h
 
 liboriel_core_la_SOURCES += \
+	src/api/abort.c \
 	src/api/access.c \
 	src/api/access.h \
 	src/api/accumulate.c \
@@ -23,6 +24,7 @@ liboriel_core_la_SOURCES += \
 	src/api/check.c \
 	src/api/check.h \
 	src/api/clock.c \
+	src/api/collective.c \
 	src/api/condition.c \
 	src/api/context.c \
 	src/api/context.h \
@@ -99,6 +101,7 @@ liboriel_core_la_SOURCES += \
 	src/group/allgather.h \
 	src/group/bootstrap.c \
 	src/group/bootstrap.h \
+	src/group/collective.h \
 	src/group/enrol.c \
 	src/group/enrol.h \
 	src/group/funnel.c \
@@ -108,10 +111,18 @@ liboriel_core_la_SOURCES += \
 	src/group/identity.h \
 	src/group/nodes.c \
 	src/group/nodes.h \
+	src/group/records.c \
+	src/group/records.h \
+	src/group/reduce.c \
+	src/group/reduce.h \
 	src/group/relay.c \
 	src/group/relay.h \
+	src/group/schedule.c \
+	src/group/schedule.h \
 	src/group/shutdown.c \
 	src/group/shutdown.h \
+	src/group/signature.c \
+	src/group/signature.h \
 	src/link/channels.c \
 	src/link/channels.h \
 	src/link/completion.c \
@@ -187,6 +198,8 @@ liboriel_core_la_SOURCES += \
 	src/memory/ucx_segments.h \
 	src/memory/view.c \
 	src/memory/view.h \
+	src/net/abort.c \
+	src/net/abort.h \
 	src/net/attendance.c \
 	src/net/attendance.h \
 	src/net/control_message.c \
@@ -320,6 +333,8 @@ liboriel_core_la_SOURCES += \
 	src/profile/summary.h \
 	src/profile/totals.c \
 	src/profile/totals.h \
+	src/runtime/abort.c \
+	src/runtime/abort.h \
 	src/runtime/deaths.c \
 	src/runtime/deaths.h \
 	src/runtime/identity.c \

@@ -3,7 +3,9 @@
  *
  * A group is an ordered set of processes that create windows together, as a communicator is in MPI.
  *
- * A collective call returns ORIEL_ERR_PEER_FAILED if a member of its group has failed.
+ * All members make a group's collective calls in the same order. Such a call returns only once
+ * every member has made it, and completes no operation on any window. Its buffers are in host
+ * memory. It returns ORIEL_ERR_PEER_FAILED if a member of its group has failed.
  *
  * @see @ref oriel "oriel(3)"
  * @{
@@ -12,6 +14,7 @@
 #define ORIEL_GROUP_H
 
 #include <oriel/context.h>
+#include <oriel/datatype.h>
 #include <oriel/status.h>
 
 #include <stddef.h>
@@ -87,6 +90,15 @@ oriel_status_t oriel_group_create_subset(oriel_group_t *parent, const int *ranks
                                          uint64_t tag, oriel_group_t **group_p);
 
 /**
+ * @brief Make the group of the ranks of @p parent that can share memory with the caller.
+ *
+ * These are the ranks of the caller's node, in their order in @p parent, and a shared window can be
+ * made on them. Apart from the list, it is oriel_group_create_subset(): it does not communicate,
+ * the ranks of a node give the same @p tag, and oriel_group_free() frees the group.
+ */
+oriel_status_t oriel_group_split_node(oriel_group_t *parent, uint64_t tag, oriel_group_t **group_p);
+
+/**
  * @brief Free a group. Local; the windows and subsets that were made from it stay valid.
  *
  * @retval ORIEL_ERR_ARGUMENT  It is the world group.
@@ -122,6 +134,61 @@ oriel_status_t oriel_group_barrier(oriel_group_t *group);
  */
 oriel_status_t oriel_group_allgather(oriel_group_t *group, const void *mine, size_t size,
                                      void *all);
+
+/**
+ * @brief Copy @p size bytes from @p buffer on rank @p root to @p buffer on the others. Collective.
+ *
+ * If the members disagree, or any has a bad argument other than @p group, the call fails on all and
+ * writes nothing, and the group stays usable. The error message names the rank and the cause.
+ *
+ * @retval ORIEL_ERR_ARGUMENT  The members disagree on the size or the root.
+ * @retval ORIEL_ERR_RANK      A member's @p root is not in the group.
+ */
+oriel_status_t oriel_group_broadcast(oriel_group_t *group, void *buffer, size_t size, int root);
+
+/**
+ * @brief Combine the members' arrays element by element, and give all the result. Collective.
+ *
+ * It takes the element types and operations that oriel_accumulate() does; ORIEL_OP_REPLACE gives
+ * the array of one member. Every member gets the same bits, provided that all round in the same
+ * mode. The order in which the arrays are combined depends only on which ranks share a node, so a
+ * job that is placed alike gives the same bits in every run.
+ *
+ * If the members disagree, or any has a bad argument other than @p group, the call fails on all and
+ * writes nothing, and the group stays usable. The error message names the rank and the cause.
+ *
+ * @param group    The members.
+ * @param source   This member's @p count elements.
+ * @param result   Room for @p count elements. It is either @p source, or does not overlap it.
+ * @param count    Number of elements, which may be 0.
+ * @param element  Their type.
+ * @param op       How to combine them.
+ *
+ * @retval ORIEL_ERR_ARGUMENT  The members disagree on the count, the type or the operation.
+ * @retval ORIEL_ERR_TYPE      A member's @p element is not an element type.
+ * @retval ORIEL_ERR_OP        A member's @p op does not apply to its type, or is ORIEL_OP_NO_OP.
+ */
+oriel_status_t oriel_group_allreduce(oriel_group_t *group, const void *source, void *result,
+                                     size_t count, oriel_element_t element, oriel_op_t op);
+
+/**
+ * @brief Print @p message and end every process of the job. Local; it does not return.
+ *
+ * Any thread may call it, whatever the others and the other ranks are doing. It flushes standard
+ * output and standard error, but runs no exit handlers.
+ *
+ * If Oriel or its host has connected the process to a PMIx launcher, that is asked to end the job.
+ * If there is none, or it does not, the abort spreads from each rank to the members of its groups,
+ * which exit with the same status. A rank with no progress thread does so in its next call.
+ *
+ * @param group        Any group of the caller's. With NULL, only a launcher ends the other ranks.
+ * @param exit_status  That of the job, from 1 to 255. Any other value gives 1.
+ * @param message      The reason; may be NULL.
+ */
+#ifdef __GNUC__
+__attribute__((noreturn))
+#endif
+void oriel_group_abort(oriel_group_t *group, int exit_status, const char *message);
 
 #ifdef __cplusplus
 }

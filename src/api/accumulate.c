@@ -38,7 +38,7 @@ static oriel_status_t check(const oriel_window_t *window, const operands_t *oper
     if (missing != NULL) {
         return oriel_fail_null(missing);
     }
-    return oriel_op_check(window, operands->kind, operands->element, operands->op);
+    return oriel_op_check(operands->kind, operands->element, operands->op);
 }
 
 static oriel_status_t start(oriel_window_t *window, const operands_t *operands, int rank,

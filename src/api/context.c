@@ -3,8 +3,8 @@
 #include "check/serve.h"
 #include "epoch/departure.h"
 #include "epoch/stall.h"
-#include "group/allgather.h"
 #include "group/bootstrap.h"
+#include "group/collective.h"
 #include "group/shutdown.h"
 #include "link/completion.h"
 #include "link/inbox.h"
@@ -142,7 +142,7 @@ static oriel_status_t start_layers(oriel_context_t *context, const oriel_context
     oriel_registry_init(&context->registry, &context->heap);
     oriel_allocator_init(&context->allocator, &context->registry, &context->settings);
     oriel_group_set_init(&context->groups, context,
-                         context->checker != NULL ? oriel_checked_gather : oriel_group_gather);
+                         context->checker != NULL ? oriel_checked_run : oriel_group_run);
     oriel_funnel_init(&context->funnel, &context->net, oriel_recorder_prints(context->recorder));
     oriel_window_set_init(&context->windows, &context->net, &context->registry,
                           context->checker != NULL ? oriel_checker_paths(context->checker)

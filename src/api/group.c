@@ -1,4 +1,4 @@
-/* The public calls on groups. */
+/* The public calls that make groups, free them and ask about them. */
 #include "api/context.h"
 #include "group/bootstrap.h"
 #include "net/wait.h"
@@ -69,6 +69,14 @@ oriel_status_t oriel_group_create_subset(oriel_group_t *parent, const int *ranks
     return oriel_blame(__func__, oriel_group_subset(parent, ranks, count, tag, group_p));
 }
 
+oriel_status_t oriel_group_split_node(oriel_group_t *parent, uint64_t tag, oriel_group_t **group_p)
+{
+    if (parent == NULL || group_p == NULL) {
+        return oriel_blame(__func__, oriel_fail_null(parent == NULL ? "parent" : "group_p"));
+    }
+    return oriel_blame(__func__, oriel_group_near_subset(parent, tag, group_p));
+}
+
 oriel_status_t oriel_group_free(oriel_group_t *group)
 {
     if (group == NULL) {
@@ -110,33 +118,4 @@ static oriel_status_t check_rank(oriel_group_t *group, int rank)
 oriel_status_t oriel_group_check_rank(oriel_group_t *group, int rank)
 {
     return oriel_blame(__func__, check_rank(group, rank));
-}
-
-oriel_status_t oriel_group_barrier(oriel_group_t *group)
-{
-    oriel_call_begin(__func__);
-    return oriel_blame(__func__, group == NULL
-                                     ? oriel_fail_null("group")
-                                     : oriel_group_users_gather(group)(group, NULL, 0, NULL));
-}
-
-static oriel_status_t allgather(oriel_group_t *group, const void *mine, size_t size, void *all)
-{
-    if (group == NULL) {
-        return oriel_fail_null("group");
-    }
-    if (size > 0 && (mine == NULL || all == NULL)) {
-        return oriel_fail_null(mine == NULL ? "mine" : "all");
-    }
-    if (size > PTRDIFF_MAX / (size_t)oriel_group_size(group)) {
-        return oriel_fail(ORIEL_ERR_LIMIT, "%zu bytes from each of %d ranks overflow", size,
-                          oriel_group_size(group));
-    }
-    return oriel_group_users_gather(group)(group, mine, size, all);
-}
-
-oriel_status_t oriel_group_allgather(oriel_group_t *group, const void *mine, size_t size, void *all)
-{
-    oriel_call_begin(__func__);
-    return oriel_blame(__func__, allgather(group, mine, size, all));
 }

@@ -66,8 +66,7 @@ static ORIEL_INLINE oriel_status_t check_element(const side_t *side, const side_
     return ORIEL_OK;
 }
 
-oriel_status_t oriel_op_check(const oriel_window_t *window, oriel_access_kind_t kind,
-                              oriel_element_t element, oriel_op_t op)
+oriel_status_t oriel_op_check(oriel_access_kind_t kind, oriel_element_t element, oriel_op_t op)
 {
     const char *name = oriel_elements[element].name;
     if ((unsigned)op >= ORIEL_OP_COUNT) {
@@ -79,7 +78,7 @@ oriel_status_t oriel_op_check(const oriel_window_t *window, oriel_access_kind_t 
     if (kind == ORIEL_ACCESS_ACCUMULATE && op == ORIEL_OP_NO_OP) {
         return oriel_fail(ORIEL_ERR_OP, "ORIEL_OP_NO_OP on %s needs a call that fetches", name);
     }
-    if (oriel_window_kernels(window)->of[element][op] == NULL) {
+    if (oriel_kernels_for(ORIEL_ISA_BASELINE)->of[element][op] == NULL) {
         return oriel_fail(ORIEL_ERR_OP, "%s does not apply to %s", oriel_op_name(op), name);
     }
     return ORIEL_OK;
@@ -91,14 +90,13 @@ static bool is_bytes(const side_t *side)
            oriel_datatype_sole_element(side->type) == ORIEL_BYTE;
 }
 
-static ORIEL_INLINE oriel_status_t take_element(const oriel_window_t *window, const side_t *source,
-                                                const side_t *result, const side_t *target,
-                                                oriel_access_t *access)
+static ORIEL_INLINE oriel_status_t take_element(const side_t *source, const side_t *result,
+                                                const side_t *target, oriel_access_t *access)
 {
     if (target->size == 0) {
         return (unsigned)access->op < ORIEL_OP_COUNT
                    ? ORIEL_OK
-                   : oriel_op_check(window, access->kind, ORIEL_BYTE, access->op);
+                   : oriel_op_check(access->kind, ORIEL_BYTE, access->op);
     }
     oriel_status_t status = check_element(target, target);
     if (status == ORIEL_OK && !(access->op == ORIEL_OP_REPLACE && is_bytes(source))) {
@@ -113,11 +111,10 @@ static ORIEL_INLINE oriel_status_t take_element(const oriel_window_t *window, co
     oriel_element_t element = oriel_datatype_sole_element(target->type);
     bool whole = !is_bytes(source) || source->size % oriel_elements[element].size == 0;
     access->element = whole ? element : ORIEL_BYTE;
-    return oriel_op_check(window, access->kind, access->element, access->op);
+    return oriel_op_check(access->kind, access->element, access->op);
 }
 
-static ORIEL_INLINE oriel_status_t translate(const oriel_window_t *window, const oriel_call_t *call,
-                                             oriel_access_t *access)
+static ORIEL_INLINE oriel_status_t translate(const oriel_call_t *call, oriel_access_t *access)
 {
     side_t source = {0};
     side_t result = {0};
@@ -131,7 +128,7 @@ static ORIEL_INLINE oriel_status_t translate(const oriel_window_t *window, const
         status = take_buffer(&call->result, "result", &result, &access->result);
     }
     if (status == ORIEL_OK && oriel_access_is_atomic(access)) {
-        status = take_element(window, &source, &result, &target, access);
+        status = take_element(&source, &result, &target, access);
     }
     if (status == ORIEL_OK) {
         status = check_fits(&source, &target);
@@ -157,7 +154,7 @@ oriel_status_t oriel_call_translate(const oriel_window_t *window, const oriel_ca
                                     oriel_access_t *access)
 {
     *access = (oriel_access_t){.kind = call->kind, .op = call->op};
-    return window != NULL ? translate(window, call, access) : oriel_fail_null("window");
+    return window != NULL ? translate(call, access) : oriel_fail_null("window");
 }
 
 oriel_status_t oriel_call_start(oriel_window_t *window, const oriel_call_t *call,
@@ -169,7 +166,7 @@ oriel_status_t oriel_call_start(oriel_window_t *window, const oriel_call_t *call
     oriel_request_t *request = NULL;
     oriel_access_t access = {
         .kind = call->kind, .op = call->op, .request_p = request_p != NULL ? &request : NULL};
-    oriel_status_t status = translate(window, call, &access);
+    oriel_status_t status = translate(call, &access);
     if (status == ORIEL_OK) {
         status = oriel_access_start(window, call->rank, call->disp, &access);
     }

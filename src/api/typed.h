@@ -30,7 +30,6 @@ oriel_status_t oriel_call_start(oriel_window_t *window, const oriel_call_t *call
                                 oriel_request_t **request_p);
 
 /* Refuses an operation that does not apply to a valid `element` in that kind of call. */
-oriel_status_t oriel_op_check(const oriel_window_t *window, oriel_access_kind_t kind,
-                              oriel_element_t element, oriel_op_t op);
+oriel_status_t oriel_op_check(oriel_access_kind_t kind, oriel_element_t element, oriel_op_t op);
 
 #endif

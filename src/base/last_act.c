@@ -72,7 +72,7 @@ static bool run_acts(bool signalled)
     return true;
 }
 
-__attribute__((destructor)) static void run_at_exit(void)
+__attribute__((destructor)) void oriel_last_acts_run(void)
 {
     run_acts(false);
 }

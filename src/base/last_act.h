@@ -26,6 +26,9 @@ oriel_status_t oriel_last_act_add(oriel_last_act_t *act);
 /* Waits if the act is running. */
 void oriel_last_act_remove(oriel_last_act_t *act);
 
+/* For a process that is about to end without exit(), which does this by itself. */
+void oriel_last_acts_run(void);
+
 /* Gets ahead of a handler that the program has installed since. An act must have been added. */
 void oriel_last_acts_renew(void);
 

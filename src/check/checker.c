@@ -18,7 +18,7 @@
 #include "check/wording.h"
 #include "check/wrapper.h"
 #include "epoch/departure.h"
-#include "group/allgather.h"
+#include "group/collective.h"
 #include "window/label.h"
 #include "window/lifecycle.h"
 #include "window/paths.h"
@@ -261,11 +261,11 @@ void oriel_checker_finish(oriel_checker_t *checker)
     oriel_turn_end(checker);
 }
 
-oriel_status_t oriel_checked_gather(oriel_group_t *group, const void *mine, size_t size, void *all)
+oriel_status_t oriel_checked_run(oriel_group_t *group, const oriel_collective_t *call)
 {
     oriel_checker_t *checker = oriel_net_checker(oriel_port_net(oriel_group_port(group)));
     oriel_sanitizer_pause();
-    oriel_status_t status = oriel_group_gather(group, mine, size, all);
+    oriel_status_t status = oriel_group_run(group, call);
     if (status == ORIEL_OK) {
         oriel_order_all(checker, oriel_group_wait_port(group), oriel_group_id(group));
     } else {
@@ -273,6 +273,16 @@ oriel_status_t oriel_checked_gather(oriel_group_t *group, const void *mine, size
     }
     oriel_sanitizer_resume();
     return status;
+}
+
+void oriel_checker_report_now(oriel_checker_t *checker)
+{
+    uint64_t *clock = calloc(checker->clock_length, sizeof(*clock));
+    if (clock != NULL) {
+        oriel_checker_release(checker, clock);
+    }
+    oriel_findings_publish(checker);
+    free(clock);
 }
 
 void oriel_checker_add_group(oriel_checker_t *checker, const oriel_group_t *group)

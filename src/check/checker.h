@@ -39,8 +39,12 @@ void oriel_checker_drop_window(oriel_window_t *window);
 /* For a world or hosted group that has just been made. Accepts a NULL checker. */
 void oriel_checker_add_group(oriel_checker_t *checker, const oriel_group_t *group);
 
-/* As oriel_group_gather(). */
-oriel_status_t oriel_checked_gather(oriel_group_t *group, const void *mine, size_t size, void *all);
+/* As oriel_group_run(). */
+oriel_status_t oriel_checked_run(oriel_group_t *group, const oriel_collective_t *call);
+
+/* Prints what this rank's accesses so far show, for a job that ends without closing its contexts.
+ */
+void oriel_checker_report_now(oriel_checker_t *checker);
 
 /* As in <oriel/clock.h>. */
 size_t oriel_checker_clock_length(const oriel_checker_t *checker);

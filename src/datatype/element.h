@@ -21,6 +21,9 @@ typedef struct oriel_element_info {
 
 extern const oriel_element_info_t oriel_elements[ORIEL_ELEMENT_COUNT];
 
+/* Zeroes the bytes of packed elements that x87's long double leaves unused. */
+void oriel_elements_clear_padding(oriel_element_t element, char *packed, size_t size);
+
 /* "ORIEL_OP_SUM"; `op` is below ORIEL_OP_COUNT. */
 const char *oriel_op_name(oriel_op_t op);
 

@@ -3,8 +3,8 @@
 #include "base/clock.h"
 #include "base/error.h"
 #include "base/text.h"
+#include "group/records.h"
 #include "group/relay.h"
-#include "net/failure.h"
 #include "net/wait.h"
 #include "runtime/deaths.h"
 
@@ -18,29 +18,11 @@
 
 enum { SLICE_MIN = 32, DECLINE_RANKS_ON_STACK = 128 };
 
-static bool is_introduced(const oriel_group_t *group)
-{
-    return oriel_port_id(&group->port) != 0;
-}
-
 /* `arg` is a wait, or NULL on a rank that has no net. */
 static oriel_status_t serve_meanwhile(void *arg)
 {
     oriel_status_t status = arg != NULL ? oriel_wait_glance(arg) : ORIEL_OK;
     return status == ORIEL_OK ? oriel_deaths_check() : status;
-}
-
-/* This rank leaves an all-gather early, and the others must not go on waiting for it. */
-static oriel_status_t break_off(oriel_group_t *group, oriel_status_t status)
-{
-    if (!is_introduced(group)) {
-        return status;
-    }
-    if (status == ORIEL_ERR_NO_MEMORY && !oriel_port_is_revoked(&group->port)) {
-        oriel_net_fail_self(group->net, "it had no memory to send a message");
-    }
-    oriel_failures_announce(&group->port);
-    return oriel_port_is_revoked(&group->port) ? oriel_port_check(&group->port) : status;
 }
 
 /* PMIx may end a fence over a rank's death before the news of that has come. */
@@ -74,10 +56,10 @@ static oriel_status_t gather_over_pmix(oriel_group_t *group, bool alike, const v
     if (status == ORIEL_ERR_RUNTIME) {
         status = look_for_cause(wait, status);
     }
-    if (status == ORIEL_ERR_RUNTIME && oriel_job_abandon() && is_introduced(group)) {
+    if (status == ORIEL_ERR_RUNTIME && oriel_job_abandon() && oriel_group_is_open(group)) {
         oriel_net_fail_self(group->net, "its connection to the launcher does not work");
     }
-    return status == ORIEL_OK ? ORIEL_OK : break_off(group, status);
+    return status == ORIEL_OK ? ORIEL_OK : oriel_group_break_off(group, status);
 }
 
 static oriel_status_t gather_over_host(oriel_group_t *group, const void *mine, size_t size,
@@ -123,8 +105,7 @@ static oriel_status_t gather(oriel_group_t *group, means_t means, const void *mi
         group->pmix_exchanges_left--;
         status = gather_over_pmix(group, means == OVER_PMIX_ALIKE, mine, size, wanted);
     } else if (means == OVER_UCX) {
-        status = oriel_group_relay(group, mine, size, wanted);
-        status = status == ORIEL_OK ? ORIEL_OK : break_off(group, status);
+        status = oriel_group_relay_records(group, mine, size, wanted);
     } else {
         status = means == OVER_HOST ? gather_over_host(group, mine, size, wanted.records)
                                     : gather_slices_over_host(group, mine, size, wanted);

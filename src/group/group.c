@@ -59,11 +59,17 @@ oriel_status_t oriel_group_new(oriel_net_t *net, int rank, int size, size_t key_
 
 oriel_status_t oriel_group_open(oriel_group_t *group)
 {
+    oriel_status_t status = oriel_schedule_make(&group->schedule, &group->nodes);
+    if (status != ORIEL_OK) {
+        return status;
+    }
     group->port.members.id = group->id;
     group->port.members.partners = group->nodes.partners;
     group->port.members.partner_count = group->nodes.partner_count;
     group->port.members.near = group->nodes.near.ranks;
     group->port.members.near_count = group->nodes.near.count;
+    group->port.members.receivers = group->schedule.receivers;
+    group->port.members.receiver_count = group->schedule.receiver_count;
     return oriel_port_open(&group->port, NULL);
 }
 
@@ -76,6 +82,7 @@ void oriel_group_release(oriel_group_t *group)
 {
     if (atomic_fetch_sub(&group->references, 1) == 1) {
         oriel_port_close(&group->port);
+        oriel_schedule_destroy(&group->schedule);
         oriel_nodes_destroy(&group->nodes);
         oriel_directory_release(group->net, group->port.members.directory);
         free(group->port.members.places);
@@ -85,17 +92,16 @@ void oriel_group_release(oriel_group_t *group)
     }
 }
 
-void oriel_group_set_init(oriel_group_set_t *set, oriel_context_t *context, oriel_gather_t gather)
+void oriel_group_set_init(oriel_group_set_t *set, oriel_context_t *context, oriel_runner_t run)
 {
-    *set = (oriel_group_set_t){
-        .context = context, .gather = gather, .mutex = PTHREAD_MUTEX_INITIALIZER};
+    *set = (oriel_group_set_t){.context = context, .run = run, .mutex = PTHREAD_MUTEX_INITIALIZER};
     oriel_list_init(&set->groups);
 }
 
 void oriel_group_set_add(oriel_group_set_t *set, oriel_group_t *group, bool wait_at_close)
 {
     group->set = set;
-    group->gather = set->gather;
+    group->run = set->run;
     group->wait_at_close = wait_at_close;
     pthread_mutex_lock(&set->mutex);
     oriel_list_append(&set->groups, &group->node);
@@ -242,4 +248,10 @@ oriel_status_t oriel_group_subset(oriel_group_t *parent, const int *ranks, size_
     oriel_group_set_add(parent->set, group, parent->wait_at_close);
     *group_p = group;
     return ORIEL_OK;
+}
+
+oriel_status_t oriel_group_near_subset(oriel_group_t *parent, uint64_t tag, oriel_group_t **group_p)
+{
+    const oriel_team_t *near = &parent->nodes.near;
+    return oriel_group_subset(parent, near->ranks, (size_t)near->count, tag, group_p);
 }

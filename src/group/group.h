@@ -1,8 +1,9 @@
-/* A group: its members, and the means by which they all-gather. */
+/* A group: its members, and the means by which they make collective calls. */
 #ifndef ORIEL_GROUP_GROUP_H
 #define ORIEL_GROUP_GROUP_H
 
-#include "group/nodes.h"
+#include "group/schedule.h"
+#include "group/signature.h"
 #include "net/port.h"
 #include "runtime/job.h"
 
@@ -34,14 +35,21 @@ typedef struct oriel_tree {
     int children[31];
 } oriel_tree_t;
 
-/* The all-gather that the user's own calls make. */
-typedef oriel_status_t (*oriel_gather_t)(oriel_group_t *group, const void *mine, size_t size,
-                                         void *all);
+/* A collective call of the user's. */
+typedef struct oriel_collective {
+    oriel_signature_t signature;
+    const void *source;    /* NULL on a rank that gives nothing */
+    void *result;          /* NULL on one that wants nothing */
+    oriel_status_t status; /* a failure if this rank's arguments are bad, which all are told */
+} oriel_collective_t;
+
+/* Makes such a call, with the race checker or without. */
+typedef oriel_status_t (*oriel_runner_t)(oriel_group_t *group, const oriel_collective_t *call);
 
 /* The groups that a context's user holds. */
 typedef struct oriel_group_set {
     oriel_context_t *context;
-    oriel_gather_t gather;
+    oriel_runner_t run;
     pthread_mutex_t mutex;
     oriel_list_t groups;
 } oriel_group_set_t;
@@ -54,13 +62,14 @@ struct oriel_group {
     uint64_t id; /* the same on all members; the topic of their control messages */
     atomic_size_t references;
     oriel_group_set_t *set;
-    oriel_gather_t gather; /* the set's */
-    oriel_list_t node;     /* in the set, while the user holds the group */
+    oriel_runner_t run; /* the set's */
+    oriel_list_t node;  /* in the set, while the user holds the group */
 
     oriel_bootstrap_t bootstrap;
     bool wait_at_close; /* no barrier of the host's or the launcher's precedes the closing */
     size_t pmix_exchanges_left;
     oriel_nodes_t nodes;
+    oriel_schedule_t schedule;
     oriel_tree_t tree;
     size_t key_max; /* the room for a key in a record: enough for any member's shared memory */
     char *scratch;  /* sparse: a record for each rank, so that an exchange allocates nothing */
@@ -78,10 +87,14 @@ oriel_status_t oriel_group_open(oriel_group_t *group);
 oriel_status_t oriel_group_subset(oriel_group_t *parent, const int *ranks, size_t count,
                                   uint64_t tag, oriel_group_t **group_p);
 
+/* The subset of the ranks that are near this one. */
+oriel_status_t oriel_group_near_subset(oriel_group_t *parent, uint64_t tag,
+                                       oriel_group_t **group_p);
+
 void oriel_group_retain(oriel_group_t *group);
 void oriel_group_release(oriel_group_t *group);
 
-void oriel_group_set_init(oriel_group_set_t *set, oriel_context_t *context, oriel_gather_t gather);
+void oriel_group_set_init(oriel_group_set_t *set, oriel_context_t *context, oriel_runner_t run);
 
 /* The set holds the user's reference to a group, until the group is dropped or the set cleared. */
 void oriel_group_set_add(oriel_group_set_t *set, oriel_group_t *group, bool wait_at_close);
@@ -107,9 +120,14 @@ static inline oriel_port_t *oriel_group_wait_port(oriel_group_t *group)
     return &group->port;
 }
 
-static inline oriel_gather_t oriel_group_users_gather(const oriel_group_t *group)
+static inline bool oriel_group_is_open(const oriel_group_t *group)
 {
-    return group->gather;
+    return oriel_port_id(&group->port) != 0;
+}
+
+static inline oriel_runner_t oriel_group_runner(const oriel_group_t *group)
+{
+    return group->run;
 }
 
 static inline uint64_t oriel_group_id(const oriel_group_t *group)

@@ -17,14 +17,7 @@ typedef struct tally {
 
 enum {
     TALLY_INTS_PER_RANK = 5,
-    /*
-     * The most ranks that meet in a round. On a network, a round's latency is that of sending ten
-     * or twenty messages. On a node it is that of two signals, but where ranks share cores each
-     * round needs them all to be scheduled again.
-     */
-    NEAR_RADIX = 8,
-    FAR_RADIX = 16,
-    PARTNERS_MAX = 2 * (11 * (NEAR_RADIX - 1) + 8 * (FAR_RADIX - 1))
+    PARTNERS_MAX = 2 * (11 * (ORIEL_NEAR_RADIX - 1) + 8 * (ORIEL_FAR_RADIX - 1))
 };
 
 static void count_ranks(tally_t *tally, int size, oriel_node_of_t node_of, const void *arg)
@@ -113,8 +106,8 @@ static oriel_status_t describe(oriel_nodes_t *nodes, tally_t *tally, int rank, i
         return oriel_fail_no_memory("a group's nodes");
     }
     *nodes = (oriel_nodes_t){
-        .near = {.ranks = ints, .radix = (int)choose_radix(near, NEAR_RADIX)},
-        .leaders = {.ranks = ints + near, .radix = (int)choose_radix(count, FAR_RADIX)},
+        .near = {.ranks = ints, .radix = (int)choose_radix(near, ORIEL_NEAR_RADIX)},
+        .leaders = {.ranks = ints + near, .radix = (int)choose_radix(count, ORIEL_FAR_RADIX)},
         .partners = ints + near + count};
     list_teams(nodes, tally, rank, size);
     add_partners(nodes, &nodes->near);

@@ -8,6 +8,13 @@
 #include <oriel/status.h>
 #include <stdint.h>
 
+/*
+ * The most ranks that meet in a round. On a network, a round's latency is that of sending ten or
+ * twenty messages. On a node it is that of two signals, but where ranks share cores each round
+ * needs them all to be scheduled again.
+ */
+enum { ORIEL_NEAR_RADIX = 8, ORIEL_FAR_RADIX = 16 };
+
 /* Some ranks of a group, in ascending order. */
 typedef struct oriel_team {
     int *ranks;

@@ -1,192 +1,175 @@
 #include "group/relay.h"
 
 #include "base/error.h"
-#include "net/control_message.h"
+#include "net/failure.h"
+#include "net/mailbox.h"
 #include "net/wait.h"
 
 #include <stdlib.h>
 
-/* Every message starts with this. */
+/* In place of a call's kind: the message has the cause of a failure, whose status is the count. */
+enum { FAILURE = UINT16_MAX };
+
+/* Every message starts with this. With one word of data, it just fills a cache line of a mailbox.
+ */
 typedef struct heading {
-    int32_t misfit; /* a rank that gave another size, or -1; the rest goes on, so that all hear */
-    int32_t first;  /* these two are the records that a rank wants from its leader */
-    int32_t count;
+    oriel_signature_t signature;
+    oriel_rank_span_t wanted;
 } heading_t;
 
 typedef struct relay {
     oriel_group_t *group;
-    size_t size;
-    heading_t own;
-    char *records; /* at a leader: all of them, node by node */
+    oriel_payload_t *payload;
+    char *received;         /* the latest message */
+    oriel_status_t verdict; /* the first failure that this rank has found or heard of */
+    char cause[ORIEL_ERROR_MAX];
 } relay_t;
 
-static oriel_status_t send_to(relay_t *relay, int rank, oriel_body_t body)
+static oriel_status_t send_to(oriel_group_t *group, int rank, oriel_body_t body)
 {
-    oriel_group_t *group = relay->group;
     oriel_peer_t *peer = oriel_port_peer(&group->port, rank);
-    body.parts[0] = (struct iovec){&relay->own, sizeof(relay->own)};
-    if (!oriel_control_message_send(peer, ORIEL_AM_DATA, group->id, body)) {
-        return oriel_fail_no_memory("an all-gather's message");
+    if (oriel_mailbox_send_data(peer, group->id, &body)) {
+        return ORIEL_OK;
     }
-    /* A message is a copy, so a leader lets each leave before it makes the next. */
+    oriel_lane_claim(oriel_net_lane(group->net));
+    if (!oriel_control_message_send(peer, ORIEL_AM_DATA, group->id, body)) {
+        return oriel_fail_no_memory("a collective call's message");
+    }
+    /* A message is a copy, so a rank lets each leave before it makes the next. */
     oriel_wait_t wait = oriel_wait_on(&group->port, ORIEL_CAUSE_FENCE, rank);
     const oriel_endpoint_t *endpoint = oriel_endpoint_find(oriel_net_lane(group->net), peer, 0);
     oriel_status_t status = oriel_port_check(&group->port);
     return status == ORIEL_OK && endpoint != NULL ? oriel_wait_for_sends(&wait, endpoint) : status;
 }
 
-static oriel_status_t receive_from(relay_t *relay, int rank, oriel_body_t body, heading_t *heading)
+static oriel_status_t give(relay_t *relay, const oriel_step_t *step)
+{
+    heading_t heading = {.signature = {.count = (uint64_t)relay->verdict, .kind = FAILURE}};
+    oriel_piece_t piece = {.bytes = relay->cause};
+    if (relay->verdict == ORIEL_OK) {
+        piece = relay->payload->give(relay->payload, step);
+        heading = (heading_t){relay->payload->signature, piece.wanted};
+    } else {
+        piece.size = strlen(relay->cause);
+    }
+    return send_to(
+        relay->group, step->rank,
+        (oriel_body_t){{{&heading, sizeof(heading)}, {oriel_at(piece.bytes, 0), piece.size}}});
+}
+
+static oriel_status_t receive_from(relay_t *relay, int rank, size_t *size_p)
 {
     oriel_group_t *group = relay->group;
     oriel_peer_t *peer = oriel_port_peer(&group->port, rank);
     oriel_wait_t wait = oriel_wait_on(&group->port, ORIEL_CAUSE_FENCE, rank);
-    *heading = (heading_t){.misfit = rank}; /* which stays if the message has the wrong size */
-    body.parts[0] = (struct iovec){heading, sizeof(*heading)};
     oriel_status_t status = ORIEL_OK;
-    while (status == ORIEL_OK &&
-           oriel_control_message_take(peer, group->id, body) == ORIEL_NOT_YET) {
-        status = oriel_wait_step_locked(&wait);
+    free(relay->received);
+    while ((relay->received = oriel_control_message_take_any(peer, group->id, size_p)) == NULL &&
+           status == ORIEL_OK) {
+        status = oriel_wait_step_for_data(&wait, peer);
     }
-    if (heading->first < 0 || heading->count < 0 || heading->count > group->size - heading->first) {
-        *heading = (heading_t){.misfit = rank};
-    }
-    if (relay->own.misfit < 0) {
-        relay->own.misfit = heading->misfit;
-    }
-    return status;
+    /* The sender may have finished, and closed its context, since it sent this. */
+    return relay->received != NULL ? ORIEL_OK : status;
 }
 
-/* These two leave the first part of the body for the heading. */
-static oriel_body_t body_of(const relay_t *relay, const void *records, int count)
+/* Returns the text in which to write the cause. */
+static oriel_text_t fail_with(relay_t *relay, oriel_status_t verdict)
 {
-    return (oriel_body_t){.parts[1] = {oriel_at(records, 0), (size_t)count * relay->size}};
+    relay->verdict = verdict;
+    return oriel_text_in(relay->cause, sizeof(relay->cause));
 }
 
-/* The records of `count` nodes from `first` on, which may wrap around the last node. */
-static oriel_body_t body_of_nodes(const relay_t *relay, size_t first, size_t count)
+static void note_difference(relay_t *relay, int rank, const oriel_signature_t *signature)
 {
-    const oriel_nodes_t *nodes = &relay->group->nodes;
-    size_t end = oriel_min(first + count, (size_t)nodes->leaders.count);
-    int start = nodes->starts[first];
-    oriel_body_t body =
-        body_of(relay, relay->records + (size_t)start * relay->size, nodes->starts[end] - start);
-    body.parts[2] =
-        (struct iovec){relay->records, (size_t)nodes->starts[first + count - end] * relay->size};
-    return body;
+    oriel_text_t text = fail_with(relay, ORIEL_ERR_ARGUMENT);
+    oriel_text_add(&text, "rank %d is in another collective call than rank %d: ", rank,
+                   relay->group->rank);
+    oriel_text_add_signature(&text, signature);
+    oriel_text_add(&text, ", and not ");
+    oriel_text_add_signature(&text, &relay->payload->signature);
 }
 
-static oriel_status_t follow(relay_t *relay, const void *mine, oriel_wanted_t wanted)
+/* Returns false if the message is malformed. */
+static bool open_message(relay_t *relay, const oriel_step_t *step, size_t size)
 {
-    int leader = relay->group->nodes.near.ranks[0];
     heading_t heading;
-    oriel_status_t status = send_to(relay, leader, body_of(relay, mine, 1));
-    return status == ORIEL_OK
-               ? receive_from(relay, leader, body_of(relay, wanted.records, wanted.count), &heading)
-               : status;
+    if (size < sizeof(heading)) {
+        return false;
+    }
+    memcpy(&heading, relay->received, sizeof(heading));
+    const oriel_piece_t piece = {relay->received + sizeof(heading), size - sizeof(heading),
+                                 heading.wanted};
+    if (heading.signature.kind == FAILURE) {
+        oriel_text_t text = fail_with(relay, (oriel_status_t)heading.signature.count);
+        oriel_text_add(&text, "%.*s", (int)oriel_min(piece.size, ORIEL_ERROR_MAX), piece.bytes);
+        return relay->verdict != ORIEL_OK;
+    }
+    if (memcmp(&heading.signature, &relay->payload->signature, sizeof(heading.signature)) != 0) {
+        note_difference(relay, step->rank, &heading.signature);
+        return true;
+    }
+    return relay->payload->take(relay->payload, step, &piece);
 }
 
-static oriel_status_t collect(relay_t *relay, const void *mine, heading_t *requests)
+static oriel_status_t take(relay_t *relay, const oriel_step_t *step)
 {
-    const oriel_nodes_t *nodes = &relay->group->nodes;
-    char *record = relay->records + (size_t)nodes->starts[nodes->leaders.own] * relay->size;
-    if (relay->size > 0) {
-        memcpy(record, mine, relay->size);
-    }
-    oriel_status_t status = ORIEL_OK;
-    for (int i = 1; status == ORIEL_OK && i < nodes->near.count; i++) {
-        record += relay->size;
-        status = receive_from(relay, nodes->near.ranks[i], body_of(relay, record, 1), &requests[i]);
-    }
-    return status;
-}
-
-/* A round of Bruck's algorithm, before which each leader has the records of `held` nodes. */
-static oriel_status_t run_round(relay_t *relay, size_t held)
-{
-    const oriel_team_t *leaders = &relay->group->nodes.leaders;
-    size_t own = (size_t)leaders->own;
-    size_t nodes = (size_t)leaders->count;
-    size_t end = oriel_min(held * (size_t)leaders->radix, nodes);
-    oriel_status_t status = ORIEL_OK;
-    for (size_t step = held; status == ORIEL_OK && step < end; step += held) {
-        status = send_to(relay, leaders->ranks[(own + nodes - step) % nodes],
-                         body_of_nodes(relay, own, oriel_min(held, nodes - step)));
-    }
-    for (size_t step = held; status == ORIEL_OK && step < end; step += held) {
-        size_t from = (own + step) % nodes;
-        heading_t heading;
-        status = receive_from(relay, leaders->ranks[from],
-                              body_of_nodes(relay, from, oriel_min(held, nodes - step)), &heading);
-    }
-    return status;
-}
-
-static void copy_by_rank(const relay_t *relay, oriel_wanted_t wanted)
-{
-    const int *positions = relay->group->nodes.positions + wanted.first;
-    for (size_t i = 0; relay->size > 0 && i < (size_t)wanted.count; i++) {
-        memcpy(wanted.records + i * relay->size,
-               relay->records + (size_t)positions[i] * relay->size, relay->size);
-    }
-}
-
-/* Ranks mostly want the same, which is put into `room` only once. */
-static oriel_status_t answer(relay_t *relay, const heading_t *requests, char *room)
-{
-    const oriel_team_t *near = &relay->group->nodes.near;
-    oriel_wanted_t held = {.records = room};
-    oriel_status_t status = ORIEL_OK;
-    for (int i = 1; status == ORIEL_OK && i < near->count; i++) {
-        if (requests[i].first != held.first || requests[i].count != held.count) {
-            held = (oriel_wanted_t){requests[i].first, requests[i].count, room};
-            copy_by_rank(relay, held);
+    if (step->rank == relay->group->rank) {
+        if (relay->verdict == ORIEL_OK) {
+            relay->payload->take(relay->payload, step, NULL);
         }
-        status = send_to(relay, near->ranks[i], body_of(relay, room, held.count));
+        return ORIEL_OK;
+    }
+    size_t size = 0;
+    oriel_status_t status = receive_from(relay, step->rank, &size);
+    if (status == ORIEL_OK && relay->verdict == ORIEL_OK && !open_message(relay, step, size)) {
+        oriel_text_t text = fail_with(relay, ORIEL_ERR_RUNTIME);
+        oriel_text_add(&text, "rank %d has sent a malformed message", step->rank);
     }
     return status;
 }
 
-static oriel_status_t lead(relay_t *relay, const void *mine, oriel_wanted_t wanted)
+static oriel_status_t follow_schedule(relay_t *relay)
 {
-    size_t near = (size_t)relay->group->nodes.near.count;
-    size_t total = (size_t)relay->group->size * relay->size;
-    heading_t *requests = calloc(near > 1 ? 2 : 1, near * sizeof(heading_t) + total);
-    if (requests == NULL) {
-        return oriel_fail_no_memory("an all-gather");
-    }
-    relay->records = (char *)(requests + near);
-    oriel_status_t status = collect(relay, mine, requests);
-    const oriel_team_t *leaders = &relay->group->nodes.leaders;
-    for (long held = 1; status == ORIEL_OK && held < leaders->count; held *= leaders->radix) {
-        status = run_round(relay, (size_t)held);
-    }
-    if (status == ORIEL_OK) {
-        status = answer(relay, requests, relay->records + total);
-        copy_by_rank(relay, wanted);
-    }
-    free(requests);
-    return status;
-}
-
-oriel_status_t oriel_group_relay(oriel_group_t *group, const void *mine, size_t size,
-                                 oriel_wanted_t wanted)
-{
+    oriel_group_t *group = relay->group;
     oriel_status_t status = oriel_port_check(&group->port);
-    if (status != ORIEL_OK || group->size == 1) {
-        if (size > 0 && wanted.count > 0) {
-            memmove(wanted.records, mine, size);
-        }
-        return status;
+    oriel_lane_borrow(oriel_net_lane(group->net));
+    for (int i = 0; status == ORIEL_OK && i < group->schedule.step_count; i++) {
+        const oriel_step_t *step = &group->schedule.steps[i];
+        status = oriel_step_sends(step) ? give(relay, step) : take(relay, step);
     }
-    relay_t relay = {.group = group, .size = size, .own = {-1, wanted.first, wanted.count}};
-    oriel_lane_enter(oriel_net_lane(group->net));
-    status = group->nodes.near.own == 0 ? lead(&relay, mine, wanted) : follow(&relay, mine, wanted);
     oriel_port_note_all_present(&group->port);
     oriel_lane_leave(oriel_net_lane(group->net));
-    if (status == ORIEL_OK && relay.own.misfit >= 0) {
-        return oriel_fail(ORIEL_ERR_ARGUMENT,
-                          "rank %d is in another collective call, or gave another size",
-                          relay.own.misfit);
-    }
+    free(relay->received);
     return status;
+}
+
+oriel_status_t oriel_group_relay(oriel_group_t *group, oriel_status_t status,
+                                 oriel_payload_t *payload)
+{
+    relay_t relay; /* an initialiser would clear the cause, which takes as long as a message */
+    relay.group = group;
+    relay.payload = payload;
+    relay.received = NULL;
+    relay.verdict = ORIEL_OK;
+    if (status != ORIEL_OK) {
+        oriel_text_t text = fail_with(&relay, status);
+        oriel_text_add(&text, "rank %d failed: %s", group->rank, oriel_last_error());
+    }
+    status = follow_schedule(&relay);
+    if (status != ORIEL_OK) {
+        return oriel_group_break_off(group, status);
+    }
+    return relay.verdict == ORIEL_OK ? ORIEL_OK : oriel_fail(relay.verdict, "%s", relay.cause);
+}
+
+oriel_status_t oriel_group_break_off(oriel_group_t *group, oriel_status_t status)
+{
+    if (!oriel_group_is_open(group)) {
+        return status;
+    }
+    if (status == ORIEL_ERR_NO_MEMORY && !oriel_port_is_revoked(&group->port)) {
+        oriel_net_fail_self(group->net, "it had no memory to send a message");
+    }
+    oriel_failures_announce(&group->port);
+    return oriel_port_is_revoked(&group->port) ? oriel_port_check(&group->port) : status;
 }

@@ -106,6 +106,9 @@ static void spread(const oriel_port_t *port, const oriel_peer_t *failed)
     }
     const oriel_members_t *members = &port->members;
     tell_each(port, members->partners, members->partner_count, failed);
+    if (port->ops == NULL) {
+        tell_each(port, members->receivers, members->receiver_count, failed);
+    }
     if (members->near_count > 0 && members->near[0] == port->rank) {
         tell_each(port, members->near, members->near_count, failed);
     }

@@ -3,6 +3,7 @@
 #include "base/hash.h"
 #include "memory/domain.h"
 #include "memory/ucx_segments.h"
+#include "net/abort.h"
 #include "net/disconnect.h"
 #include "net/mailbox.h"
 #include "net/progress_thread.h"
@@ -63,6 +64,7 @@ static oriel_status_t install_handlers(oriel_lane_t *lane)
         [ORIEL_AM_QUERY] = oriel_query_receive,
         [ORIEL_AM_MAILBOX] = oriel_mailbox_receive,
         [ORIEL_AM_CHECK] = lane->net->config.receive_check,
+        [ORIEL_AM_ABORT] = oriel_abort_receive,
         [ORIEL_AM_LANE] = receive_lane};
     oriel_status_t status = ORIEL_OK;
     for (unsigned id = 0; status == ORIEL_OK && id < ORIEL_AM_COUNT; id++) {

@@ -25,7 +25,7 @@ typedef struct oriel_peer oriel_peer_t;
 typedef struct oriel_port oriel_port_t;
 
 /* Changes whenever a message does, or the layout of the shared memory that peers read. */
-enum { ORIEL_WIRE_VERSION = 10 };
+enum { ORIEL_WIRE_VERSION = 11 };
 
 /* The ids of UCX's active messages. */
 enum {
@@ -37,6 +37,7 @@ enum {
     ORIEL_AM_MAILBOX,
     ORIEL_AM_LANE,
     ORIEL_AM_CHECK,
+    ORIEL_AM_ABORT,
     ORIEL_AM_COUNT
 };
 

@@ -33,8 +33,10 @@ typedef struct oriel_members {
     int *ranks;                   /* with `places`: all ranks, in the order of their places */
     const int *partners;          /* with which this rank exchanges signals in a barrier */
     int partner_count;
-    const int *near; /* the ranks of this node, which may wait for the first in an all-gather */
+    const int *near; /* the ranks of this node, which may wait for the first in a barrier */
     int near_count;
+    const int *receivers; /* that wait for this rank in a collective call on the group */
+    int receiver_count;
 } oriel_members_t;
 
 enum { ORIEL_CAUSE_COUNT = ORIEL_CAUSE_ROOM + 1 };

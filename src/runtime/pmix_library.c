@@ -86,6 +86,11 @@ oriel_status_t oriel_pmix_load(void)
     return status;
 }
 
+bool oriel_pmix_is_connected(void)
+{
+    return process_has_one() && oriel_pmix_load() == ORIEL_OK && library.calls.Initialized() != 0;
+}
+
 const oriel_pmix_calls_t *oriel_pmix(void)
 {
     return &library.calls;

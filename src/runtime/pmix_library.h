@@ -9,6 +9,7 @@
 #include <pmix.h>
 
 #define ORIEL_PMIX_CALLS(X)                                                                        \
+    X(Abort)                                                                                       \
     X(Commit)                                                                                      \
     X(Error_string)                                                                                \
     X(Fence_nb)                                                                                    \
@@ -18,6 +19,7 @@
     X(Get_version)                                                                                 \
     X(Info_load)                                                                                   \
     X(Init)                                                                                        \
+    X(Initialized)                                                                                 \
     X(Put)                                                                                         \
     X(Register_event_handler)
 
@@ -29,6 +31,9 @@ typedef struct oriel_pmix_calls {
 
 /* Takes the PMIx that the process has, or else loads one. It stays until exit. Thread safe. */
 oriel_status_t oriel_pmix_load(void);
+
+/* Whether Oriel or its host has connected this process to a launcher. It loads no library. */
+bool oriel_pmix_is_connected(void);
 
 /* Only after oriel_pmix_load() has succeeded. */
 const oriel_pmix_calls_t *oriel_pmix(void);

@@ -11,4 +11,4 @@ lose prterun kill "${apart[@]}" ORIEL_PATH=rdma attach deferred deferred-request
 lose prterun kill "${apart[@]}" ORIEL_PATH=rdma lock start test fence
 lose prterun kill creation
 lose prterun kill ORIEL_CHECK=1 fence flush lock
-lose prterun kill ORIEL_SMALL_GROUP=1 barrier creation second-hand
+lose prterun kill ORIEL_SMALL_GROUP=1 barrier allreduce creation second-hand

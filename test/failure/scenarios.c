@@ -69,6 +69,13 @@ static oriel_status_t group_barrier(window_t *window)
     return oriel_group_barrier(window->group);
 }
 
+static oriel_status_t allreduce(window_t *window)
+{
+    static double terms[100000];
+    return oriel_group_allreduce(window->group, terms, terms, COUNT_OF(terms), ORIEL_DOUBLE,
+                                 ORIEL_OP_SUM);
+}
+
 static oriel_status_t creation(window_t *window)
 {
     window_t *never = NULL;
@@ -252,6 +259,7 @@ const scenario_t *scenario_find(const char *name)
         {"any-counter", ALLOCATE, NULL, NULL, any_counter, NULL},
         {"large-notified", CREATE, NULL, NULL, large_notified, NULL},
         {"barrier", ALLOCATE, NULL, NULL, group_barrier, NULL},
+        {"allreduce", ALLOCATE, NULL, NULL, allreduce, NULL},
         {"creation", ALLOCATE, NULL, NULL, creation, NULL},
         {"flush", ALLOCATE, NULL, NULL, flush, NULL},
         {"large-flush", CREATE, NULL, NULL, large_flush, NULL},

@@ -81,6 +81,16 @@ static void gather_ranks(oriel_group_t *group)
     }
 }
 
+/* It is long enough to need memory for its data. */
+static void sum_ones(oriel_group_t *group)
+{
+    int sums[1000] = {1};
+    if (TOGETHER(
+            oriel_group_allreduce(group, sums, sums, COUNT_OF(sums), ORIEL_INT32, ORIEL_OP_SUM))) {
+        CHECK_EQ(sums[0], job.size);
+    }
+}
+
 static void subset(void)
 {
     trial_open(true);
@@ -92,6 +102,7 @@ static void subset(void)
     trial_arm();
     CHECK(PERSIST(oriel_group_create_subset(job.world, reversed, (size_t)job.size, 0, &group)));
     gather_ranks(group);
+    sum_ones(group);
     ATTEMPT(oriel_group_barrier(group));
     CHECK_OK(oriel_group_free(group));
     trial_close();

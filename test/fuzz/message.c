@@ -34,6 +34,9 @@ typedef struct player {
 /* The two parts are misaligned, have nothing after them, and are gone when the handler returns. */
 static void deliver(rig_t *rig, unsigned handler, oriel_reader_t message)
 {
+    if (handler == ORIEL_AM_ABORT) {
+        return; /* it would end the fuzzer */
+    }
     if (handler == ORIEL_AM_LANE) {
         /* UCX cannot check an address, so this message keeps only its header. */
         message.left = oriel_min(message.left, sizeof(oriel_control_header_t));

@@ -34,6 +34,7 @@ test_integration_suite_SOURCES = \
 	test/integration/bad_access.c \
 	test/integration/bad_creation.c \
 	test/integration/bad_sync.c \
+	test/integration/collectives.c \
 	test/integration/conditions.c \
 	test/integration/contexts.c \
 	test/integration/datatypes.c \

@@ -369,6 +369,18 @@ static void a_late_creation_on_a_subset_is_reported(void)
     tear_down(&hang);
 }
 
+static void a_late_allreduce_is_reported(void)
+{
+    hang_t hang;
+    int sum = 1;
+    set_up(&hang, "0.02");
+    await_turn(&hang);
+    CHECK_OK(oriel_group_allreduce(job.world, &sum, &sum, 1, ORIEL_INT32, ORIEL_OP_SUM));
+    check_turn(&hang, "oriel_group_allreduce", job.rank, job.size - 1);
+    CHECK_EQ(sum, job.size);
+    tear_down(&hang);
+}
+
 /* The board has one barrier, so this host stays off it while the ranks take turns. */
 static int gather_once_all_are_in(void *arg, const void *mine, size_t size, void *all)
 {
@@ -428,6 +440,7 @@ const test_case_t stall_cases[] = {
     {CASE(a_late_creation_is_reported), .flavors = ALLOCATE, .min_ranks = 2},
     {CASE(a_late_creation_on_a_subset_is_reported), .flavors = ALLOCATE, .min_ranks = 2},
     {CASE(a_late_creation_is_reported_from_the_hosts_wait), .flavors = ALLOCATE, .min_ranks = 2},
+    {CASE(a_late_allreduce_is_reported), .flavors = ALLOCATE, .min_ranks = 2},
     {CASE(a_late_close_is_reported), .flavors = ALLOCATE, .min_ranks = 2},
     {CASE(zero_seconds_reports_nothing), .flavors = ALLOCATE, .min_ranks = 2},
     {0},

@@ -23,6 +23,7 @@ static const topic_t topics[] = {
     {"setup", "shared", shared_cases},
     {"setup", "hints", hint_cases},
     {"setup", "groups", group_cases},
+    {"setup", "collectives", collective_cases},
     {"setup", "bad_creation", bad_creation_cases},
 
     /* What opens contexts of its own. */

@@ -9,6 +9,7 @@ extern const test_case_t atomicity_cases[];
 extern const test_case_t bad_access_cases[];
 extern const test_case_t bad_creation_cases[];
 extern const test_case_t bad_sync_cases[];
+extern const test_case_t collective_cases[];
 extern const test_case_t condition_cases[];
 extern const test_case_t context_cases[];
 extern const test_case_t datatype_cases[];

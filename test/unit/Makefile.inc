@@ -17,6 +17,7 @@ test_unit_layers_SOURCES = \
 	test/unit/epoch/epoch.c \
 	test/unit/group/agreement.c \
 	test/unit/group/group.c \
+	test/unit/group/schedule.c \
 	test/unit/link/inbox.c \
 	test/unit/link/link.c \
 	test/unit/loopback.c \

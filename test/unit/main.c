@@ -42,6 +42,7 @@ static const struct {
     {"link/link", test_link},
     {"group/agreement", test_agreement},
     {"group/group", test_group},
+    {"group/schedule", test_schedule},
     {"path/lock_word", test_lock_word},
     {"path/message/record", test_record},
     {"path/message/serve", test_serve},

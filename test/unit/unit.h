@@ -60,6 +60,7 @@ int test_inbox(void);
 int test_link(void);
 int test_agreement(void);
 int test_group(void);
+int test_schedule(void);
 int test_lock_steps(void);
 int test_lock_word(void);
 int test_record(void);

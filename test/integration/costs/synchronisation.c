@@ -1,4 +1,4 @@
-/* What locks, posts and fences send. */
+/* What locks, posts, fences and all-reduces send. */
 #include "costs.h"
 
 enum { ROUNDS = 8 };
@@ -117,6 +117,24 @@ static void a_fence_crosses_the_network_once_for_each_node(void)
     window_close(window);
 }
 
+/* The first few go through UCX on a node too, until the ranks have mailboxes. */
+static void an_allreduce_crosses_the_network_once_for_each_node(void)
+{
+    oriel_group_t *node = NULL;
+    CHECK_OK(oriel_group_split_node(job.world, 0, &node));
+    const int leads = oriel_group_rank(node) == 0;
+    int nodes = 0;
+    for (int round = 0; round < 3 * ROUNDS; round++) {
+        take_costs();
+        CHECK_OK(oriel_group_allreduce(job.world, &leads, &nodes, 1, ORIEL_INT32, ORIEL_OP_SUM));
+        CHECK(nodes > 1 && nodes < job.size);
+        if (round >= 2 * ROUNDS) {
+            CHECK_EQ(take_costs().messages, leads ? nodes - 1 : 0);
+        }
+    }
+    CHECK_OK(oriel_group_free(node));
+}
+
 const test_case_t nic_cost_cases[] = {
     {CASE(a_lock_and_its_unlock_are_two_atomics), .flavors = ALLOCATE | CREATE, .min_ranks = 2},
     {CASE(a_post_and_a_complete_are_an_atomic_each), .flavors = ALLOCATE | CREATE, .min_ranks = 2,
@@ -128,5 +146,6 @@ const test_case_t nic_cost_cases[] = {
 const test_case_t node_cost_cases[] = {
     {CASE(a_lock_all_leaves_the_node_to_its_accesses), .flavors = ALLOCATE, .min_ranks = 3},
     {CASE(a_fence_crosses_the_network_once_for_each_node), .flavors = ALLOCATE, .min_ranks = 3},
+    {CASE(an_allreduce_crosses_the_network_once_for_each_node), .min_ranks = 3},
     {0},
 };

@@ -117,7 +117,26 @@ static void a_target_that_has_just_left_is_served(void)
     window_close(window);
 }
 
+/* Only a message through UCX would wake the thread of the rank that comes later. */
+static void an_allreduce_on_a_node_wakes_nobody(void)
+{
+    oriel_group_t *node = NULL;
+    CHECK_OK(oriel_group_split_node(job.world, 0, &node));
+    for (int round = 0; round < 20; round++) {
+        CHECK_OK(oriel_group_barrier(node));
+    }
+    await(&is_sleeping);
+    board_barrier(NULL);
+    int sum = 1;
+    take_costs();
+    CHECK_OK(oriel_group_allreduce(node, &sum, &sum, 1, ORIEL_INT32, ORIEL_OP_SUM));
+    CHECK_EQ(take_costs().messages, 0);
+    CHECK_EQ(sum, oriel_group_size(node));
+    CHECK_OK(oriel_group_free(node));
+}
+
 const test_case_t waking_cases[] = {
+    {CASE(an_allreduce_on_a_node_wakes_nobody), .min_ranks = 2, .needs_progress_thread = true},
     {CASE(a_target_that_has_just_left_is_served), .flavors = CREATE, .min_ranks = 2,
      .needs_progress_thread = true},
     {0},

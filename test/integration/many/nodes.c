@@ -3,16 +3,20 @@
 
 #include "../harness/interpose.h"
 #include "base/hash.h"
+#include "group/allgather.h"
 #include "net/wait.h"
 
 #include <search.h>
 #include <signal.h>
+#include <stdio.h>
 #include <unistd.h>
 
 enum { RANKS = 8 };
 
 /* Nodes differ in size, and their ranks are not adjacent. Ranks 0, 1, 3, 6 and 7 lead them. */
 static const int mixed[RANKS] = {0, 1, 0, 2, 1, 0, 3, 4};
+static const int together[RANKS] = {0};
+static const int two[RANKS] = {0, 0, 1, 0, 0, 0, 1, 0};
 static const int apart[RANKS] = {0, 1, 2, 3, 4, 5, 6, 7};
 
 enum { MIXED_NODES = 5 };
@@ -88,41 +92,151 @@ static void check_gathers(oriel_group_t *group, size_t size)
     free(mine);
 }
 
-/* The radix is lowered to have several rounds, which otherwise takes more than 16 nodes. */
+static void check_reductions(oriel_group_t *group)
+{
+    const double term = (job.rank % 3 == 0 ? 1e15 : -1.0) / (3 + job.rank);
+    double sums[] = {term, 1 << job.rank};
+    CHECK_OK(oriel_group_allreduce(group, sums, sums, 2, ORIEL_DOUBLE, ORIEL_OP_SUM));
+    CHECK_EQ(sums[1], (1 << RANKS) - 1);
+    for (int root = 0; root < RANKS; root++) {
+        double roots = job.rank == root ? sums[0] : 0;
+        CHECK_OK(oriel_group_broadcast(group, &roots, sizeof(roots), root));
+        CHECK_BYTES(&roots, &sums[0], sizeof(roots));
+    }
+}
+
+/* Several rounds otherwise take more than 16 nodes, and a deep tree more than 8 ranks on one. */
+static void set_radices(oriel_group_t *group, int near, int far)
+{
+    group->nodes.near.radix = near;
+    group->nodes.leaders.radix = far;
+    oriel_port_close(&group->port);
+    oriel_schedule_destroy(&group->schedule);
+    CHECK_OK(oriel_group_open(group));
+}
+
 static void only_leaders_use_the_network(void)
 {
     static const struct {
         int radix;
-        int messages;
-    } plans[] = {{MIXED_NODES, MIXED_NODES - 1}, {3, 3}, {2, 3}};
+        int messages[RANKS];
+    } plans[] = {{MIXED_NODES, {4, 4, 0, 4, 0, 0, 4, 4}},
+                 {3, {4, 3, 0, 2, 0, 0, 3, 2}},
+                 {2, {3, 2, 0, 3, 0, 0, 3, 1}}};
+    enum { CALLS = 4 + RANKS };
     session_t earlier = enter_machines(mixed, "0");
     oriel_group_t *group = subset_of_all(false);
     CHECK_EQ(group->nodes.leaders.radix, plans[0].radix);
-    bool leads = job.rank != 2 && job.rank != 4 && job.rank != 5;
     for (size_t i = 0; i < COUNT_OF(plans); i++) {
-        group->nodes.leaders.radix = plans[i].radix;
+        set_radices(group, group->nodes.near.radix, plans[i].radix);
         int before = messages_to_other_nodes();
         CHECK_OK(oriel_group_barrier(group));
         check_gathers(group, 13);
         check_gathers(group, 70 * KIB);
-        CHECK_EQ(messages_to_other_nodes() - before, leads ? 3 * plans[i].messages : 0);
+        check_reductions(group);
+        CHECK_EQ(messages_to_other_nodes() - before, CALLS * plans[i].messages[job.rank]);
     }
-    CHECK(leads || count_endpoints() == 1);
+    CHECK(plans[0].messages[job.rank] > 0 || count_endpoints() == 1);
     CHECK_OK(job_leave_context(earlier));
 }
 
-static void all_hear_of_a_rank_that_gives_another_size(void)
+/* Ranks want different records, or none, as they do when a large group makes a window. */
+static void check_wanted_records(oriel_group_t *group)
 {
-    session_t earlier = enter_machines(mixed, "0");
-    oriel_group_t *group = subset_of_all(false);
+    int records[] = {-1, -1, -1};
+    const oriel_wanted_t wanted = {job.rank * 5 % (RANKS - 1), job.rank % 3, (char *)records};
+    CHECK_OK(oriel_group_gather_some(group, &job.rank, sizeof(int), wanted));
+    for (int i = 0; i < (int)COUNT_OF(records); i++) {
+        CHECK_EQ(records[i], i < wanted.count ? wanted.first + i : -1);
+    }
+}
+
+static void check_all_hear_of_misfits(oriel_group_t *group)
+{
     for (int misfit = 0; misfit < RANKS; misfit++) {
         char all[2 * RANKS];
         CHECK_REFUSED(oriel_group_allgather(group, "ab", job.rank == misfit ? 2 : 1, all),
                       ORIEL_ERR_ARGUMENT);
-        CHECK_SAYS("another size");
+        CHECK_SAYS("an all-gather of 2 bytes");
+        CHECK_SAYS_NUMBER(misfit);
+        CHECK_EQ(job.rank == misfit ? oriel_group_barrier(group)
+                                    : oriel_group_broadcast(group, all, 1, 0),
+                 ORIEL_ERR_ARGUMENT);
+        CHECK_SAYS("a barrier");
         check_gathers(group, 1);
     }
-    CHECK_OK(job_leave_context(earlier));
+}
+
+static void deep_trees_carry_data_and_failures(void)
+{
+    const int *const layouts[] = {together, two, mixed};
+    for (size_t i = 0; i < COUNT_OF(layouts); i++) {
+        session_t earlier = enter_machines(layouts[i], "0");
+        oriel_group_t *group = subset_of_all(false);
+        set_radices(group, 2, 2);
+        check_all_hear_of_misfits(group);
+        check_wanted_records(group);
+        check_reductions(group);
+        CHECK_OK(job_leave_context(earlier));
+    }
+}
+
+static bool is_stopped(pid_t pid)
+{
+    char path[64];
+    char state = 0;
+    snprintf(path, sizeof(path), "/proc/%d/stat", pid);
+    FILE *file = fopen(path, "re");
+    CHECK(file != NULL && fscanf(file, "%*s %*s %c", &state) == 1);
+    fclose(file);
+    return state == 'T';
+}
+
+static bool has_data_from(oriel_peer_t *peer)
+{
+    oriel_lane_t *lane = oriel_net_lane(&job.context->net);
+    oriel_progress(job.context);
+    oriel_lane_enter(lane);
+    bool has_data = !oriel_list_is_empty(&peer->data);
+    oriel_lane_leave(lane);
+    return has_data;
+}
+
+static void sum_ranks(oriel_group_t *pair)
+{
+    int sum = 100 + job.rank;
+    CHECK_OK(oriel_group_allreduce(pair, &sum, &sum, 1, ORIEL_INT32, ORIEL_OP_SUM));
+    CHECK_EQ(sum, 201);
+}
+
+/* The mailbox is the sender's memory. Rank 1 is stopped once it has sent its own term. */
+static void a_message_outlives_its_senders_context(void)
+{
+    session_t earlier = enter_machines(together, "0");
+    pid_t pids[RANKS];
+    allgather(&(pid_t){getpid()}, sizeof(pid_t), pids);
+    oriel_group_t *pair = NULL;
+    if (job.rank < 2) {
+        CHECK_OK(oriel_group_create_subset(job.world, (int[]){0, 1}, 2, 0, &pair));
+    }
+    for (int i = 0; pair != NULL && i < 20; i++) {
+        sum_ranks(pair);
+    }
+    if (job.rank == 0) {
+        while (!has_data_from(pair->peers[1])) {
+        }
+        CHECK_EQ(kill(pids[1], SIGSTOP), 0);
+        while (!is_stopped(pids[1])) {
+        }
+    }
+    if (pair != NULL) {
+        sum_ranks(pair);
+    }
+    CHECK_OK(oriel_context_close(job.context));
+    CHECK(job.rank != 0 || kill(pids[1], SIGCONT) == 0);
+    job.context = earlier.context;
+    job.world = earlier.world;
+    board_barrier(NULL);
 }
 
 static void members_are_met_at_their_first_use(void)
@@ -294,7 +408,8 @@ static void a_timeout_finds_a_rank_that_has_closed_its_context(void)
 
 const test_case_t node_cases[] = {
     {CASE(only_leaders_use_the_network), .min_ranks = RANKS},
-    {CASE(all_hear_of_a_rank_that_gives_another_size), .min_ranks = RANKS},
+    {CASE(deep_trees_carry_data_and_failures), .min_ranks = RANKS},
+    {CASE(a_message_outlives_its_senders_context), .min_ranks = RANKS},
     {CASE(members_are_met_at_their_first_use), .flavors = ALLOCATE | DYNAMIC,
      .syncs = FENCE | LOCK_ALL, .min_ranks = RANKS},
     {0},

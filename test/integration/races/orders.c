@@ -40,6 +40,19 @@ static void an_all_gather(const trial_t *trial)
     epoch_end(trial->window);
 }
 
+static void an_all_reduce_or_a_broadcast(const trial_t *trial)
+{
+    int number = 0;
+    open_epoch(trial);
+    ON(ORIGIN, ACCESS(trial, PUT, &word));
+    CHECK_OK(oriel_flush(trial->handle, TARGET));
+    CHECK_OK(trial->form == 0 ? oriel_group_broadcast(job.world, &number, sizeof(number), OTHER)
+                              : oriel_group_allreduce(job.world, &number, &number, 1, ORIEL_INT32,
+                                                      ORIEL_OP_SUM));
+    ON(OTHER, ACCESS(trial, GET, &word));
+    epoch_end(trial->window);
+}
+
 static void barrier_of_two(oriel_group_t *group)
 {
     if (group != NULL) {
@@ -471,6 +484,7 @@ static void order_is_recognised(void)
         {CASE(a_local_flush_is_not_enough)},
         {CASE(a_local_flush_completes_a_get)},
         {CASE(an_all_gather)},
+        {CASE(an_all_reduce_or_a_broadcast), .forms = 2, .flavors = ALLOCATE, .is_legal = true},
         {CASE(a_chain_of_barriers)},
         {CASE(locks), .forms = 3},
         {CASE(an_exclusive_lock_before_lock_all)},
