@@ -5,6 +5,7 @@ EXTRA_DIST += contrib/compare/compare contrib/compare/table.awk
 
 if HAVE_OMPI
 check_PROGRAMS += contrib/compare/time-calls contrib/compare/time-kernels contrib/compare/wire
+check_PROGRAMS += contrib/compare/time-allreduce
 endif
 
 COMPARE_COMMON = \
@@ -29,6 +30,11 @@ contrib_compare_time_kernels_SOURCES = \
 	contrib/compare/kernels/main.c
 contrib_compare_time_kernels_CPPFLAGS = $(contrib_compare_time_calls_CPPFLAGS)
 contrib_compare_time_kernels_LDADD = $(contrib_compare_time_calls_LDADD)
+
+contrib_compare_time_allreduce_SOURCES = contrib/compare/allreduce.c contrib/compare/timing.c
+contrib_compare_time_allreduce_CPPFLAGS = $(PUBLIC_CPPFLAGS) $(OMPI_CFLAGS)
+contrib_compare_time_allreduce_LDADD = liboriel.la $(OMPI_LIBS)
+contrib_compare_time_allreduce_LDFLAGS = -no-install
 
 contrib_compare_wire_SOURCES = contrib/compare/wire.c
 contrib_compare_wire_CPPFLAGS = -D_GNU_SOURCE

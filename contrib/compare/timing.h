@@ -1,4 +1,4 @@
-/* How both programs take a time and report it. All times are in nanoseconds. */
+/* How the programs take a time and report it. All times are in nanoseconds. */
 #ifndef COMPARE_TIMING_H
 #define COMPARE_TIMING_H
 

@@ -14,3 +14,8 @@ docs_examples_steal_LDFLAGS = -no-install
 docs_examples_hashtable_CPPFLAGS = $(PUBLIC_CPPFLAGS)
 docs_examples_hashtable_LDADD = liboriel.la
 docs_examples_hashtable_LDFLAGS = -no-install
+
+check_PROGRAMS += docs/examples/solver
+docs_examples_solver_CPPFLAGS = $(PUBLIC_CPPFLAGS)
+docs_examples_solver_LDADD = liboriel.la
+docs_examples_solver_LDFLAGS = -no-install

@@ -1,15 +1,15 @@
 #!/bin/bash
-# The examples give the right answer on any number of ranks and on any path, and the tutorial shows it.
+# The examples give the right answer on any number of ranks and on any path, and the manual shows it.
 # shellcheck source=test/contrib/common.sh
 source "${top_srcdir:?}/test/contrib/common.sh"
 
 export UCX_NET_DEVICES=lo
 launchers=$("$LAUNCH" --list)
 
-# prints EXAMPLE OUTPUT
+# prints EXAMPLE OUTPUT [PAGE]
 prints() {
-    local program=$top_builddir/docs/examples/$1 output
-    [[ $(<"$top_srcdir/docs/tutorial.md") == *"$2"* ]] || fail "the tutorial does not show: $2"
+    local program=$top_builddir/docs/examples/$1 page=${3:-tutorial.md} output
+    [[ $(<"$top_srcdir/docs/$page") == *"$2"* ]] || fail "$page does not show: $2"
     output=$(timeout 60 "$program")
     same "$1 on one rank" "$2" "$output"
     [[ -n $launchers ]] || return 0
@@ -42,5 +42,9 @@ prints hashtable "$(awk 'BEGIN {
     n = split("1728 1729 1736 4104 13832", keys)
     for (i = 1; i <= n; i++) printf "%d: %d\n", keys[i], ways[keys[i]]
 }')"
+
+# Point i of n ends at i (n + 1 - i) / 2. The rod is symmetric, so only 50 of its modes are heated.
+prints solver "point 50 is the hottest, at $((50 * 50 / 2)).000, after 50 steps" collectives.md
+expect 2 'the rod needs a point' timeout 60 "$top_builddir/docs/examples/solver" 0
 
 [[ -n $launchers ]] || skip "there is no launcher, so only one rank ran"
