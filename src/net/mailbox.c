@@ -284,7 +284,7 @@ bool oriel_mailbox_send_data(oriel_peer_t *peer, uint64_t topic, const oriel_bod
     const oriel_control_header_t header = {peer->net->id, peer->data_sent++, topic};
     memcpy(bytes, &header, sizeof(header));
     oriel_body_pack(body, bytes + sizeof(header));
-    write_whole(endpoint->mailbox, ORIEL_AM_DATA, &(oriel_reader_t){bytes, size, NULL, 0});
+    write_whole(endpoint->mailbox, ORIEL_AM_DATA, &(oriel_reader_t){bytes, size, "", 0});
     clear_ahead(endpoint->mailbox,
                 oriel_min(entry_size((label_t){.size = (uint16_t)size}), SHORT_MAX));
     return true;

@@ -222,7 +222,7 @@ static void a_message_outlives_its_senders_context(void)
     for (int i = 0; pair != NULL && i < 20; i++) {
         sum_ranks(pair);
     }
-    if (job.rank == 0) {
+    if (pair != NULL && job.rank == 0) {
         while (!has_data_from(pair->peers[1])) {
         }
         CHECK_EQ(kill(pids[1], SIGSTOP), 0);
