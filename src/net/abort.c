@@ -8,8 +8,15 @@
 #include <unistd.h>
 
 /* The others get this long to hear of the abort, before they could take the exit for a failure. */
-#define LINGER_MIN (100 * ORIEL_MILLISECOND)
-#define LINGER_MAX (2 * ORIEL_SECOND)
+#define FIRST_LINGER (100 * ORIEL_MILLISECOND)
+
+/*
+ * With its option `recoverable`, prterun ends them at that first exit. PRRTE 3.0 may deadlock if
+ * they exit by themselves just then, so they stay for longer.
+ */
+#define LATER_LINGER ORIEL_SECOND
+
+#define SEND_PATIENCE (2 * ORIEL_SECOND)
 
 static void tell_members(const oriel_port_t *group, int exit_status)
 {
@@ -37,7 +44,7 @@ static bool is_sending(oriel_lane_t *lane)
 }
 
 /* It keeps the first lane's lock, so no collective call of the application's returns meanwhile. */
-static _Noreturn void pass_on_and_exit(oriel_net_t *net, int exit_status)
+static _Noreturn void pass_on_and_exit(oriel_net_t *net, int exit_status, uint64_t linger)
 {
     const oriel_port_t *port;
     for (uint32_t cursor = 0; (port = oriel_table_next(&net->ports, &cursor)) != NULL;) {
@@ -49,7 +56,7 @@ static _Noreturn void pass_on_and_exit(oriel_net_t *net, int exit_status)
     uint64_t start = oriel_now();
     const struct timespec nap = oriel_timespec(100 * ORIEL_MICROSECOND);
     while (!oriel_list_is_empty(&lane->endpoints) &&
-           oriel_now() - start < (is_sending(lane) ? LINGER_MAX : LINGER_MIN)) {
+           oriel_now() - start < (is_sending(lane) ? SEND_PATIENCE : linger)) {
         if (ucp_worker_progress(lane->ucp) == 0) {
             nanosleep(&nap, NULL);
         }
@@ -60,7 +67,7 @@ static _Noreturn void pass_on_and_exit(oriel_net_t *net, int exit_status)
 void oriel_net_abort(oriel_net_t *net, int exit_status)
 {
     oriel_lane_enter(net->lanes[0]);
-    pass_on_and_exit(net, exit_status);
+    pass_on_and_exit(net, exit_status, FIRST_LINGER);
 }
 
 static bool obey(oriel_peer_t *sender, uint64_t topic, oriel_reader_t body)
@@ -69,7 +76,7 @@ static bool obey(oriel_peer_t *sender, uint64_t topic, oriel_reader_t body)
     if (topic >= 1 && topic <= UINT8_MAX) {
         oriel_abort_begin((int)topic);
         oriel_last_acts_run();
-        pass_on_and_exit(sender->net, (int)topic);
+        pass_on_and_exit(sender->net, (int)topic, LATER_LINGER);
     }
     return true;
 }
