@@ -176,7 +176,9 @@ oriel_status_t oriel_context_get_setting(const oriel_context_t *context, const c
  * @p value.
  *
  * @param topic  "ucx_version", "pmix_version" or "hwloc_version"; or "transports" (each as
- *               "tcp/lo"), "memory_kinds" or "numa_nodes", which are comma-separated lists.
+ *               "tcp/lo"), "memory_kinds" or "numa_nodes", which are comma-separated lists; "cpus",
+ *               on which the calling thread may run, as "0-3,8"; or "free_memory", the bytes that
+ * the machine and the process's control groups still allow.
  *
  * @retval ORIEL_ERR_ARGUMENT  There is no such topic.
  * @retval ORIEL_ERR_RUNTIME   "pmix_version" loads PMIx, even for a hosted context, and could not.

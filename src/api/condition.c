@@ -5,8 +5,8 @@
 #include "check/sync.h"
 
 /* In these two, `status` is the verdict on the call's other arguments. */
-static ORIEL_INLINE oriel_status_t await(oriel_window_t *window, const char *call,
-                                         oriel_status_t status, oriel_condition_t *condition)
+static oriel_status_t await(oriel_window_t *window, const char *call, oriel_status_t status,
+                            oriel_condition_t *condition)
 {
     oriel_call_begin(call);
     status = status == ORIEL_OK ? oriel_window_admit(window, 0) : status;
@@ -14,9 +14,8 @@ static ORIEL_INLINE oriel_status_t await(oriel_window_t *window, const char *cal
                               ORIEL_MAKE(status, epoch, await_condition, window, condition));
 }
 
-static ORIEL_INLINE oriel_status_t test(oriel_window_t *window, const char *call,
-                                        oriel_status_t status, oriel_condition_t *condition,
-                                        int *found_p)
+static oriel_status_t test(oriel_window_t *window, const char *call, oriel_status_t status,
+                           oriel_condition_t *condition, int *found_p)
 {
     if (status == ORIEL_OK) {
         status = found_p != NULL ? oriel_window_admit(window, 0) : oriel_fail_null("found_p");
@@ -34,9 +33,8 @@ oriel_status_t oriel_counter_test(oriel_window_t *window, unsigned counter, uint
                               ORIEL_MAKE(status, epoch, test_counter, window, counter, value_p));
 }
 
-static ORIEL_INLINE oriel_status_t of_counters(oriel_condition_t *condition,
-                                               const unsigned *counters, const uint64_t *values,
-                                               size_t count, size_t *index_p)
+static oriel_status_t of_counters(oriel_condition_t *condition, const unsigned *counters,
+                                  const uint64_t *values, size_t count, size_t *index_p)
 {
     if (count == 0) {
         return oriel_fail(ORIEL_ERR_ARGUMENT, "the list of counters is empty");

@@ -1,5 +1,6 @@
 /* What a context runs on, for people and tools. */
 #include "api/context.h"
+#include "memory/capacity.h"
 #include "memory/domain.h"
 
 static oriel_status_t add_ucx_version(const oriel_context_t *context, oriel_text_t *text)
@@ -48,13 +49,38 @@ static oriel_status_t add_numa_nodes(const oriel_context_t *context, oriel_text_
     return ORIEL_OK;
 }
 
+static oriel_status_t add_cpus(const oriel_context_t *context, oriel_text_t *text)
+{
+    char list[ORIEL_DESCRIPTION_MAX] = "unknown";
+    hwloc_cpuset_t cpus = hwloc_bitmap_alloc();
+    if (cpus != NULL &&
+        hwloc_get_cpubind(oriel_heap_topology(&context->heap), cpus, HWLOC_CPUBIND_THREAD) == 0) {
+        hwloc_bitmap_list_snprintf(list, sizeof(list), cpus);
+    }
+    hwloc_bitmap_free(cpus);
+    oriel_text_add(text, "%s", list);
+    return ORIEL_OK;
+}
+
+static oriel_status_t add_free_memory(const oriel_context_t *context, oriel_text_t *text)
+{
+    (void)context;
+    oriel_text_add(text, "%zu", oriel_memory_available());
+    return ORIEL_OK;
+}
+
 static const struct {
     const char *name;
     oriel_status_t (*add)(const oriel_context_t *context, oriel_text_t *text);
 } topics[] = {
-    {"ucx_version", add_ucx_version},     {"pmix_version", add_pmix_version},
-    {"hwloc_version", add_hwloc_version}, {"transports", add_transports},
-    {"memory_kinds", add_memory_kinds},   {"numa_nodes", add_numa_nodes},
+    {"ucx_version", add_ucx_version},
+    {"pmix_version", add_pmix_version},
+    {"hwloc_version", add_hwloc_version},
+    {"transports", add_transports},
+    {"memory_kinds", add_memory_kinds},
+    {"numa_nodes", add_numa_nodes},
+    {"cpus", add_cpus},
+    {"free_memory", add_free_memory},
 };
 
 static oriel_status_t describe(const oriel_context_t *context, const char *topic, char *value,

@@ -3,8 +3,8 @@
 
 #include "api/typed.h"
 
-static ORIEL_INLINE oriel_notice_t notice_of(const oriel_window_t *window,
-                                             const oriel_access_t *access, uint64_t tag)
+static oriel_notice_t notice_of(const oriel_window_t *window, const oriel_access_t *access,
+                                uint64_t tag)
 {
     const oriel_range_t range = access->end > 0 ? oriel_access_range(access) : (oriel_range_t){0};
     return (oriel_notice_t){.source = oriel_window_rank(window),
@@ -15,7 +15,7 @@ static ORIEL_INLINE oriel_notice_t notice_of(const oriel_window_t *window,
                             .length = range.high - range.low};
 }
 
-static ORIEL_INLINE oriel_status_t check_notification(oriel_notify_by_t by, uint64_t tag)
+static oriel_status_t check_notification(oriel_notify_by_t by, uint64_t tag)
 {
     if (by != ORIEL_BY_COUNTER && by != ORIEL_BY_NOTICE) {
         return oriel_fail(ORIEL_ERR_ARGUMENT, "%d is not a way to notify", (int)by);
@@ -27,9 +27,8 @@ static ORIEL_INLINE oriel_status_t check_notification(oriel_notify_by_t by, uint
  * A short source has been copied, or has been flushed for the signal. UCX may send a longer one
  * from where it lies, so the call waits for that, but only once the signal is on its way.
  */
-static ORIEL_INLINE oriel_status_t access_and_notify(oriel_window_t *window, oriel_access_t *access,
-                                                     int rank, ptrdiff_t disp, oriel_notify_by_t by,
-                                                     uint64_t tag)
+static oriel_status_t access_and_notify(oriel_window_t *window, oriel_access_t *access, int rank,
+                                        ptrdiff_t disp, oriel_notify_by_t by, uint64_t tag)
 {
     oriel_request_t *request = NULL;
     access->notified = true;
@@ -56,10 +55,9 @@ static ORIEL_INLINE oriel_status_t access_and_notify(oriel_window_t *window, ori
     return status;
 }
 
-static ORIEL_INLINE oriel_status_t notify_bytes(oriel_window_t *window, const char *name,
-                                                oriel_access_kind_t kind, const void *buffer,
-                                                size_t size, int target, ptrdiff_t disp,
-                                                oriel_notify_by_t by, uint64_t tag)
+static oriel_status_t notify_bytes(oriel_window_t *window, const char *name,
+                                   oriel_access_kind_t kind, const void *buffer, size_t size,
+                                   int target, ptrdiff_t disp, oriel_notify_by_t by, uint64_t tag)
 {
     oriel_call_begin(name);
     oriel_access_t access;

@@ -33,7 +33,6 @@ src_tools_libcommon_la_SOURCES = \
 	src/tools/common/flags.h \
 	src/tools/common/job.c \
 	src/tools/common/job.h \
-	src/tools/common/machine.c \
 	src/tools/common/machine.h \
 	src/tools/common/problem.c \
 	src/tools/common/problem.h \
@@ -50,24 +49,50 @@ src_tools_libbare_la_SOURCES = src/tools/bench/micro/bare.c src/tools/bench/micr
 
 src_tools_libbench_la_CPPFLAGS = $(TOOLS_CPPFLAGS)
 src_tools_libbench_la_SOURCES = \
-	src/tools/bench/histogram.c \
-	src/tools/bench/histogram.h \
-	src/tools/bench/micro/arena.c \
-	src/tools/bench/micro/arena.h \
-	src/tools/bench/micro/busy.c \
-	src/tools/bench/micro/busy.h \
+	src/tools/bench/commands.h \
+	src/tools/bench/engine/audit.c \
+	src/tools/bench/engine/audit.h \
+	src/tools/bench/engine/channel.c \
+	src/tools/bench/engine/channel.h \
+	src/tools/bench/engine/crew.c \
+	src/tools/bench/engine/crew.h \
+	src/tools/bench/engine/engine.c \
+	src/tools/bench/engine/engine.h \
+	src/tools/bench/engine/epoch.h \
+	src/tools/bench/engine/fabric.c \
+	src/tools/bench/engine/fabric.h \
+	src/tools/bench/engine/flows.c \
+	src/tools/bench/engine/flows.h \
+	src/tools/bench/engine/gpu.c \
+	src/tools/bench/engine/gpu.h \
+	src/tools/bench/engine/histogram.c \
+	src/tools/bench/engine/histogram.h \
+	src/tools/bench/engine/layout.c \
+	src/tools/bench/engine/layout.h \
+	src/tools/bench/engine/model.c \
+	src/tools/bench/engine/model.h \
+	src/tools/bench/engine/noise.c \
+	src/tools/bench/engine/noise.h \
+	src/tools/bench/engine/operation.h \
+	src/tools/bench/engine/outcome.c \
+	src/tools/bench/engine/plan.c \
+	src/tools/bench/engine/plan.h \
+	src/tools/bench/engine/sender.c \
+	src/tools/bench/engine/sender.h \
+	src/tools/bench/engine/serve.c \
+	src/tools/bench/engine/transfer.c \
+	src/tools/bench/engine/transfer.h \
+	src/tools/bench/engine/values.c \
+	src/tools/bench/engine/values.h \
+	src/tools/bench/engine/windows.c \
+	src/tools/bench/engine/workload.c \
+	src/tools/bench/engine/workload.h \
+	src/tools/bench/links/links.c \
+	src/tools/bench/links/survey.c \
+	src/tools/bench/links/survey.h \
 	src/tools/bench/micro/catalog.c \
 	src/tools/bench/micro/catalog.h \
-	src/tools/bench/micro/check.c \
-	src/tools/bench/micro/check.h \
-	src/tools/bench/micro/gpu.c \
-	src/tools/bench/micro/gpu.h \
-	src/tools/bench/micro/layout.c \
-	src/tools/bench/micro/layout.h \
 	src/tools/bench/micro/micro.c \
-	src/tools/bench/micro/micro.h \
-	src/tools/bench/micro/mirror.c \
-	src/tools/bench/micro/mirror.h \
 	src/tools/bench/micro/options.c \
 	src/tools/bench/micro/options.h \
 	src/tools/bench/micro/pass.c \
@@ -80,15 +105,9 @@ src_tools_libbench_la_SOURCES = \
 	src/tools/bench/micro/sweep.h \
 	src/tools/bench/micro/timing.c \
 	src/tools/bench/micro/timing.h \
-	src/tools/bench/micro/values.c \
-	src/tools/bench/micro/values.h \
-	src/tools/bench/noise.c \
-	src/tools/bench/noise.h \
-	src/tools/bench/operation.h \
 	src/tools/bench/results/chart.c \
 	src/tools/bench/results/chart.h \
 	src/tools/bench/results/compare.c \
-	src/tools/bench/results/compare.h \
 	src/tools/bench/results/facts.c \
 	src/tools/bench/results/facts.h \
 	src/tools/bench/results/grid.c \
@@ -100,7 +119,6 @@ src_tools_libbench_la_SOURCES = \
 	src/tools/bench/results/output.c \
 	src/tools/bench/results/output.h \
 	src/tools/bench/results/plot.c \
-	src/tools/bench/results/plot.h \
 	src/tools/bench/results/profile.c \
 	src/tools/bench/results/profile.h \
 	src/tools/bench/results/progress.c \
@@ -111,35 +129,20 @@ src_tools_libbench_la_SOURCES = \
 	src/tools/bench/results/report.h \
 	src/tools/bench/results/saved.c \
 	src/tools/bench/results/saved.h \
-	src/tools/bench/traffic/audit.c \
-	src/tools/bench/traffic/audit.h \
-	src/tools/bench/traffic/crew.c \
-	src/tools/bench/traffic/crew.h \
 	src/tools/bench/traffic/describe.c \
 	src/tools/bench/traffic/describe.h \
-	src/tools/bench/traffic/engine.c \
-	src/tools/bench/traffic/engine.h \
-	src/tools/bench/traffic/fabric.c \
-	src/tools/bench/traffic/fabric.h \
-	src/tools/bench/traffic/flows.c \
-	src/tools/bench/traffic/flows.h \
-	src/tools/bench/traffic/plan.c \
-	src/tools/bench/traffic/plan.h \
-	src/tools/bench/traffic/receiver.c \
-	src/tools/bench/traffic/receiver.h \
-	src/tools/bench/traffic/sender.c \
-	src/tools/bench/traffic/sender.h \
+	src/tools/bench/traffic/fields.c \
+	src/tools/bench/traffic/fields.h \
 	src/tools/bench/traffic/settle.c \
 	src/tools/bench/traffic/settle.h \
 	src/tools/bench/traffic/summary.c \
 	src/tools/bench/traffic/summary.h \
 	src/tools/bench/traffic/traffic.c \
-	src/tools/bench/traffic/traffic.h \
-	src/tools/bench/traffic/transfer.c \
-	src/tools/bench/traffic/transfer.h \
-	src/tools/bench/traffic/workload.c \
-	src/tools/bench/traffic/workload.h \
 	src/tools/bench/traffic/workload_file.c \
 	src/tools/bench/traffic/workload_file.h \
 	src/tools/bench/traffic/yaml_file.c \
-	src/tools/bench/traffic/yaml_file.h
+	src/tools/bench/traffic/yaml_file.h \
+	src/tools/bench/verify/cases.h \
+	src/tools/bench/verify/contention.c \
+	src/tools/bench/verify/epochs.c \
+	src/tools/bench/verify/verify.c

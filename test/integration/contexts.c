@@ -240,7 +240,7 @@ static void cross_memory_falls_back_when_it_is_forbidden_later(void)
 static void a_context_describes_itself(void)
 {
     static const char *const topics[] = {"ucx_version", "pmix_version", "hwloc_version",
-                                         "numa_nodes"};
+                                         "numa_nodes",  "cpus",         "free_memory"};
     char text[ORIEL_DESCRIPTION_MAX];
     for (size_t i = 0; i < COUNT_OF(topics); i++) {
         check_note("%s", topics[i]);

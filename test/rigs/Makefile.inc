@@ -1,7 +1,7 @@
 # Tests that need more than one machine has: several hosts, a verbs device, or many ranks.
 # Their long forms are contrib/checks/hosts, contrib/checks/verbs and contrib/checks/scale.
 
-RIG_TESTS = test/rigs/hosts.sh test/rigs/neighbours.sh
+RIG_TESTS = test/rigs/acceptance.sh test/rigs/hosts.sh test/rigs/neighbours.sh
 TESTS += $(RIG_TESTS)
 dist_check_SCRIPTS += $(RIG_TESTS)
 
@@ -13,6 +13,7 @@ EXTRA_DIST += \
 	test/rigs/guest-jobs \
 	test/rigs/host-failures \
 	test/rigs/hosts.jobs \
+	test/rigs/slow-down \
 	test/rigs/then-mend \
 	test/rigs/verbs.jobs
 

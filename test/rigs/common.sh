@@ -31,3 +31,16 @@ kill_elsewhere() {
     on_hosts --survive --hosts "$hosts" "$top_builddir/test/failure/lose-ranks" kill "$@" || true
     same "ranks that end well" 3 "$(grep -c '^rank .* ends well$' <<<"$output")"
 }
+
+# find_slow HOSTS WHAT [FLAG...]: with WHAT slowed as by slow-down, links names that and no more.
+find_slow() {
+    local status=0 wanted
+    on_hosts --hosts "$1" "$top_srcdir/test/rigs/slow-down" "$2" "$top_builddir/oriel-bench" links \
+        "${@:3}" || status=$?
+    case $2 in
+    none) wanted="0 No link" ;;
+    *-*) wanted="1 Slow link from ${2%-*} to ${2#*-}"$'\n'"1 Slow link from ${2#*-} to ${2%-*}" ;;
+    *) wanted="1 Slow host $2" ;;
+    esac
+    same "the verdict" "$wanted" "$(sed -En "s/^# (Slow [^:]*|No link).*/$status \1/p" <<<"$output")"
+}

@@ -6,12 +6,14 @@ TOOLS_TESTS = \
 	test/tools/device.sh \
 	test/tools/info.sh \
 	test/tools/interrupt.sh \
+	test/tools/links.sh \
 	test/tools/manual.sh \
 	test/tools/micro.sh \
 	test/tools/names.sh \
 	test/tools/saved_runs.sh \
 	test/tools/slow_link.sh \
 	test/tools/traffic.sh \
+	test/tools/verify.sh \
 	test/tools/workloads.sh
 dist_check_SCRIPTS += $(TOOLS_TESTS) test/tools/common.sh
 
@@ -28,7 +30,7 @@ test_tools_batch_LDADD = $(BENCH_LIBS)
 test_tools_batch_LDFLAGS = -no-install -Wl,--wrap=oriel_put,--wrap=oriel_get \
 	-Wl,--wrap=oriel_accumulate,--wrap=oriel_get_accumulate,--wrap=oriel_fetch_and_op \
 	-Wl,--wrap=oriel_compare_and_swap,--wrap=oriel_put_typed,--wrap=oriel_put_notify \
-	-Wl,--wrap=oriel_rget,--wrap=oriel_rget_accumulate
+	-Wl,--wrap=oriel_rget,--wrap=oriel_rget_accumulate,--wrap=oriel_put_typed_notify
 
 test_tools_unit_CPPFLAGS = $(TOOLS_CPPFLAGS) $(CMOCKA_CFLAGS)
 test_tools_unit_LDADD = $(BENCH_LIBS) $(CMOCKA_LIBS)

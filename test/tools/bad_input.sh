@@ -10,7 +10,7 @@ refused "-q is not a flag" put_latency -cq
 refused "-m needs a value" put_latency -m
 refused "--baseline takes no value" put_latency --baseline=1
 refused "'extra' is not expected" put_latency extra
-refused "'shared' is not one of allocate, create, dynamic" put_latency -w shared
+refused "'static' is not one of allocate, create, dynamic" put_latency -w static
 refused "'8x' is not a size" put_latency -m 8x:16
 refused "is above the greatest" put_latency -m 16:8
 refused "is a multiple of 8 bytes" acc_latency -T mpi_double -m 4

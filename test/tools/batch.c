@@ -5,9 +5,8 @@
  */
 #include "faults.h"
 
-#include "tools/bench/micro/micro.h"
+#include "tools/bench/commands.h"
 #include "tools/bench/results/output.h"
-#include "tools/bench/traffic/traffic.h"
 #include "tools/common/job.h"
 
 #include <stdio.h>
@@ -29,7 +28,7 @@ static bool run_line(char *line)
         die("a line is not STATUS FAULT WORDS...");
     }
     words_t command = {count - 2, words + 2};
-    int status = strcmp(words[2], "traffic") == 0 ? traffic_main(command) : micro_main(command);
+    int status = command_run(command);
     return status == strtol(words[0], NULL, 10);
 }
 

@@ -9,10 +9,10 @@ brief="-c -m 24:24 -i 3 -x 2"
 
 sound_runs() {
     local test sync flavor layout turn=0
-    local flavors=(allocate create dynamic)
+    local flavors=(allocate create dynamic shared)
     for test in "${moving[@]}"; do
         for sync in flush flush_local lock lock_all fence pscw; do
-            echo "0 none $test -s $sync -w ${flavors[turn++ % 3]} $brief -T all"
+            echo "0 none $test -s $sync -w ${flavors[turn++ % 4]} $brief -T all"
         done
         turn=$((turn + 1))
     done
@@ -59,5 +59,6 @@ faulty_runs() {
 faulty_runs | batch 2
 same "rows that failed" "$(wc -l <commands)" "$(grep -cw failed out)"
 same "messages" "$(wc -l <commands)" "$(wc -l <err)"
-has err 'check of 24 bytes of MPI_CHAR failed: at offset 23 the window of rank 1 holds 0x.., not 0x..$' \
-    'at offset 23 the result of rank 0 holds' 'check of 32 bytes .* at offset 8 the window'
+ends="from $HOSTNAME \(rank 0\) to $HOSTNAME \(rank 1\)"
+has err "check of 24 bytes of MPI_CHAR $ends failed: at offset 23 .* own memory holds 0x.., not 0x..$" \
+    'get of 24 bytes, at offset 23 the result holds' 'check of 32 bytes .* at offset 8 .* own memory'

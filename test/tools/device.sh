@@ -29,5 +29,8 @@ cuda cuda
 cuda cuda' "$(jq -r '.options.memory_kinds | join(" ")' out)"
 holds out '.options.memory_kinds[1] != "cuda" or .pairs[0].path != "direct"'
 
+batch 2 <<<"0 none verify -d cuda --case fence"
+has out '^dynamic, registered: fence +300 +0 ' '^create +0 +0 skipped, as it is for host memory$'
+
 batch 2 <<<"1 short put_latency -d cuda $brief"
-has err 'at offset 23 the window of rank 1 holds'
+has err "at offset 23 of its exposed slots the target's own memory holds"

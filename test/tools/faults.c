@@ -5,10 +5,25 @@
 #include <oriel/oriel.h>
 
 #include <stdatomic.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-typedef enum fault { NONE, LOSE, ONCE, SHORT, ASTRAY, SPILL, SILENT, STALL, NAP, FAULTS } fault_t;
+typedef enum fault {
+    NONE,
+    LOSE,
+    ONCE,
+    SHORT,
+    ASTRAY,
+    SPILL,
+    SILENT,
+    STALL,
+    NAP,
+    DRAG,
+    HANG,
+    MUTE,
+    FAULTS
+} fault_t;
 
 static fault_t fault;
 static atomic_uint operations;
@@ -26,13 +41,14 @@ WRAP(get_accumulate);
 WRAP(fetch_and_op);
 WRAP(compare_and_swap);
 WRAP(put_typed);
+WRAP(put_typed_notify);
 WRAP(rget);
 WRAP(rget_accumulate);
 
 bool fault_select(const char *name)
 {
-    static const char *const names[FAULTS] = {"none",  "lose",   "once",  "short", "astray",
-                                              "spill", "silent", "stall", "nap"};
+    static const char *const names[FAULTS] = {"none",   "lose",  "once", "short", "astray", "spill",
+                                              "silent", "stall", "nap",  "drag",  "hang",   "mute"};
     operations = 0;
     stall_arm();
     for (fault = NONE; fault < FAULTS; fault++) {
@@ -45,10 +61,13 @@ bool fault_select(const char *name)
 
 static void delay(int target)
 {
+    const char *rank = fault == DRAG ? getenv("PMIX_RANK") : NULL;
     if (fault == STALL) {
         stall_observe(target);
-    } else if (fault == NAP && ++operations == 3) {
-        sleep(1);
+    } else if ((fault == NAP || fault == HANG) && ++operations == 3) {
+        sleep(fault == NAP ? 1 : 100);
+    } else if (fault == DRAG && rank != NULL && strcmp(rank, "2") == 0) {
+        usleep(1000);
     }
 }
 
@@ -142,6 +161,18 @@ oriel_status_t faulty_put_typed(oriel_window_t *window, const void *source, size
     return is_lost() ? ORIEL_OK
                      : real_put_typed(window, source, source_count, source_type, target, disp,
                                       target_count, target_type);
+}
+
+oriel_status_t faulty_put_typed_notify(oriel_window_t *window, const void *source,
+                                       size_t source_count, const oriel_datatype_t *source_type,
+                                       int target, ptrdiff_t disp, size_t target_count,
+                                       const oriel_datatype_t *target_type, oriel_notify_by_t by,
+                                       uint64_t tag)
+{
+    return fault == MUTE ? real_put_typed(window, source, source_count, source_type, target, disp,
+                                          target_count, target_type)
+                         : real_put_typed_notify(window, source, source_count, source_type, target,
+                                                 disp, target_count, target_type, by, tag);
 }
 
 oriel_status_t faulty_rget(oriel_window_t *window, void *result, size_t result_count,

@@ -14,6 +14,9 @@
  * silent  A notified put moves its data and tells nothing.
  * stall   Rank 1 stops for a while, as stall.h describes.
  * nap     The third operation takes a second.
+ * drag    Each operation of rank 2 takes a millisecond.
+ * hang    The third operation never ends.
+ * mute    A put with a datatype and a counter moves its data and counts nothing.
  *
  * Returns false for any other name.
  */

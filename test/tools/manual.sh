@@ -14,7 +14,7 @@ documented() {
     done < <(grep -Eo -- '--[a-z][a-z-]+' help)
 }
 
-for command in put_latency traffic plot compare; do
+for command in put_latency traffic links verify plot compare; do
     documented oriel-bench.1 "$bench" "$command"
 done
 documented oriel-info.1 "$top_builddir/oriel-info"

@@ -11,6 +11,7 @@ for launcher in $("$LAUNCH" --list); do
 # Synchronization: MPI_Win_flush
 # Path: direct
 # UCX transport: none
+# Host of ranks 0-1: $HOSTNAME
 # Datatype: MPI_CHAR.
 # Size            Latency (us)          Validation
 1                         0.00              passed
@@ -57,8 +58,8 @@ batch 2 <<END
 0 none put_bw -m 8:8 -c -z 99.9 --baseline --format csv
 0 none win_create -m 4k:4k -i 3 --numa 0 --nonblocking
 END
-has out '^name,size,iterations,bandwidth_mb_s,validation,p99.9_mb_s,baseline_mb_s,ratio$' \
-    '^MPI_CHAR,8,100,[0-9.]+,passed(,[0-9.]+){3}$' \
+has out '^name,size,iterations,bandwidth_mb_s,validation,p99.9_mb_s,baseline_mb_s,ratio,origin_host,target_host$' \
+    "^MPI_CHAR,8,100,[0-9.]+,passed(,[0-9.]+){3},$HOSTNAME,$HOSTNAME$" \
     '^# Buffers: registered without blocking, NUMA placement 0$' '^# Size +Create \(us\) +Free \(us\)$'
 [[ ! -s err ]] || fail "standard error is no terminal, yet got: $(cat err)"
 

@@ -33,6 +33,7 @@ jq -c '[.rows[].bytes]' out >bytes
 # With no progress thread, contexts that did not serve each other would hang here.
 sound_runs | ORIEL_SHARED_MEMORY=0 UCX_TLS=tcp,self ORIEL_PROGRESS=off batch 4
 holds out "$is_whole"
+holds out ".rows[:-1] | all(.origin_host == \"$HOSTNAME\" and .target_host == \"$HOSTNAME\")"
 holds out '.pairs | all(.path == "message" and (.transport | startswith("tcp")))'
 same "the bytes that one seed gives" "$(<bytes)" "$(jq -c '[.rows[].bytes]' out)"
 
@@ -47,6 +48,15 @@ batch 2 <<END
 0 none traffic --pattern ring --op notify --slots 1 --depth 20 --operations 20 --format json
 END
 holds out '[.rows[].operations] == [20, 20, 40] and (.memory | all(.receive_bytes == 64))'
+
+# With more flows than are listed, each origin has a row, and its targets' findings reach that row.
+batch 3 <<END
+0 none traffic --pattern all-to-all --repeat 2731 --depth 1 --operations 1 -c --format json
+1 astray traffic --flows 0:1,2:1 --repeat 8193 --op notify --depth 1 --operations 1 -c --format json
+END
+same "the rows of large runs" '[["total.0",5462,"passed"],["total.1",5462,"passed"],["total.2",5462,"passed"],["total",16386,"passed"]]
+[["total.0",8193,"failed"],["total.2",8193,"failed"],["total",16386,"failed"]]' \
+    "$(jq -c '[.rows[] | [.name, .operations, .validation]]' out)"
 
 # Only lower bounds on time, which a slow machine cannot break.
 batch 2 <<END
@@ -74,6 +84,6 @@ $(for op in put get acc get_acc fop cas; do echo "1 lose traffic --pattern pairs
 END
 same "messages" "$(wc -l <commands)" "$(wc -l <err)"
 same "totals that failed" "$(wc -l <commands)" "$(grep -c '^total .* failed$' out)"
-has err 'flow flows.0 from rank 1 to rank 0 failed: .*put of 100 bytes.*offset 99 the target holds 0x.., not 0x..$' \
+has err "flow flows.0 from $HOSTNAME .rank 1. to $HOSTNAME .rank 0. failed: .*put of 100 bytes.*offset 99 the target holds 0x.., not 0x..$" \
     "offset 0 of its exposed slots the target's own memory holds 0x.., not 0x..$" \
     'offset 0 of its receive slots' 'took 0 notices, not 5$' 'fop of 8 bytes.*the result holds'

@@ -1,7 +1,8 @@
 /* The parts of oriel-bench that need no job. */
-#include "tools/bench/histogram.h"
+#include "tools/bench/engine/histogram.h"
+#include "tools/bench/engine/noise.h"
+#include "tools/bench/links/survey.h"
 #include "tools/bench/micro/bare.h"
-#include "tools/bench/noise.h"
 #include "tools/common/quantity.h"
 
 #include <setjmp.h>
@@ -112,6 +113,7 @@ static void the_model_of_a_float_sum_rounds_as_the_cpu_does(void **state)
     assert_true(modelled == added);
 }
 
+enum { ROLE_SOURCE, ROLE_RESULT, ROLE_EXPOSED };
 enum { ROWS = 3, STRIDE = 256, SPAN = ROWS * STRIDE, TIMES = 5 };
 
 static void check_baseline(operation_t operation, const value_type_t *type, size_t rows,
@@ -119,8 +121,8 @@ static void check_baseline(operation_t operation, const value_type_t *type, size
 {
     _Alignas(64) char buffers[3][SPAN];
     _Alignas(64) char expected[3][SPAN];
-    for (role_t role = ROLE_SOURCE; role <= ROLE_EXPOSED; role++) {
-        values_fill(type, role, 0, 0, buffers[role], SPAN);
+    for (size_t role = ROLE_SOURCE; role <= ROLE_EXPOSED; role++) {
+        values_fill(type, role == ROLE_SOURCE, role, 0, buffers[role], SPAN);
     }
     memcpy(expected, buffers, sizeof(buffers));
     for (size_t i = 0; i < TIMES * rows; i++) {
@@ -134,7 +136,9 @@ static void check_baseline(operation_t operation, const value_type_t *type, size
         } else if (operation == OP_PUT) {
             memcpy(target, source, width);
         } else if (operation == OP_CAS) {
-            values_invert(target, width);
+            for (size_t byte = 0; byte < width; byte++) {
+                target[byte] = (char)~target[byte];
+            }
         }
     }
     bare_work_t work = {operation,
@@ -166,6 +170,91 @@ static void the_baseline_does_all_the_work(void **state)
     }
 }
 
+enum { MOST_ENDS = 12 };
+
+/* Links cost 1 within a host, and 10 between hosts. */
+static survey_t make_survey(size_t count, size_t rounds, int ranks_per_host)
+{
+    static int ranks[MOST_ENDS];
+    place_t places[MOST_ENDS];
+    for (int i = 0; i < MOST_ENDS; i++) {
+        ranks[i] = i;
+        places[i].host_number = i / ranks_per_host;
+    }
+    survey_t survey = {count, ranks, .threshold = 1.5};
+    survey_list_links(&survey, rounds, places);
+    for (link_t *link = survey.links; link < survey.links + survey.link_count; link++) {
+        link->costs[COST_LATENCY] = link->costs[COST_TRANSFER] = link->is_local ? 1 : 10;
+    }
+    return survey;
+}
+
+static void rounds_are_of_disjoint_pairs_and_repeat_none(void **state)
+{
+    (void)state;
+    for (size_t count = 2; count <= MOST_ENDS; count++) {
+        assert_in_range(survey_all_rounds(count), count - 1, count);
+        for (size_t rounds = 1; rounds <= survey_all_rounds(count); rounds++) {
+            survey_t survey = make_survey(count, rounds, 1);
+            size_t turns[MOST_ENDS] = {0};
+            bool is_listed[MOST_ENDS][MOST_ENDS] = {0};
+            assert_int_equal(survey.link_count, 2 * rounds * (count / 2));
+            for (size_t i = 0; i < survey.link_count; i++) {
+                const size_t *ends = survey.links[i].ends;
+                for (side_t side = SIDE_ORIGIN; side <= SIDE_TARGET; side++) {
+                    assert_in_range(ends[side], 0, count - 1);
+                    assert_true(turns[ends[side]] <= i / (count / 2));
+                    turns[ends[side]] = i / (count / 2) + 1;
+                }
+                assert_false(is_listed[ends[0]][ends[1]]);
+                is_listed[ends[0]][ends[1]] = true;
+            }
+            assert_true(rounds < survey_all_rounds(count) ||
+                        survey.link_count == count * (count - 1));
+            free(survey.links);
+        }
+    }
+}
+
+/* Doubles a cost of the links between two sets of ends, and returns the set of ends that are
+ * blamed. */
+static unsigned blame(survey_t survey, unsigned from, unsigned to, cost_t cost)
+{
+    link_t *end = survey.links + survey.link_count;
+    for (link_t *link = survey.links; link < end; link++) {
+        link->costs[cost] *= from >> link->ends[0] & to >> link->ends[1] & 1 ? 2 : 1;
+    }
+    survey_rate(&survey);
+    for (link_t *link = survey.links; link < end; link++) {
+        assert_int_equal(survey_is_slow(&survey, link),
+                         from >> link->ends[0] & to >> link->ends[1] & 1);
+    }
+    standing_t *standings = survey_rank_ends(&survey);
+    unsigned blamed = 0;
+    for (size_t i = 0; i < survey.end_count; i++) {
+        blamed |= (unsigned)standing_is_slow(&standings[i]) << i;
+    }
+    free(standings);
+    free(survey.links);
+    return blamed;
+}
+
+static void a_host_is_blamed_only_for_most_of_its_links(void **state)
+{
+    (void)state;
+    for (size_t count = 3; count <= MOST_ENDS; count++) {
+        size_t all = survey_all_rounds(count);
+        assert_int_equal(blame(make_survey(count, all, 1), 0, 0, COST_LATENCY), 0);
+        assert_int_equal(blame(make_survey(count, all, 1), 5, 5, COST_LATENCY), 0);
+        assert_int_equal(blame(make_survey(count, all, 1), 2, ~0U, COST_TRANSFER), 2);
+        assert_int_equal(blame(make_survey(count, all, 1), ~0U, 4, COST_LATENCY), 4);
+    }
+    assert_int_equal(blame(make_survey(MOST_ENDS, 4, 1), 18, ~0U, COST_TRANSFER), 18);
+
+    /* Links within hosts are judged among themselves. */
+    assert_int_equal(blame(make_survey(6, 5, 2), 1, 2, COST_TRANSFER), 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -177,6 +266,8 @@ int main(void)
         cmocka_unit_test(noise_is_the_same_from_any_offset),
         cmocka_unit_test(the_model_of_a_float_sum_rounds_as_the_cpu_does),
         cmocka_unit_test(the_baseline_does_all_the_work),
+        cmocka_unit_test(rounds_are_of_disjoint_pairs_and_repeat_none),
+        cmocka_unit_test(a_host_is_blamed_only_for_most_of_its_links),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -29,6 +29,9 @@ plan --flows 0:2,1:2 --mix notify:200,get:64 --slots 3 --format json >out
 holds out '[.memory[2] | .exposed_bytes, .receive_bytes, .windows] == [384, 1536, 2]
     and [.rows[].receive_offset] == [0, 768]'
 
+"$bench" traffic --dry-run --job-size 1000 --pattern all-to-all --format json >out
+holds out '(.memory | length == 1000 and all(.exposed_bytes == 999 * 8 * 64)) and (.rows | length) == 16384'
+
 cat >clean.yaml <<END
 memory:
   slots: 16
@@ -79,7 +82,8 @@ senseless() {
     refused "$1" traffic --dry-run --job-size 200 "${@:2}"
 }
 senseless "say which pattern"
-senseless "limit is 16384 flows" --pattern all-to-all
+refused "399980000 flows, and the limit" traffic --dry-run --job-size 20000 --pattern all-to-all
+senseless "limit is 262144 directions of flows at one rank" --pattern incast --repeat 2000
 senseless "context: one for each flow gives rank 0 199" --pattern incast --context flow
 senseless "registrations: 1000 of each" --pattern incast --registration dedicated --registrations 1000
 senseless "--registrations: '0' is not between" --pattern ring --registrations 0

@@ -353,8 +353,7 @@ oriel_status_t oriel_message_signal(oriel_target_t *target, oriel_stack_t below,
                                          : append_signal(&sender, signal);
     if (status == ORIEL_OK) {
         /* No flush need ever follow, so the credits of several batches are asked back at once. */
-        bool is_long = access != NULL && oriel_access_goes_with_signal(access) &&
-                       access->end > limits_of(&sender)->message_max;
+        bool is_long = access != NULL && access->end > limits_of(&sender)->message_max;
         status = oriel_link_send_for_good(sender.link, is_long);
     }
     oriel_link_leave(sender.link);

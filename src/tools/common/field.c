@@ -1,11 +1,10 @@
 #include "tools/common/field.h"
 
 #include "tools/common/quantity.h"
+#include "tools/common/text.h"
 
 #include <ctype.h>
 #include <inttypes.h>
-#include <stdio.h>
-#include <string.h>
 
 static int fold(char letter)
 {
@@ -46,6 +45,22 @@ bool field_text(const field_t *field, const char *text, void *value, problem_t *
     return true;
 }
 
+bool field_word(const field_t *field, const char *text, void *value, problem_t *problem)
+{
+    size_t length = 0;
+    (void)field;
+    while (isalnum((unsigned char)text[length]) ||
+           (length > 0 && (text[length] == '-' || text[length] == '_'))) {
+        length++;
+    }
+    if (length == 0 || length >= WORD_SIZE || text[length] != '\0') {
+        return problem_refuse(problem, "'%.60s' is not a word of up to %d letters, digits, - and _",
+                              text, WORD_SIZE - 1);
+    }
+    memcpy(value, text, length + 1);
+    return true;
+}
+
 bool field_choice(const field_t *field, const char *text, void *value, problem_t *problem)
 {
     char known[256] = "";
@@ -54,8 +69,7 @@ bool field_choice(const field_t *field, const char *text, void *value, problem_t
             memcpy(value, &i, sizeof(i));
             return true;
         }
-        size_t used = strlen(known);
-        snprintf(known + used, sizeof(known) - used, "%s%s", i > 0 ? ", " : "", field->choices[i]);
+        TEXT_APPEND(known, "%s%s", i > 0 ? ", " : "", field->choices[i]);
     }
     return problem_refuse(problem, "'%.60s' is not one of %s", text, known);
 }
@@ -90,6 +104,12 @@ bool field_duration(const field_t *field, const char *text, void *value, problem
     return read_bounded(field, text, &dimension_nanoseconds, " ns", value, problem);
 }
 
+bool field_percent(const field_t *field, const char *text, void *value, problem_t *problem)
+{
+    (void)field;
+    return quantity_read(text, &dimension_percent, value, problem);
+}
+
 const field_t *field_find(const field_t *table, const char *name)
 {
     for (const field_t *field = table; field->name != NULL; field++) {
@@ -105,8 +125,7 @@ bool field_set(const field_t *field, const char *text, void *object, problem_t *
     return field->read(field, text, (char *)object + field->offset, problem);
 }
 
-bool field_read_list(const field_t *field, const char *text, void *value, field_reader_t *read_item,
-                     problem_t *problem)
+bool field_list(const field_t *field, const char *text, void *value, problem_t *problem)
 {
     do {
         char item[128];
@@ -116,7 +135,7 @@ bool field_read_list(const field_t *field, const char *text, void *value, field_
         }
         memcpy(item, text, length);
         item[length] = '\0';
-        if (!read_item(field, item, value, problem)) {
+        if (!field->read_item(field, item, value, problem)) {
             return false;
         }
         text += length;

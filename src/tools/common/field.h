@@ -6,6 +6,8 @@
 
 #include <stdint.h>
 
+enum { WORD_SIZE = 32 };
+
 typedef struct field field_t;
 
 /* Reads text into value, which lies field->offset bytes into the object that the table is for. */
@@ -23,14 +25,18 @@ struct field {
     uint64_t min; /* for numbers */
     uint64_t max;
     const char *const *choices; /* for field_choice; ends with NULL */
+    field_reader_t *read_item;  /* for field_list */
 };
 
 field_reader_t field_switch;   /* bool */
 field_reader_t field_text;     /* const char *, not copied */
+field_reader_t field_word;     /* char[WORD_SIZE] */
 field_reader_t field_choice;   /* an enum, whose values index the choices */
 field_reader_t field_count;    /* uint64_t */
 field_reader_t field_size;     /* uint64_t, in bytes */
 field_reader_t field_duration; /* uint64_t, in nanoseconds */
+field_reader_t field_percent;  /* double */
+field_reader_t field_list;     /* what read_item makes of each item that commas separate */
 
 /* Compare names, whatever their letter case, surrounding blanks and choice of '-', '_' or ' '. */
 bool name_matches(const char *text, const char *name);
@@ -39,9 +45,5 @@ bool name_matches(const char *text, const char *name);
 const field_t *field_find(const field_t *table, const char *name);
 
 bool field_set(const field_t *field, const char *text, void *object, problem_t *problem);
-
-/* Set a field once for each item of a list that commas separate. */
-bool field_read_list(const field_t *field, const char *text, void *value, field_reader_t *read_item,
-                     problem_t *problem);
 
 #endif

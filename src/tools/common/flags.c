@@ -93,12 +93,54 @@ static bool apply(const syntax_t *syntax, int code, words_t words, problem_t *pr
     return refuse_flag(syntax, code, words.at[optind - 1], problem);
 }
 
-bool flags_read(words_t *words, flag_group_t *groups, size_t group_count, problem_t *problem)
+static bool contain(words_t words, const char *short_flag, const char *long_flag)
 {
+    for (int i = 0; i < words.count && strcmp(words.at[i], "--") != 0; i++) {
+        if (strcmp(words.at[i], short_flag) == 0 || strcmp(words.at[i], long_flag) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static void print_flag(const field_t *field)
+{
+    const char short_flag[] = {'-', field->letter, ',', '\0'};
+    char long_flag[64];
+    snprintf(long_flag, sizeof(long_flag), "--%s %s", field->name,
+             field->argument != NULL ? field->argument : "");
+    printf("  %3s %-25s %s\n", field->letter != 0 ? short_flag : "", long_flag, field->help);
+}
+
+static void print_help(const usage_t *usage)
+{
+    printf("usage: %s\n", usage->synopsis);
+    for (const flag_group_t *group = usage->groups; group->table != NULL; group++) {
+        printf("\n%s:\n", group->heading);
+        for (const field_t *field = group->table; field->name != NULL; field++) {
+            if (field->help != NULL) {
+                print_flag(field);
+            }
+        }
+    }
+    printf("\nExamples:\n%s\n", usage->examples);
+}
+
+bool flags_read(words_t *words, usage_t *usage, problem_t *problem)
+{
+    bool wants_help = contain(*words, "-h", "--help");
+    if (wants_help || contain(*words, "-v", "--version")) {
+        if (job_is_speaker() && wants_help) {
+            print_help(usage);
+        } else if (job_is_speaker()) {
+            printf("%s %s\n", program_invocation_short_name, oriel_version());
+        }
+        exit(EXIT_SUCCESS);
+    }
     syntax_t syntax = {.letters = ":"};
-    for (size_t i = 0; i < group_count; i++) {
-        for (const field_t *field = groups[i].table; field->name != NULL; field++) {
-            syntax_add(&syntax, &groups[i], field);
+    for (flag_group_t *group = usage->groups; group->table != NULL; group++) {
+        for (const field_t *field = group->table; field->name != NULL; field++) {
+            syntax_add(&syntax, group, field);
         }
     }
 
@@ -111,53 +153,11 @@ bool flags_read(words_t *words, flag_group_t *groups, size_t group_count, proble
         }
     }
     *words = (words_t){words->count - optind, words->at + optind};
-    return true;
+    return usage->takes_words || flags_refuse_words(*words, problem);
 }
 
 bool flags_refuse_words(words_t words, problem_t *problem)
 {
-    return words.count == 0 ||
+    return words.count <= 0 ||
            problem_refuse(problem, "'%.60s' is not expected here; try --help", words.at[0]);
-}
-
-static bool contain(words_t words, char letter, const char *name)
-{
-    const char short_flag[] = {'-', letter, '\0'};
-    for (int i = 1; i < words.count && strcmp(words.at[i], "--") != 0; i++) {
-        const char *word = words.at[i];
-        if (strcmp(word, short_flag) == 0 ||
-            (strncmp(word, "--", 2) == 0 && strcmp(word + 2, name) == 0)) {
-            return true;
-        }
-    }
-    return false;
-}
-
-bool flags_answer_questions(words_t words, void (*print_help)(void))
-{
-    bool wants_help = contain(words, 'h', "help");
-    if (!wants_help && !contain(words, 'v', "version")) {
-        return false;
-    }
-    if (job_is_speaker() && wants_help) {
-        print_help();
-    } else if (job_is_speaker()) {
-        printf("%s %s\n", program_invocation_short_name, oriel_version());
-    }
-    return true;
-}
-
-void flags_print_help(const char *heading, const field_t *table)
-{
-    printf("\n%s:\n", heading);
-    for (const field_t *field = table; field->name != NULL; field++) {
-        if (field->help == NULL) {
-            continue;
-        }
-        const char short_flag[] = {'-', field->letter, ',', '\0'};
-        char long_flag[64];
-        snprintf(long_flag, sizeof(long_flag), "--%s %s", field->name,
-                 field->argument != NULL ? field->argument : "");
-        printf("  %3s %-25s %s\n", field->letter != 0 ? short_flag : "", long_flag, field->help);
-    }
 }

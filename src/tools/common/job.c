@@ -1,17 +1,32 @@
 #include "tools/common/job.h"
 
-#include "tools/common/machine.h"
 #include "tools/common/quantity.h"
+#include "tools/common/text.h"
 
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
 bool job_is_speaker(void)
 {
     const char *rank = getenv("PMIX_RANK");
     return rank == NULL || strcmp(rank, "0") == 0;
+}
+
+/* A rank is usually on the host that was seen last, so the search starts there. */
+static void number_hosts(job_t *job)
+{
+    job->leaders = allocate_or_die((size_t)job->size, sizeof(int));
+    for (int rank = 0; rank < job->size; rank++) {
+        place_t *place = &job->places[rank];
+        int host = job->host_count - 1;
+        while (host >= 0 && strcmp(job->places[job->leaders[host]].host, place->host) != 0) {
+            host--;
+        }
+        if (host < 0) {
+            host = job->host_count++;
+            job->leaders[host] = rank;
+        }
+        place->host_number = host;
+    }
 }
 
 void job_open(job_t *job, const oriel_context_params_t *params)
@@ -30,8 +45,10 @@ void job_open(job_t *job, const oriel_context_params_t *params)
 
     place_t here = {0};
     gethostname(here.host, sizeof(here.host) - 1);
-    machine_list_cpus(here.cpus, sizeof(here.cpus));
+    text_clean(here.host);
+    TEXT_APPEND(here.cpus, "%.119s", job_describe(job, "cpus").text);
     job->places = job_gather(job, &here, sizeof(here));
+    number_hosts(job);
 }
 
 int job_close(job_t *job, problem_t *problem)
@@ -39,23 +56,23 @@ int job_close(job_t *job, problem_t *problem)
     if (!job_agree(job, problem) && job->rank == 0) {
         problem_print(problem);
     }
+    free(job->leaders);
     free(job->places);
 
     /* Closing is collective, so no rank exits before rank 0 has printed. */
     require(oriel_context_close(job->context));
+    problem_watch(0, "%s", "");
     return problem->exit_status;
 }
 
 bool job_agree(const job_t *job, problem_t *problem)
 {
-    problem_t *problems = job_gather(job, problem, sizeof(*problem));
-    for (int rank = job->size - 1; rank >= 0; rank--) {
-        if (problems[rank].exit_status != EXIT_SUCCESS) {
-            *problem = problems[rank];
-        }
+    int first = problem->exit_status != EXIT_SUCCESS ? job->rank : job->size;
+    job_reduce(job, &first, 1, ORIEL_INTEGER(int), ORIEL_OP_MIN);
+    if (first < job->size) {
+        require(oriel_group_broadcast(job->world, problem, sizeof(*problem), first));
     }
-    free(problems);
-    return problem->exit_status == EXIT_SUCCESS;
+    return first == job->size;
 }
 
 void *job_gather(const job_t *job, const void *mine, size_t size)
@@ -65,28 +82,44 @@ void *job_gather(const job_t *job, const void *mine, size_t size)
     return all;
 }
 
+void job_reduce(const job_t *job, void *values, size_t count, oriel_element_t element,
+                oriel_op_t op)
+{
+    require(oriel_group_allreduce(job->world, values, values, count, element, op));
+}
+
+void job_merge(const job_t *job, void *data, size_t size)
+{
+    job_reduce(job, data, size, ORIEL_BYTE, ORIEL_OP_BOR);
+}
+
 bool job_can_hold(const job_t *job, double my_bytes, problem_t *problem)
 {
-    const char *host = job->places[job->rank].host;
-    double *bytes = job_gather(job, &my_bytes, sizeof(my_bytes));
-    double needed = 0;
-    for (int rank = 0; rank < job->size; rank++) {
-        needed += strcmp(job->places[rank].host, host) == 0 ? bytes[rank] : 0;
-    }
-    free(bytes);
+    const place_t *here = &job->places[job->rank];
+    SCOPED double *bytes = allocate_or_die((size_t)job->host_count, sizeof(*bytes));
+    bytes[here->host_number] = my_bytes;
+    job_reduce(job, bytes, (size_t)job->host_count, ORIEL_DOUBLE, ORIEL_OP_SUM);
+    double needed = bytes[here->host_number];
 
-    double available = machine_free_bytes();
+    double available = strtod(job_describe(job, "free_memory").text, NULL);
     if (needed > available) {
         problem_refuse(problem, "the run needs %s of memory on %s, which has %s free",
-                       quantity_format_bytes(needed).text, host,
+                       quantity_format_bytes(needed).text, here->host,
                        quantity_format_bytes(available).text);
     }
     return job_agree(job, problem);
 }
 
-setting_value_t job_setting(const job_t *job, const char *name)
+description_t job_name(const job_t *job, int rank)
 {
-    setting_value_t value;
+    description_t name;
+    snprintf(name.text, sizeof(name.text), "%s (rank %d)", job->places[rank].host, rank);
+    return name;
+}
+
+description_t job_setting(const job_t *job, const char *name)
+{
+    description_t value;
     require(oriel_context_get_setting(job->context, name, value.text, sizeof(value.text)));
     return value;
 }

@@ -11,6 +11,7 @@ enum { HOST_NAME_SIZE = 72, ROUTE_TEXT_SIZE = 96, ROUTE_REASON_SIZE = 256 };
 typedef struct place {
     char host[HOST_NAME_SIZE];
     char cpus[120]; /* where the rank may run, such as "0-3,8" */
+    int host_number;
 } place_t;
 
 typedef struct job {
@@ -19,6 +20,8 @@ typedef struct job {
     int rank;
     int size;
     place_t *places; /* by rank */
+    int host_count;
+    int *leaders; /* by host number: its lowest rank */
 } job_t;
 
 /* How one rank reaches another. Plain data, so that ranks can exchange it. */
@@ -43,19 +46,24 @@ bool job_agree(const job_t *job, problem_t *problem);
 /* Collective. The size bytes of every rank, in memory that the caller frees. */
 void *job_gather(const job_t *job, const void *mine, size_t size);
 
+/* Collective, and in place. */
+void job_reduce(const job_t *job, void *values, size_t count, oriel_element_t element,
+                oriel_op_t op);
+
+/* Collective. Join plain data that each rank has filled in its part of, and left zero elsewhere. */
+void job_merge(const job_t *job, void *data, size_t size);
+
 /* Collective. Refuse if the ranks on some host need more memory together than it has free. */
 bool job_can_hold(const job_t *job, double my_bytes, problem_t *problem);
-
-typedef struct setting_value {
-    char text[ORIEL_SETTING_VALUE_MAX];
-} setting_value_t;
-
-setting_value_t job_setting(const job_t *job, const char *name);
 
 typedef struct description {
     char text[ORIEL_DESCRIPTION_MAX];
 } description_t;
 
+/* Such as "node17 (rank 2)". */
+description_t job_name(const job_t *job, int rank);
+
+description_t job_setting(const job_t *job, const char *name);
 description_t job_describe(const job_t *job, const char *topic);
 
 route_t route_find(oriel_window_t *window, int target);

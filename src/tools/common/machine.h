@@ -2,7 +2,7 @@
 #ifndef TOOLS_MACHINE_H
 #define TOOLS_MACHINE_H
 
-#include <stddef.h>
+#include <sched.h>
 #include <stdint.h>
 #include <time.h>
 
@@ -13,11 +13,12 @@ static inline uint64_t now_ns(void)
     return (uint64_t)time.tv_sec * 1000000000U + (uint64_t)time.tv_nsec;
 }
 
-/* The CPUs that this process may run on, such as "0-3,8", and how many they are. */
-void machine_list_cpus(char *text, size_t size);
-size_t machine_count_cpus(void);
-
-/* What can be allocated without swapping, within the limits of this process's control groups. */
-double machine_free_bytes(void);
+/* Those that this thread may run on. */
+static inline size_t machine_count_cpus(void)
+{
+    /* The call fails on a host with more CPUs than the set holds. */
+    cpu_set_t cpus;
+    return sched_getaffinity(0, sizeof(cpus), &cpus) == 0 ? (size_t)CPU_COUNT(&cpus) : CPU_SETSIZE;
+}
 
 #endif

@@ -3,10 +3,9 @@
 #include "tools/common/text.h"
 
 #include <errno.h>
+#include <signal.h>
 #include <stdarg.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
+#include <unistd.h>
 
 __attribute__((format(printf, 3, 0))) static void record(problem_t *problem, int exit_status,
                                                          const char *format, va_list arguments)
@@ -18,20 +17,11 @@ __attribute__((format(printf, 3, 0))) static void record(problem_t *problem, int
     text_clean(problem->text);
 }
 
-bool problem_refuse(problem_t *problem, const char *format, ...)
+bool problem_set(problem_t *problem, int exit_status, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    record(problem, EXIT_BAD_INPUT, format, arguments);
-    va_end(arguments);
-    return false;
-}
-
-bool problem_fail(problem_t *problem, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    record(problem, EXIT_FAILURE, format, arguments);
+    record(problem, exit_status, format, arguments);
     va_end(arguments);
     return false;
 }
@@ -44,26 +34,18 @@ bool problem_locate(problem_t *problem, const char *format, ...)
     record(problem, cause.exit_status, format, arguments);
     va_end(arguments);
 
-    size_t used = strlen(problem->text);
-    snprintf(problem->text + used, sizeof(problem->text) - used, ": %.800s", cause.text);
+    TEXT_APPEND(problem->text, ": %.800s", cause.text);
     text_clean(problem->text);
     return false;
 }
 
 bool problem_accept(problem_t *problem, oriel_status_t status)
 {
-    switch (status) {
-    case ORIEL_OK:
-        return true;
-    case ORIEL_ERR_SETTING:
-    case ORIEL_ERR_LIMIT:
-    case ORIEL_ERR_MEMORY_KIND:
-    case ORIEL_ERR_NO_MEMORY:
-    case ORIEL_ERR_SHARED_MEMORY:
-        return problem_refuse(problem, "%s", oriel_last_error());
-    default:
-        return problem_fail(problem, "%s", oriel_last_error());
-    }
+    bool is_input = status == ORIEL_ERR_SETTING || status == ORIEL_ERR_LIMIT ||
+                    status == ORIEL_ERR_MEMORY_KIND || status == ORIEL_ERR_NO_MEMORY ||
+                    status == ORIEL_ERR_SHARED_MEMORY;
+    return status == ORIEL_OK ||
+           problem_set(problem, is_input ? EXIT_BAD_INPUT : EXIT_FAILURE, "%s", oriel_last_error());
 }
 
 const char *first_broken_rule(const rule_t *rules, size_t count)
@@ -84,6 +66,30 @@ int problem_print(const problem_t *problem)
     return problem->exit_status;
 }
 
+/* A signal handler has no other way to find these. */
+static problem_t scene;
+static char last_words[sizeof(scene.text) + 128];
+
+static void time_out(int signal_number)
+{
+    (void)signal_number;
+    (void)!write(STDERR_FILENO, last_words, strlen(last_words));
+    quick_exit(EXIT_FAILURE);
+}
+
+void problem_watch(unsigned seconds, const char *format, ...)
+{
+    alarm(0);
+    va_list arguments;
+    va_start(arguments, format);
+    record(&scene, EXIT_FAILURE, format, arguments);
+    va_end(arguments);
+    snprintf(last_words, sizeof(last_words), "%.40s: %s: this did not end within %u s\n",
+             program_invocation_short_name, scene.text, seconds);
+    sigaction(SIGALRM, &(struct sigaction){.sa_handler = time_out}, NULL);
+    alarm(seconds);
+}
+
 void die(const char *format, ...)
 {
     problem_t problem;
@@ -91,6 +97,10 @@ void die(const char *format, ...)
     va_start(arguments, format);
     record(&problem, EXIT_FAILURE, format, arguments);
     va_end(arguments);
+
+    if (scene.text[0] != '\0') {
+        problem_locate(&problem, "%s", scene.text);
+    }
 
     /* Not exit(): it would run UCX's destructors under threads that still use it. */
     quick_exit(problem_print(&problem));

@@ -6,6 +6,8 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdlib.h>
+#include <sys/param.h>
 
 #define PRINTF_LIKE(index) __attribute__((format(printf, index, (index) + 1)))
 #define LENGTH_OF(array) (sizeof(array) / sizeof((array)[0]))
@@ -18,9 +20,10 @@ typedef struct problem {
     char text[1020];
 } problem_t;
 
-/* The next three return false, which is what their callers then return. */
-PRINTF_LIKE(2) bool problem_refuse(problem_t *problem, const char *format, ...);
-PRINTF_LIKE(2) bool problem_fail(problem_t *problem, const char *format, ...);
+/* These return false, as does the next, which is what their callers then return. */
+PRINTF_LIKE(3) bool problem_set(problem_t *problem, int exit_status, const char *format, ...);
+#define problem_refuse(problem, ...) problem_set(problem, EXIT_BAD_INPUT, __VA_ARGS__)
+#define problem_fail(problem, ...) problem_set(problem, EXIT_FAILURE, __VA_ARGS__)
 
 /* Put the place where it arose, such as a flag or a line, in front of the sentence. */
 PRINTF_LIKE(2) bool problem_locate(problem_t *problem, const char *format, ...);
@@ -42,6 +45,12 @@ int problem_print(const problem_t *problem);
 /* For failures that one rank meets alone. It exits, and the launcher ends the others. */
 PRINTF_LIKE(1) __attribute__((cold, noreturn)) void die(const char *format, ...);
 
+/*
+ * Say what this rank does from now on. If it dies, that is named as the place; and it dies if it
+ * has not made another such call after so many seconds, unless they are 0.
+ */
+PRINTF_LIKE(2) void problem_watch(unsigned seconds, const char *format, ...);
+
 static inline void require(oriel_status_t status)
 {
     if (status != ORIEL_OK) {
@@ -51,5 +60,13 @@ static inline void require(oriel_status_t status)
 
 /* Zeroed memory for bookkeeping; never NULL. */
 __attribute__((returns_nonnull)) void *allocate_or_die(size_t count, size_t size);
+
+/* For a local pointer to such memory, which is then freed at the end of its block. */
+#define SCOPED __attribute__((cleanup(free_scoped)))
+
+static inline void free_scoped(void *pointer_p)
+{
+    free(*(void **)pointer_p);
+}
 
 #endif

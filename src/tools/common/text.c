@@ -2,7 +2,6 @@
 
 #include <locale.h>
 #include <stdlib.h>
-#include <string.h>
 #include <wchar.h>
 #include <wctype.h>
 
@@ -31,17 +30,6 @@ static character_t character_at(const char *text)
     }
     int width = wcwidth(code);
     return (character_t){size, width >= 0 ? width : 1, 0};
-}
-
-bool text_is_one_line(const char *text)
-{
-    for (character_t next; *text != '\0'; text += next.size) {
-        next = character_at(text);
-        if (next.stand_in != 0) {
-            return false;
-        }
-    }
-    return true;
 }
 
 void text_clean(char *text)

@@ -2,14 +2,14 @@
 #ifndef TOOLS_TEXT_H
 #define TOOLS_TEXT_H
 
-#include <stdbool.h>
-#include <stddef.h>
 #include <stdio.h>
+#include <string.h>
 
-/* Whether it is valid and has no control character. */
-bool text_is_one_line(const char *text);
+/* Add to the text in an array, as far as it has room. */
+#define TEXT_APPEND(array, ...)                                                                    \
+    snprintf(strchr(array, '\0'), sizeof(array) - strlen(array), __VA_ARGS__)
 
-/* Make it so: a control character becomes blanks, and a byte that is not valid becomes '?'. */
+/* Make it one valid line: a control character becomes blanks, and a byte that is not valid '?'. */
 void text_clean(char *text);
 
 /* The columns that it takes on a terminal. */

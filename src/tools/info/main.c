@@ -13,19 +13,6 @@ static const field_t info_fields[] = {
     {"paths", 0, NULL, "print only the ranks and the paths between them", .read = field_switch},
     {0}};
 
-static void print_help(void)
-{
-    puts("usage: [LAUNCHER -n N] oriel-info [--paths | --help | --version]\n\n"
-         "Prints versions, UCX's transports and memory kinds, the NUMA nodes, and each setting\n"
-         "and window hint with its value and help. Under a launcher, also prints the path\n"
-         "between each pair of ranks, and why a faster one was not taken.");
-    flags_print_help("Flags", info_fields);
-    puts("\nExamples:\n"
-         "  oriel-info\n"
-         "  prterun -n 4 oriel-info --paths\n"
-         "  ORIEL_SHARED_MEMORY=0 prterun -n 2 oriel-info --paths");
-}
-
 static void print_wrapped(const char *text)
 {
     const size_t room = LINE_WIDTH - HELP_INDENT;
@@ -82,16 +69,18 @@ static void print_settings(const job_t *job)
 
 int main(int argc, char **argv)
 {
-    words_t words = {argc, argv};
-    if (flags_answer_questions(words, print_help)) {
-        return EXIT_SUCCESS;
-    }
     bool only_paths = false;
+    usage_t usage = {
+        "[LAUNCHER -n N] oriel-info [--paths | --help | --version]\n\n"
+        "Prints versions, UCX's transports and memory kinds, the NUMA nodes, and each setting\n"
+        "and window hint with its value and help. Under a launcher, also prints the path\n"
+        "between each pair of ranks, and why a faster one was not taken.",
+        {{"Flags", info_fields, .object = &only_paths}},
+        .examples = "  oriel-info\n"
+                    "  prterun -n 4 oriel-info --paths\n"
+                    "  ORIEL_SHARED_MEMORY=0 prterun -n 2 oriel-info --paths"};
     problem_t problem = {0};
-    flag_group_t group = {info_fields, .object = &only_paths};
-    if (flags_read(&words, &group, 1, &problem)) {
-        flags_refuse_words(words, &problem);
-    }
+    flags_read(&(words_t){argc, argv}, &usage, &problem);
 
     job_t job;
     job_open(&job, NULL);

@@ -85,7 +85,7 @@ static void print_tables(const way_t *all, int size, const char *title)
 
 static void probe(const job_t *job, oriel_window_t *window, const char *title)
 {
-    way_t *mine = allocate_or_die((size_t)job->size, sizeof(*mine));
+    SCOPED way_t *mine = allocate_or_die((size_t)job->size, sizeof(*mine));
     for (int target = 0; target < job->size; target++) {
         mine[target].route = route_find(window, target);
         for (int work = 0; work < WORK_COUNT; work++) {
@@ -93,12 +93,10 @@ static void probe(const job_t *job, oriel_window_t *window, const char *title)
                                          &mine[target].paths[work]));
         }
     }
-    way_t *all = job_gather(job, mine, (size_t)job->size * sizeof(*mine));
+    SCOPED way_t *all = job_gather(job, mine, (size_t)job->size * sizeof(*mine));
     if (job->rank == 0) {
         print_tables(all, job->size, title);
     }
-    free(all);
-    free(mine);
     require(oriel_window_free(window));
 }
 

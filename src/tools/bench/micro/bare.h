@@ -2,8 +2,8 @@
 #ifndef BENCH_BARE_H
 #define BENCH_BARE_H
 
-#include "tools/bench/micro/values.h"
-#include "tools/bench/operation.h"
+#include "tools/bench/engine/operation.h"
+#include "tools/bench/engine/values.h"
 
 /* Where the rows of an operation lie, and where those of the next operation do. */
 typedef struct bare_side {

@@ -26,10 +26,9 @@ const test_t catalog[] = {
 const test_t *catalog_find(const char *name)
 {
     const char *bare = strncasecmp(name, "osu_", 4) == 0 ? name + 4 : name;
-    for (const test_t *test = catalog; test->name != NULL; test++) {
-        if (name_matches(bare, test->name)) {
-            return test;
-        }
+    const test_t *test = catalog;
+    while (test->name != NULL && !name_matches(bare, test->name)) {
+        test++;
     }
-    return NULL;
+    return test;
 }

@@ -2,18 +2,7 @@
 #ifndef BENCH_CATALOG_H
 #define BENCH_CATALOG_H
 
-#include "tools/bench/operation.h"
-
-typedef enum flavor { FLAVOR_ALLOCATE, FLAVOR_CREATE, FLAVOR_DYNAMIC } flavor_t;
-
-typedef enum sync_mode {
-    SYNC_FLUSH,
-    SYNC_FLUSH_LOCAL,
-    SYNC_LOCK,
-    SYNC_LOCK_ALL,
-    SYNC_FENCE,
-    SYNC_PSCW
-} sync_mode_t;
+#include "tools/bench/engine/operation.h"
 
 typedef enum measure {
     MEASURE_LATENCY,
@@ -35,18 +24,8 @@ typedef struct test {
 /* Ends with a test that has no name. */
 extern const test_t catalog[];
 
-/* The name may start with "osu_". NULL if there is no such test. */
+/* The name may start with "osu_". If there is no such test, the one that has no name. */
 const test_t *catalog_find(const char *name);
-
-static inline bool sync_is_active(sync_mode_t sync)
-{
-    return sync == SYNC_FENCE || sync == SYNC_PSCW;
-}
-
-static inline bool sync_is_flush(sync_mode_t sync)
-{
-    return sync == SYNC_FLUSH || sync == SYNC_FLUSH_LOCAL;
-}
 
 static inline bool test_is_pingpong(const test_t *test)
 {

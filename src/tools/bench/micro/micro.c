@@ -1,33 +1,6 @@
-#include "tools/bench/micro/micro.h"
-
-#include "tools/bench/micro/gpu.h"
+#include "tools/bench/commands.h"
+#include "tools/bench/engine/gpu.h"
 #include "tools/bench/micro/rows.h"
-
-#include <math.h>
-#include <stdio.h>
-#include <stdlib.h>
-
-void micro_print_help(void)
-{
-    puts("usage: LAUNCHER -n 2 oriel-bench TEST [FLAGS]     time one kind of operation\n"
-         "       LAUNCHER -n N oriel-bench traffic [FLAGS]  run patterns of flows\n"
-         "       oriel-bench plot RUN.json... -o FILE.svg   draw saved runs\n"
-         "       oriel-bench compare OLD.json NEW.json      print their ratios\n"
-         "       oriel-bench [COMMAND] --help | --version\n"
-         "\nTests:");
-    for (const test_t *test = catalog; test->name != NULL; test++) {
-        printf("  %-17s %s\n", test->name, test->title);
-    }
-    flags_print_help("Flags, as in the OSU benchmarks", osu_fields);
-    flags_print_help("More flags", extra_fields);
-    flags_print_help("Output", report_fields);
-    puts("\nExamples:\n"
-         "  prterun -n 2 oriel-bench put_latency -c\n"
-         "  prterun -n 2 oriel-bench get_bw -w create -s lock -m 4k:1M --format json -o get.json\n"
-         "  prterun -n 2 oriel-bench acc_latency -T mpi_double -m 64k:64k --baseline\n"
-         "  prterun -n 2 oriel-bench put_bw -d cuda H D\n"
-         "  prterun -n 2 oriel-bench put_latency --block 64 --stride 512 --count 256 --tail");
-}
 
 static bool check_job(const job_t *job, const options_t *options, problem_t *problem)
 {
@@ -36,39 +9,42 @@ static bool check_job(const job_t *job, const options_t *options, problem_t *pro
         return problem_refuse(problem, "%s needs 2 ranks%s, not %d; start it with prterun -n 2",
                               options->test->name, takes_more ? " or more" : "", job->size);
     }
-    double bytes = 0;
-    for (step_t step = {0}; sweep_next(options, &step);) {
-        bytes = fmax(bytes, arena_footprint(options, &step));
+    bool fits = true;
+    for (step_t step = {0}; fits && sweep_next(options, &step);) {
+        workload_t workload;
+        plan_t plan;
+        sweep_make_workload(options, &step, &workload);
+        fits = plan_make(&plan, &workload, job, problem);
+        plan_release(&plan);
     }
-    return job_can_hold(job, bytes, problem);
+    return fits;
 }
 
 /* The path depends on the kind of window and memory, so ask a window like those to be timed. */
-static bool begin_report(report_t *report, const job_t *job, const options_t *options,
+static bool begin_report(report_t *report, fabric_t *fabric, const options_t *options,
                          problem_t *problem)
 {
     step_t step = {0};
     for (step_t next = {0}; step.size == 0 && sweep_next(options, &next);) {
         step = next;
     }
-    arena_t arena;
-    if (!arena_open(&arena, job, options, &step, problem)) {
+    workload_t workload;
+    sweep_make_workload(options, &step, &workload);
+    if (!fabric_make(fabric, &workload, problem)) {
         return false;
     }
-    bool opened =
-        arena_expose(&arena, problem) && report_open(report, &options->report, job, problem);
-    if (opened) {
-        route_t route = route_find(arena.window, arena.peer);
-        route_t *routes = job_gather(job, &route, sizeof(route));
-        rows_begin(report, job, options, routes);
-        free(routes);
+    route_t route = channel_route(fabric->outgoing[0], SIDE_ORIGIN);
+    SCOPED route_t *routes = job_gather(&fabric->job, &route, sizeof(route));
+    fabric_close(fabric);
+    if (!report_open(report, &options->report, &fabric->job, problem)) {
+        return false;
     }
-    arena_close(&arena);
-    return opened;
+    rows_begin(report, options, routes);
+    return true;
 }
 
 /* A failed check does not end the run: the other rows show how far the fault reaches. */
-static void run_sweep(report_t *report, const job_t *job, const options_t *options,
+static void run_sweep(report_t *report, fabric_t *fabric, const options_t *options,
                       problem_t *problem)
 {
     size_t total = 0;
@@ -82,10 +58,11 @@ static void run_sweep(report_t *report, const job_t *job, const options_t *optio
     for (step_t step = {0}; sweep_next(options, &step); done++) {
         if (step.type != type) {
             type = step.type;
-            rows_begin_type(report, type);
+            report_comment(report, "Datatype: %s.", type->name);
+            report->needs_titles = true;
         }
         report_progress(report, (double)done / (double)total);
-        if (!timing_take(job, options, &step, &timing, problem)) {
+        if (!timing_take(fabric, options, &step, &timing, problem)) {
             return;
         }
         rows_add(report, options, &step, &timing);
@@ -96,39 +73,22 @@ static void run_sweep(report_t *report, const job_t *job, const options_t *optio
     *problem = mismatch;
 }
 
-static const test_t *find_test(words_t words, problem_t *problem)
-{
-    if (words.count == 0) {
-        problem_refuse(problem, "name a test, such as put_latency; try --help");
-        return NULL;
-    }
-    const test_t *test = catalog_find(words.at[0]);
-    if (test == NULL) {
-        problem_refuse(problem, "'%.60s' is not a test or a command; try --help", words.at[0]);
-    }
-    return test;
-}
-
 int micro_main(words_t words)
 {
     options_t options = {0};
     problem_t problem = {0};
-    const test_t *test = find_test(words, &problem);
-    bool is_valid = test != NULL && options_read(&options, test, words, &problem) &&
-                    sweep_settle(&options, &problem) &&
-                    gpu_select(options_kind(&options, job_is_speaker() ? 0 : 1), &problem);
+    bool is_valid = options_read(&options, words, &problem) && sweep_settle(&options, &problem);
+    options.memory.kind = options.kinds[!job_is_speaker()];
+    is_valid = is_valid && gpu_select(options.memory.kind, &problem);
 
-    oriel_setting_t numa = {"numa", options.numa};
-    oriel_context_params_t params = {.field_mask = ORIEL_CONTEXT_FIELD_SETTINGS,
-                                     .settings = &numa,
-                                     .setting_count = is_valid && options.numa != NULL};
-    job_t job;
+    fabric_t fabric;
     report_t report;
-    job_open(&job, &params);
-    if (job_agree(&job, &problem) && is_valid && check_job(&job, &options, &problem) &&
-        begin_report(&report, &job, &options, &problem)) {
-        run_sweep(&report, &job, &options, &problem);
+    fabric_join(&fabric, is_valid ? &options.memory : &default_policy, NULL);
+    if (job_agree(&fabric.job, &problem) && is_valid &&
+        check_job(&fabric.job, &options, &problem) &&
+        begin_report(&report, &fabric, &options, &problem)) {
+        run_sweep(&report, &fabric, &options, &problem);
         report_end(&report, problem.exit_status == EXIT_SUCCESS);
     }
-    return job_close(&job, &problem);
+    return job_close(&fabric.job, &problem);
 }

@@ -1,6 +1,7 @@
 #include "tools/bench/micro/options.h"
 
-#include "tools/common/quantity.h"
+#include "tools/bench/engine/gpu.h"
+#include "tools/common/text.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -12,11 +13,7 @@
 #define MAX_BUSY_NS UINT64_C(60000000000)
 enum { MAX_BATCH = 1 << 20, MAX_THREADS = 256 };
 
-const char *const flavor_names[] = {"allocate", "create", "dynamic", NULL};
-const char *const sync_names[] = {"flush", "flush_local", "lock", "lock_all",
-                                  "fence", "pscw",        NULL};
 const char *const layout_names[] = {"scatter", "gather", "strided", NULL};
-const char *const buffer_names[] = {"heap", "registered", NULL};
 
 static const char *const type_names[VALUE_TYPE_COUNT + 2] = {
     "mpi_char", "mpi_int", "mpi_float", "mpi_long", "mpi_double", "all", NULL};
@@ -52,8 +49,7 @@ static bool read_percentile(const field_t *field, const char *text, void *value,
 {
     percentiles_t *list = value;
     double percent = 100;
-    (void)field;
-    if (!name_matches(text, "max") && !quantity_read(text, &dimension_percent, &percent, problem)) {
+    if (!name_matches(text, "max") && !field_percent(field, text, &percent, problem)) {
         return false;
     }
     if (percent > 100) {
@@ -73,8 +69,7 @@ static bool read_percentiles(const field_t *field, const char *text, void *value
                              problem_t *problem)
 {
     *(percentiles_t *)value = (percentiles_t){0};
-    return field_read_list(field, *text != '\0' ? text : "50,90,99", value, read_percentile,
-                           problem);
+    return field_list(field, *text != '\0' ? text : "50,90,99", value, problem);
 }
 
 static bool read_tail(const field_t *field, const char *text, void *value, problem_t *problem)
@@ -95,7 +90,7 @@ static bool read_block(const field_t *field, const char *text, void *value, prob
 static bool read_blocks(const field_t *field, const char *text, void *value, problem_t *problem)
 {
     ((layout_t *)value)->block_count = 0;
-    return field_read_list(field, text, value, read_block, problem);
+    return field_list(field, text, value, problem);
 }
 
 static bool read_hint(const field_t *field, const char *text, void *value, problem_t *problem)
@@ -126,23 +121,6 @@ static bool read_hint(const field_t *field, const char *text, void *value, probl
     return problem_refuse(problem, "there is no hint '%s'; oriel-info lists them", name);
 }
 
-/* Any other name is left to the library, which knows what this UCX has. */
-static bool read_accelerator(const field_t *field, const char *text, void *value,
-                             problem_t *problem)
-{
-    static const char *const kinds[][2] = {{"host", "host"},
-                                           {"cuda", "cuda"},
-                                           {"openacc", "cuda"},
-                                           {"managed", "cuda-managed"},
-                                           {"rocm", "rocm"}};
-    for (size_t i = 0; i < LENGTH_OF(kinds); i++) {
-        if (name_matches(text, kinds[i][0])) {
-            return field_text(field, kinds[i][1], value, problem);
-        }
-    }
-    return field_text(field, text, value, problem);
-}
-
 static bool refuse_osu_flag(const field_t *field, const char *text, void *value, problem_t *problem)
 {
     (void)text;
@@ -153,9 +131,9 @@ static bool refuse_osu_flag(const field_t *field, const char *text, void *value,
 
 #define AT(member) .offset = offsetof(options_t, member)
 
-const field_t osu_fields[] = {
-    {"win-options", 'w', "FLAVOR", "allocate (default), create or dynamic", field_choice,
-     AT(flavor), .choices = flavor_names},
+static const field_t osu_fields[] = {
+    {"win-options", 'w', "FLAVOR", "allocate (default), create, dynamic or shared", field_choice,
+     AT(memory.flavor), .choices = flavor_names},
     {"sync-option", 's', "MODE", "flush (default), flush_local, lock, lock_all, fence or pscw",
      field_choice, AT(sync), .choices = sync_names},
     {"message-size", 'm', "MIN:MAX", "sizes, which double (1:4M); also MAX or MIN:", read_sizes,
@@ -168,20 +146,22 @@ const field_t osu_fields[] = {
     {"validation", 'c', NULL, "check the data that moved", field_switch, AT(check)},
     {"type", 'T', "TYPE", "mpi_char (default), mpi_int, mpi_float, mpi_long, mpi_double or all",
      read_type, AT(type), .choices = type_names},
-    {"tail-lat", 'z', "[LIST]", "percentiles (50,90,99)", read_percentiles, AT(percentiles)},
+    {"tail-lat", 'z', "[LIST]", "percentiles (50,90,99)", read_percentiles, AT(percentiles),
+     .read_item = read_percentile},
     {"accelerator", 'd', "KIND", "cuda, managed or rocm; end with H, D or M for each rank",
-     read_accelerator, AT(accelerator)},
+     field_accelerator, AT(accelerator)},
     {"graph", 'G', "KIND", .read = refuse_osu_flag},
     {"papi", 'P', "EVENTS", .read = refuse_osu_flag},
     {"session", 'I', .read = refuse_osu_flag},
     {0}};
 
-const field_t extra_fields[] = {
+static const field_t extra_fields[] = {
     {"baseline", 0, NULL, "also time the same work done with no library", field_switch,
      AT(baseline)},
-    {"tail", 0, NULL, "short for -z 50,99,99.9,max", read_tail, AT(percentiles)},
+    {"tail", 0, NULL, "short for -z 50,99,99.9,max", read_tail, AT(percentiles),
+     .read_item = read_percentile},
     {"block", 0, "SIZE[,SIZE...]", "cut each operation into blocks of these sizes", read_blocks,
-     AT(layout), .min = 1, .max = MAX_STRIDE},
+     AT(layout), .min = 1, .max = MAX_STRIDE, .read_item = read_block},
     {"stride", 0, "SIZE", "from the start of one block to that of the next", field_size,
      AT(layout.stride), .min = 1, .max = MAX_STRIDE},
     {"count", 0, "N", "how often the blocks repeat, in place of -m", field_count, AT(repeats),
@@ -193,13 +173,13 @@ const field_t extra_fields[] = {
      AT(threads), .min = 1, .max = MAX_THREADS},
     {"busy", 0, "TIME", "the target computes this long between its calls into Oriel",
      field_duration, AT(busy_ns), .min = 1, .max = MAX_BUSY_NS},
-    {"buffers", 0, "KIND", "heap (default, as in OSU) or registered", field_choice, AT(buffers),
-     .choices = buffer_names},
+    {"buffers", 0, "KIND", "heap (default, as in OSU) or registered", field_choice,
+     AT(memory.buffers), .choices = buffer_names},
     {"nonblocking", 0, NULL, "map registered buffers and windows only on first use", field_switch,
-     AT(nonblocking)},
+     AT(memory.nonblocking)},
     {"numa", 0, "NODE", "local, interleave or a node's number; implies --buffers registered",
-     field_text, AT(numa)},
-    {"hint", 0, "NAME=VALUE", "a window hint; may be repeated", read_hint, AT(hints)},
+     field_word, AT(memory.numa)},
+    {"hint", 0, "NAME=VALUE", "a window hint; may be repeated", read_hint, AT(memory.hints)},
     {0}};
 
 /* OSU's letters for the host, the device and managed memory. NULL for any other word. */
@@ -232,10 +212,38 @@ static bool read_places(options_t *options, words_t words, problem_t *problem)
     return true;
 }
 
-bool options_read(options_t *options, const test_t *test, words_t words, problem_t *problem)
+static bool read_flags(options_t *options, words_t *words, problem_t *problem)
 {
+    char synopsis[2048] =
+        "LAUNCHER -n 2 oriel-bench TEST [FLAGS]     time one kind of operation\n"
+        "       LAUNCHER -n N oriel-bench traffic [FLAGS]  run patterns of flows\n"
+        "       LAUNCHER -n N oriel-bench links [FLAGS]    find slow links and hosts\n"
+        "       LAUNCHER -n N oriel-bench verify [FLAGS]   check that all of it works\n"
+        "       oriel-bench plot RUN.json... -o FILE.svg   draw saved runs\n"
+        "       oriel-bench compare OLD.json NEW.json      print their ratios\n"
+        "       oriel-bench [COMMAND] --help | --version\n\nTests:";
+    for (const test_t *test = catalog; test->name != NULL; test++) {
+        TEXT_APPEND(synopsis, "\n  %-17s %s", test->name, test->title);
+    }
+    usage_t usage = {
+        synopsis,
+        {{"Flags, as in the OSU benchmarks", osu_fields, .object = options},
+         {"More flags", extra_fields, .object = options},
+         {"Output", report_fields, .object = &options->report}},
+        "  prterun -n 2 oriel-bench put_latency -c\n"
+        "  prterun -n 2 oriel-bench get_bw -w create -s lock -m 4k:1M --format json -o get.json\n"
+        "  prterun -n 2 oriel-bench acc_latency -T mpi_double -m 64k:64k --baseline\n"
+        "  prterun -n 2 oriel-bench put_bw -d cuda H D\n"
+        "  prterun -n 2 oriel-bench put_latency --block 64 --stride 512 --count 256 --tail",
+        .takes_words = true};
+    return flags_read(words, &usage, problem);
+}
+
+bool options_read(options_t *options, words_t words, problem_t *problem)
+{
+    const char *name = words.count > 0 ? words.at[0] : NULL;
+    const test_t *test = catalog_find(name != NULL ? name : "");
     *options = (options_t){.test = test,
-                           .flavor = test->flavor,
                            .sync = test->sync,
                            .sizes = {NOT_GIVEN, NOT_GIVEN},
                            .iterations = NOT_GIVEN,
@@ -243,10 +251,16 @@ bool options_read(options_t *options, const test_t *test, words_t words, problem
                            .batch = NOT_GIVEN,
                            .type = &value_types[0],
                            .threads = 1,
-                           .buffers = BUFFERS_UNSET};
-    flag_group_t groups[] = {{osu_fields, .object = options},
-                             {extra_fields, .object = options},
-                             {report_fields, .object = &options->report}};
-    return flags_read(&words, groups, LENGTH_OF(groups), problem) &&
-           read_places(options, words, problem);
+                           .memory = default_policy};
+    options->memory.flavor = test->flavor;
+    options->memory.buffers = BUFFERS_UNSET;
+    options->memory.slots_adjoin = true;
+    bool is_read = read_flags(options, &words, problem);
+    if (name == NULL) {
+        return problem_refuse(problem, "name a test, such as put_latency; try --help");
+    }
+    if (test->name == NULL) {
+        return problem_refuse(problem, "'%.60s' is not a test or a command; try --help", name);
+    }
+    return is_read && read_places(options, words, problem);
 }

@@ -2,19 +2,17 @@
 #ifndef BENCH_OPTIONS_H
 #define BENCH_OPTIONS_H
 
+#include "tools/bench/engine/workload.h"
 #include "tools/bench/micro/catalog.h"
-#include "tools/bench/micro/layout.h"
 #include "tools/bench/results/report.h"
 #include "tools/common/flags.h"
 
 #include <string.h>
 
-enum { MAX_PERCENTILES = 8, MAX_HINTS = 16 };
+enum { MAX_PERCENTILES = 8 };
 
 /* A number that the user did not give. */
 #define NOT_GIVEN UINT64_MAX
-
-typedef enum buffer_source { BUFFERS_HEAP, BUFFERS_REGISTERED, BUFFERS_UNSET } buffer_source_t;
 
 typedef struct size_range {
     uint64_t min;
@@ -26,14 +24,8 @@ typedef struct percentiles {
     double at[MAX_PERCENTILES];
 } percentiles_t;
 
-typedef struct hints {
-    size_t count;
-    oriel_setting_t at[MAX_HINTS];
-} hints_t;
-
 typedef struct options {
     const test_t *test;
-    flavor_t flavor;
     sync_mode_t sync;
     size_range_t sizes;
     uint64_t iterations;
@@ -50,32 +42,18 @@ typedef struct options {
     uint64_t repeats; /* of the layout's list of blocks */
     uint64_t threads;
     uint64_t busy_ns;
-    buffer_source_t buffers;
-    bool nonblocking;
-    const char *numa;
-    hints_t hints;
+    memory_policy_t memory;
     report_options_t report;
 } options_t;
 
-extern const field_t osu_fields[];
-extern const field_t extra_fields[];
-
-extern const char *const flavor_names[];
-extern const char *const sync_names[];
 extern const char *const layout_names[];
-extern const char *const buffer_names[];
 
 /* Read the flags. The first word is the test's name. See sweep.h for what follows. */
-bool options_read(options_t *options, const test_t *test, words_t words, problem_t *problem);
+bool options_read(options_t *options, words_t words, problem_t *problem);
 
-static inline const char *options_kind(const options_t *options, int rank)
+static inline bool options_use_device(const options_t *options)
 {
-    return options->kinds[rank > 0];
-}
-
-static inline bool options_on_device(const options_t *options, int rank)
-{
-    return strcmp(options_kind(options, rank), "host") != 0;
+    return strcmp(options->kinds[0], "host") != 0 || strcmp(options->kinds[1], "host") != 0;
 }
 
 #endif

@@ -1,18 +1,15 @@
 #include "tools/bench/micro/pass.h"
 
+#include "tools/bench/engine/audit.h"
+#include "tools/bench/engine/model.h"
+#include "tools/bench/engine/noise.h"
 #include "tools/bench/micro/bare.h"
-#include "tools/bench/micro/busy.h"
-#include "tools/bench/micro/check.h"
-#include "tools/bench/micro/stream.h"
 #include "tools/common/machine.h"
 #include "tools/common/thread.h"
 
-#include <stdlib.h>
-
 typedef struct worker {
-    pthread_t thread;
     pthread_barrier_t *warmed_up;
-    const arena_t *arena;
+    const trial_t *trial;
     size_t index;
     uint64_t iterations;
     bool times_each;
@@ -25,11 +22,9 @@ typedef struct worker {
 static void *work(void *argument)
 {
     worker_t *worker = argument;
-    stream_t stream = stream_make(worker->arena, worker->index);
-    stream_iterate(&stream, worker->arena->step.warmup);
-    if (worker->warmed_up != NULL) {
-        pthread_barrier_wait(worker->warmed_up);
-    }
+    stream_t stream = stream_make(worker->trial, worker->index);
+    stream_iterate(&stream, worker->trial->step.warmup);
+    pthread_barrier_wait(worker->warmed_up);
 
     worker->start = now_ns();
     if (worker->times_each) {
@@ -45,144 +40,150 @@ static void *work(void *argument)
     return NULL;
 }
 
-static void work_together(worker_t *workers, size_t count)
+static double time_workers(const trial_t *trial, uint64_t iterations, histogram_t *histogram)
 {
+    size_t count = trial->options->threads;
+    SCOPED worker_t *workers = allocate_or_die(count, sizeof(*workers));
     pthread_barrier_t warmed_up;
     pthread_barrier_init(&warmed_up, NULL, (unsigned)count);
     for (size_t i = 0; i < count; i++) {
-        workers[i].warmed_up = &warmed_up;
-        workers[i].thread = thread_start(work, &workers[i]);
+        workers[i] = (worker_t){&warmed_up, trial, i, iterations, .times_each = histogram != NULL};
     }
-    for (size_t i = 0; i < count; i++) {
-        pthread_join(workers[i].thread, NULL);
-        workers[i].warmed_up = NULL;
-    }
+    thread_run_each(work, workers, count, sizeof(*workers));
     pthread_barrier_destroy(&warmed_up);
-}
-
-static double time_workers(const arena_t *arena, uint64_t iterations, histogram_t *histogram)
-{
-    size_t count = arena->options->threads;
-    worker_t *workers = allocate_or_die(count, sizeof(*workers));
-    for (size_t i = 0; i < count; i++) {
-        workers[i] = (worker_t){
-            .arena = arena, .index = i, .iterations = iterations, .times_each = histogram != NULL};
-    }
-    if (count == 1) {
-        work(workers);
-    } else {
-        work_together(workers, count);
-    }
 
     uint64_t start = UINT64_MAX;
     uint64_t end = 0;
     double mean = 0;
     for (size_t i = 0; i < count; i++) {
-        start = workers[i].start < start ? workers[i].start : start;
-        end = workers[i].end > end ? workers[i].end : end;
+        start = MIN(start, workers[i].start);
+        end = MAX(end, workers[i].end);
         mean += (double)(workers[i].end - workers[i].start) / (double)count;
         if (histogram != NULL) {
             histogram_merge(histogram, &workers[i].histogram);
         }
     }
-    free(workers);
 
     /* A rate is that of all threads together, but a latency is each thread's own. */
-    return test_is_batched(arena->options->test) ? (double)(end - start) : mean;
+    return test_is_batched(trial->options->test) ? (double)(end - start) : mean;
 }
 
-static double time_rank(const arena_t *arena, uint64_t iterations, histogram_t *histogram)
+static double time_rank(const trial_t *trial, uint64_t iterations, histogram_t *histogram)
 {
-    sync_mode_t sync = arena->options->sync;
-    if (!arena_is_origin(arena, arena->job->rank) && !sync_is_active(sync)) {
+    sync_mode_t sync = trial->options->sync;
+    if (!trial_has_origin(trial, trial->fabric->job.rank) && !sync_is_active(sync)) {
         return 0;
     }
     if (!sync_is_flush(sync)) {
-        return time_workers(arena, iterations, histogram);
+        return time_workers(trial, iterations, histogram);
     }
-    require(oriel_lock(arena->window, stream_make(arena, 0).lock_type, arena->peer, 0));
-    double ns = time_workers(arena, iterations, histogram);
-    require(oriel_unlock(arena->window, arena->peer));
+    stream_t stream = stream_make(trial, 0);
+    require(oriel_lock(stream.first.window, stream.lock_type, stream.first.target, 0));
+    double ns = time_workers(trial, iterations, histogram);
+    require(oriel_unlock(stream.first.window, stream.first.target));
     return ns;
 }
 
-/* Orders each rank's own loads and stores against the other's operations. */
-static void meet(const arena_t *arena)
+/* Before a pass, give each of this rank's operations its data; after it, check so many of each. */
+static void model_each(const trial_t *trial, uint64_t times)
 {
-    require(oriel_sync(arena->window));
-    require(oriel_group_barrier(arena->job->world));
-    require(oriel_sync(arena->window));
+    const fabric_t *fabric = trial->fabric;
+    uint64_t batch = trial_has_origin(trial, fabric->job.rank) ? trial->options->batch : 0;
+    for (size_t i = 0; i < fabric->outgoing_count * batch; i++) {
+        channel_t *channel = fabric->outgoing[i / batch];
+        transfer_t transfer = transfer_make(channel, channel->lane->pattern->mix.at, i % batch);
+        transfer.seed = 2 * noise_word(channel->lane->seed, i);
+        if (times == 0) {
+            model_prepare(&transfer);
+        } else {
+            model_check(&transfer, times);
+        }
+    }
 }
 
-double pass_run(const arena_t *arena, uint64_t iterations, histogram_t *histogram,
+static void prepare(const trial_t *trial)
+{
+    fabric_reset(trial->fabric);
+    model_each(trial, 0);
+    fabric_meet(trial->fabric);
+}
+
+/* Rank 1 computes, and calls into Oriel only now and then, until rank 0 is done. */
+static double time_beside_busy_target(const trial_t *trial, uint64_t iterations,
+                                      histogram_t *histogram)
+{
+    const channel_t *channel = trial->fabric->channels;
+    if (trial->fabric->job.rank == 0) {
+        double ns = time_rank(trial, iterations, histogram);
+        channel_ring_alone(channel);
+        return ns;
+    }
+    do {
+        for (uint64_t start = now_ns(); now_ns() - start < trial->options->busy_ns;) {
+        }
+        fabric_progress(trial->fabric);
+    } while (channel_peek(channel) == 0);
+    return 0;
+}
+
+double pass_run(const trial_t *trial, uint64_t iterations, histogram_t *histogram,
                 problem_t *mismatch)
 {
-    const options_t *options = arena->options;
-    meet(arena);
-    check_prepare(arena);
-    meet(arena);
-
-    busy_t busy = {0};
-    if (options->busy_ns > 0) {
-        busy_begin(&busy, arena->job, options->busy_ns);
-    }
-    double ns = time_rank(arena, iterations, histogram);
-    if (options->busy_ns > 0) {
-        busy_end(&busy);
-    }
-
-    meet(arena);
-    if (options->check && mismatch->exit_status == EXIT_SUCCESS) {
-        check_verify(arena, arena->step.warmup + iterations, mismatch);
+    prepare(trial);
+    double ns = trial->options->busy_ns > 0 ? time_beside_busy_target(trial, iterations, histogram)
+                                            : time_rank(trial, iterations, histogram);
+    fabric_meet(trial->fabric);
+    if (trial->options->check) {
+        model_each(trial, trial->step.warmup + iterations);
+        audit_run(trial->fabric, mismatch);
     }
     return ns;
 }
 
 /* The very memory that the library reaches, if it is mapped here; else this rank's twin of it. */
-static char *bare_target(const arena_t *arena)
+static char *bare_target(const trial_t *trial, const stream_t *stream)
 {
     char *mapped = NULL;
     size_t size = 0;
     size_t unit = 0;
-    if (arena->options->flavor != FLAVOR_DYNAMIC) {
-        require(
-            oriel_window_shared_query(arena->window, arena->peer, &size, &unit, (void *)&mapped));
+    if (trial->options->memory.flavor != FLAVOR_DYNAMIC) {
+        require(oriel_window_shared_query(stream->first.window, stream->first.target, &size, &unit,
+                                          (void *)&mapped));
     }
-    return size > 0 ? mapped : arena->exposed.bytes;
+    return size > 0 ? mapped : trial->fabric->sites->memory[BLOCK_EXPOSED];
 }
 
-static bare_work_t bare_work_of(const arena_t *arena)
+static bare_work_t bare_work_of(const trial_t *trial)
 {
-    const layout_t *layout = &arena->options->layout;
-    size_t width = layout->block_count > 0 ? layout->blocks[0] : arena->step.size;
+    const stream_t stream = stream_make(trial, 0);
+    const layout_t *layout = &trial->options->layout;
+    size_t width = layout->block_count > 0 ? layout->blocks[0] : trial->step.size;
     size_t here = layout_has_gaps(layout, SIDE_ORIGIN) ? layout->stride : width;
     size_t there = layout_has_gaps(layout, SIDE_TARGET) ? layout->stride : width;
-    return (bare_work_t){.operation = arena->options->test->operation,
-                         .type = arena->step.type,
-                         .batch = arena->options->batch,
-                         .rows = width > 0 ? arena->step.size / width : 0,
+    return (bare_work_t){.operation = stream.operation,
+                         .type = trial->step.type,
+                         .batch = stream.batch,
+                         .rows = width > 0 ? trial->step.size / width : 0,
                          .width = width,
-                         .source = {arena->source.bytes, here, arena->source.span},
-                         .result = {arena->result.bytes, here, arena->result.span},
-                         .target = {bare_target(arena), there, arena->exposed.span}};
+                         .source = {stream.first.source, here, stream.origin_span},
+                         .result = {stream.first.result, here, stream.origin_span},
+                         .target = {bare_target(trial, &stream), there, stream.target_span}};
 }
 
-double pass_run_bare(const arena_t *arena, uint64_t iterations)
+double pass_run_bare(const trial_t *trial, uint64_t iterations)
 {
-    /* The same steps as around the library's loop, so that the caches are in the same state. */
-    meet(arena);
-    check_prepare(arena);
-    meet(arena);
-    if (test_is_pingpong(arena->options->test)) {
-        arena_t flagged = *arena;
+    /* The same steps as before the library's loop, so that the caches are in the same state. */
+    prepare(trial);
+    if (test_is_pingpong(trial->options->test)) {
+        trial_t flagged = *trial;
         flagged.by_flag = true;
         return time_rank(&flagged, iterations, NULL);
     }
-    if (arena->job->rank != 0) {
+    if (trial->fabric->job.rank != 0) {
         return 0;
     }
-    bare_work_t bare = bare_work_of(arena);
-    bare_iterate(&bare, arena->step.warmup);
+    bare_work_t bare = bare_work_of(trial);
+    bare_iterate(&bare, trial->step.warmup);
     uint64_t start = now_ns();
     bare_iterate(&bare, iterations);
     return (double)(now_ns() - start);

@@ -2,19 +2,19 @@
 #ifndef BENCH_PASS_H
 #define BENCH_PASS_H
 
-#include "tools/bench/histogram.h"
-#include "tools/bench/micro/arena.h"
+#include "tools/bench/engine/histogram.h"
+#include "tools/bench/micro/stream.h"
 
 /*
  * Collective. Warm up, then return the nanoseconds that rank 0 took for the iterations: with
  * several threads, from the first start to the last end. A histogram, if given, receives each
- * iteration's time. If the data is checked and wrong on this rank, mismatch says how.
+ * iteration's time. If the data is checked and wrong, mismatch says how.
  */
-double pass_run(const arena_t *arena, uint64_t iterations, histogram_t *histogram,
+double pass_run(const trial_t *trial, uint64_t iterations, histogram_t *histogram,
                 problem_t *mismatch);
 
 /* The baseline: no library, on rank 0 alone; or a ping-pong by flag. It spoils the contents of the
  * buffers. */
-double pass_run_bare(const arena_t *arena, uint64_t iterations);
+double pass_run_bare(const trial_t *trial, uint64_t iterations);
 
 #endif

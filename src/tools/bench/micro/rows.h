@@ -4,11 +4,8 @@
 
 #include "tools/bench/micro/timing.h"
 
-/* Routes lead from rank 0 to rank 1 and back. */
-void rows_begin(report_t *report, const job_t *job, const options_t *options,
-                const route_t routes[2]);
-
-void rows_begin_type(report_t *report, const value_type_t *type);
+/* Routes lead from rank 0 to rank 1, and from there to the next. */
+void rows_begin(report_t *report, const options_t *options, const route_t routes[2]);
 
 void rows_add(report_t *report, const options_t *options, const step_t *step,
               const timing_t *timing);

@@ -1,7 +1,13 @@
 #include "tools/bench/micro/stream.h"
 
-/* The loops below contain no call but the library's, and no branch that is hard to predict. */
-#define IN_LOOP static inline __attribute__((always_inline))
+#include "tools/bench/engine/epoch.h"
+
+bool trial_has_origin(const trial_t *trial, int rank)
+{
+    const options_t *options = trial->options;
+    bool answers = options->test->measure == MEASURE_LATENCY && sync_is_active(options->sync);
+    return rank == 0 || answers || options->test->two_way || test_is_pingpong(options->test);
+}
 
 /* As in OSU. */
 static oriel_lock_type_t lock_type_of(const options_t *options)
@@ -12,178 +18,78 @@ static oriel_lock_type_t lock_type_of(const options_t *options)
     return is_exclusive ? ORIEL_LOCK_EXCLUSIVE : ORIEL_LOCK_SHARED;
 }
 
-stream_t stream_make(const arena_t *arena, size_t thread)
+stream_t stream_make(const trial_t *trial, size_t thread)
 {
-    const options_t *options = arena->options;
-    const test_t *test = options->test;
-
-    /* The buffer that an operation does not use stands in as the other, so both can advance. */
-    const buffer_t *source = operation_sends(test->operation) ? &arena->source : &arena->result;
-    const buffer_t *result = operation_fetches(test->operation) ? &arena->result : &arena->source;
-    return (stream_t){.window = arena->window,
-                      .rank = arena->job->rank,
-                      .peer = arena->peer,
-                      .operation = test->operation,
+    const options_t *options = trial->options;
+    channel_t *channel = trial->fabric->outgoing[thread];
+    const lane_t *lane = channel->lane;
+    return (stream_t){.first = transfer_make(channel, lane->pattern->mix.at, 0),
+                      .rank = lane->origin,
+                      .operation = options->test->operation,
                       .sync = options->sync,
                       .lock_type = lock_type_of(options),
-                      .takes_turns = arena_is_origin(arena, 1) && !test->two_way,
-                      .two_way = test->two_way,
-                      .by_flag = arena->by_flag,
-                      .source = source->bytes + thread * source->slice,
-                      .expected = source->bytes + thread * source->slice + arena->step.size,
-                      .result = result->bytes + thread * result->slice,
-                      .disp = arena->peer_start + (ptrdiff_t)(thread * arena->exposed.slice),
-                      .size = arena->step.size,
-                      .count = arena->step.size / arena->step.type->size,
-                      .element = arena->step.type->element,
-                      .origin_type = arena->datatypes[SIDE_ORIGIN],
-                      .target_type = arena->datatypes[SIDE_TARGET],
+                      .takes_turns = trial_has_origin(trial, 1) && !options->test->two_way,
+                      .two_way = options->test->two_way,
+                      .by_flag = trial->by_flag,
                       .batch = options->batch,
-                      .origin_span = result->span,
-                      .target_span = arena->exposed.span};
-}
-
-size_t stream_operations(const stream_t *stream)
-{
-    return stream->batch * (stream->takes_turns || stream->two_way ? 2 : 1);
-}
-
-IN_LOOP oriel_status_t operate_typed(const stream_t *s, operation_t operation, const char *source,
-                                     char *result, ptrdiff_t disp)
-{
-    const oriel_datatype_t *here = s->origin_type;
-    const oriel_datatype_t *there = s->target_type;
-    switch (operation) {
-    case OP_PUT:
-        return oriel_put_typed(s->window, source, 1, here, s->peer, disp, 1, there);
-    case OP_GET:
-        return oriel_get_typed(s->window, result, 1, here, s->peer, disp, 1, there);
-    case OP_ACC:
-        return oriel_accumulate_typed(s->window, source, 1, here, s->peer, disp, 1, there,
-                                      ORIEL_OP_SUM);
-    default:
-        return oriel_get_accumulate_typed(s->window, source, 1, here, result, 1, here, s->peer,
-                                          disp, 1, there, ORIEL_OP_SUM);
-    }
-}
-
-/* Two values take turns in the target, so that every swap succeeds. */
-IN_LOOP oriel_status_t swap(stream_t *s)
-{
-    const char *source = s->source;
-    const char *expected = s->expected;
-    s->source = expected;
-    s->expected = source;
-    return oriel_compare_and_swap(s->window, source, expected, s->result, s->element, s->peer,
-                                  s->disp);
-}
-
-IN_LOOP oriel_status_t operate(stream_t *s, operation_t operation, size_t index)
-{
-    const char *source = s->source + index * s->origin_span;
-    char *result = s->result + index * s->origin_span;
-    ptrdiff_t disp = s->disp + (ptrdiff_t)(index * s->target_span);
-    if (s->origin_type != NULL) {
-        return operate_typed(s, operation, source, result, disp);
-    }
-    switch (operation) {
-    case OP_PUT:
-        return oriel_put(s->window, source, s->size, s->peer, disp);
-    case OP_GET:
-        return oriel_get(s->window, result, s->size, s->peer, disp);
-    case OP_ACC:
-        return oriel_accumulate(s->window, source, s->count, s->element, ORIEL_OP_SUM, s->peer,
-                                disp);
-    case OP_GET_ACC:
-        return oriel_get_accumulate(s->window, source, result, s->count, s->element, ORIEL_OP_SUM,
-                                    s->peer, disp);
-    case OP_FOP:
-        return oriel_fetch_and_op(s->window, source, result, s->element, ORIEL_OP_SUM, s->peer,
-                                  disp);
-    default:
-        return swap(s);
-    }
+                      .origin_span = lane->slices[BLOCK_ORIGIN].slot_size,
+                      .target_span = lane->slices[BLOCK_EXPOSED].slot_size};
 }
 
 IN_LOOP void issue(stream_t *s, operation_t operation)
 {
     for (size_t index = 0; index < s->batch; index++) {
-        require(operate(s, operation, index));
+        require(
+            transfer_call(&s->first, operation, index * s->origin_span, index * s->target_span));
+    }
+
+    /* Two values take turns in the target, so that every swap succeeds. */
+    if (operation == OP_CAS) {
+        char *source = s->first.source;
+        s->first.source = s->first.expected;
+        s->first.expected = source;
+    }
+}
+
+IN_LOOP void repeat(stream_t *s, operation_t operation, sync_mode_t sync, uint64_t iterations)
+{
+    const epoch_t epoch = {s->first.window, s->lock_type, {0, 1}, {NULL, &s->first.target}};
+    for (uint64_t i = 0; i < iterations; i++) {
+        epoch_open(&epoch, sync);
+        issue(s, operation);
+        epoch_close(&epoch, sync);
     }
 }
 
 IN_LOOP void iterate_passive(stream_t *s, operation_t operation, uint64_t iterations)
 {
-    switch (s->sync) {
-    case SYNC_FLUSH:
-        for (uint64_t i = 0; i < iterations; i++) {
-            issue(s, operation);
-            require(oriel_flush(s->window, s->peer));
-        }
-        break;
-    case SYNC_FLUSH_LOCAL:
-        for (uint64_t i = 0; i < iterations; i++) {
-            issue(s, operation);
-            require(oriel_flush_local(s->window, s->peer));
-        }
-        break;
-    case SYNC_LOCK:
-        for (uint64_t i = 0; i < iterations; i++) {
-            require(oriel_lock(s->window, s->lock_type, s->peer, 0));
-            issue(s, operation);
-            require(oriel_unlock(s->window, s->peer));
-        }
-        break;
-    default:
-        for (uint64_t i = 0; i < iterations; i++) {
-            require(oriel_lock_all(s->window, 0));
-            issue(s, operation);
-            require(oriel_unlock_all(s->window));
-        }
-        break;
+    if (s->sync == SYNC_FLUSH) {
+        repeat(s, operation, SYNC_FLUSH, iterations);
+    } else if (s->sync == SYNC_FLUSH_LOCAL) {
+        repeat(s, operation, SYNC_FLUSH_LOCAL, iterations);
+    } else if (s->sync == SYNC_LOCK) {
+        repeat(s, operation, SYNC_LOCK, iterations);
+    } else {
+        repeat(s, operation, SYNC_LOCK_ALL, iterations);
     }
 }
 
-static void iterate_fence(stream_t *s, uint64_t iterations)
+/* One fence both closes rank 0's turn and opens that of rank 1. */
+static void iterate_active(stream_t *s, uint64_t iterations)
 {
     for (uint64_t i = 0; i < iterations; i++) {
-        require(oriel_fence(s->window, 0));
-        if (s->rank == 0 || s->two_way) {
-            issue(s, s->operation);
-        }
-        require(oriel_fence(s->window, 0));
-        if (s->takes_turns) {
-            if (s->rank == 1) {
+        for (int turn = 0; turn <= s->takes_turns; turn++) {
+            bool sends = s->two_way || s->rank == turn;
+            const epoch_t epoch = {s->first.window,
+                                   .counts = {s->two_way || !sends, sends},
+                                   {&s->first.target, &s->first.target}};
+            if (turn == 0 || s->sync == SYNC_PSCW) {
+                epoch_open(&epoch, s->sync);
+            }
+            if (sends) {
                 issue(s, s->operation);
             }
-            require(oriel_fence(s->window, 0));
-        }
-    }
-}
-
-static void access_peer(stream_t *s)
-{
-    require(oriel_start(s->window, &s->peer, 1, 0));
-    issue(s, s->operation);
-    require(oriel_complete(s->window));
-}
-
-static void iterate_pscw(stream_t *s, uint64_t iterations)
-{
-    bool is_target = s->rank == 1 || s->takes_turns || s->two_way;
-    for (uint64_t i = 0; i < iterations; i++) {
-        if (s->rank == 0 && !s->two_way) {
-            access_peer(s);
-        }
-        if (is_target) {
-            require(oriel_post(s->window, &s->peer, 1, 0));
-            if (s->two_way) {
-                access_peer(s);
-            }
-            require(oriel_wait(s->window));
-        }
-        if (s->rank == 1 && s->takes_turns) {
-            access_peer(s);
+            epoch_close(&epoch, s->sync);
         }
     }
 }
@@ -191,14 +97,12 @@ static void iterate_pscw(stream_t *s, uint64_t iterations)
 /* The flag is an empty notified put, so that the two ways of moving wait alike. */
 static void move(const stream_t *s)
 {
-    if (!s->by_flag) {
-        require(oriel_put_notify(s->window, s->source, s->size, s->peer, s->disp, 0));
-        return;
+    require(transfer_call(&s->first, s->by_flag ? OP_PUT : OP_NOTIFY, 0, 0));
+    if (s->by_flag) {
+        require(oriel_flush(s->first.window, s->first.target));
+        require(oriel_put_notify(s->first.window, NULL, 0, s->first.target, s->first.disp, 0));
+        require(oriel_flush(s->first.window, s->first.target));
     }
-    require(oriel_put(s->window, s->source, s->size, s->peer, s->disp));
-    require(oriel_flush(s->window, s->peer));
-    require(oriel_put_notify(s->window, NULL, 0, s->peer, s->disp, 0));
-    require(oriel_flush(s->window, s->peer));
 }
 
 static void iterate_pingpong(const stream_t *s, uint64_t iterations)
@@ -208,7 +112,7 @@ static void iterate_pingpong(const stream_t *s, uint64_t iterations)
         if (s->rank == 0) {
             move(s);
         }
-        require(oriel_notice_wait(s->window, &notice));
+        require(oriel_notice_wait(s->first.window, &notice));
         if (s->rank == 1) {
             move(s);
         }
@@ -224,24 +128,22 @@ IN_LOOP void iterate_specialised(stream_t *stream, operation_t operation, uint64
     stream_t copy = *stream;
     if (stream->batch > 1) {
         iterate_passive(&copy, operation, iterations);
-    } else if (stream->origin_type != NULL) {
+    } else if (stream->first.has_gaps) {
         copy.batch = 1;
         iterate_passive(&copy, operation, iterations);
     } else {
         copy.batch = 1;
-        copy.origin_type = NULL;
+        copy.first.has_gaps = false;
         iterate_passive(&copy, operation, iterations);
     }
-    stream->source = copy.source;
-    stream->expected = copy.expected;
+    stream->first.source = copy.first.source;
+    stream->first.expected = copy.first.expected;
 }
 
 void stream_iterate(stream_t *stream, uint64_t iterations)
 {
-    if (stream->sync == SYNC_FENCE) {
-        iterate_fence(stream, iterations);
-    } else if (stream->sync == SYNC_PSCW) {
-        iterate_pscw(stream, iterations);
+    if (sync_is_active(stream->sync)) {
+        iterate_active(stream, iterations);
     } else if (stream->operation == OP_NOTIFY) {
         iterate_pingpong(stream, iterations);
     } else if (stream->operation == OP_PUT) {

@@ -1,6 +1,7 @@
 #include "tools/bench/micro/sweep.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 
 enum { DEFAULT_MAX_SIZE = 4 << 20, DEFAULT_MAX_RATE_SIZE = 4 << 10, DEFAULT_BATCH = 64 };
 
@@ -66,14 +67,10 @@ bool sweep_next(const options_t *options, step_t *step)
     return true;
 }
 
-static bool uses_device(const options_t *options)
-{
-    return options_on_device(options, 0) || options_on_device(options, 1);
-}
-
 static bool needs_registered_buffers(const options_t *options)
 {
-    return options->numa != NULL || options->nonblocking || uses_device(options);
+    return options->memory.numa[0] != '\0' || options->memory.nonblocking ||
+           options_use_device(options);
 }
 
 /* The first rule that the options break, or NULL. */
@@ -106,12 +103,12 @@ static const char *find_conflict(const options_t *options)
          "--busy needs a passive target, which -s fence and -s pscw do not have"},
         {options->baseline && (has_threads || test->two_way || layout->block_count > 1),
          "--baseline is for one thread, one direction and one size of block"},
-        {options->baseline && uses_device(options) && !test_is_pingpong(test),
+        {options->baseline && options_use_device(options) && !test_is_pingpong(test),
          "--baseline needs host memory"},
         {test_is_pingpong(test) &&
              (has_blocks || has_threads || options->busy_ns > 0 || options->sync != test->sync),
          "-s, --block, --threads and --busy do not apply to a ping-pong"},
-        {needs_registered_buffers(options) && options->buffers == BUFFERS_HEAP,
+        {needs_registered_buffers(options) && options->memory.buffers == BUFFERS_HEAP,
          "-d, --numa and --nonblocking do not apply to --buffers heap"},
     };
     return first_broken_rule(rules, LENGTH_OF(rules));
@@ -129,8 +126,9 @@ static void fill_defaults(options_t *options)
     sizes->max = given_or(sizes->max, max > sizes->min ? max : sizes->min);
 
     options->batch = given_or(options->batch, test_is_batched(options->test) ? DEFAULT_BATCH : 1);
-    if (options->buffers == BUFFERS_UNSET) {
-        options->buffers = needs_registered_buffers(options) ? BUFFERS_REGISTERED : BUFFERS_HEAP;
+    if (options->memory.buffers == BUFFERS_UNSET) {
+        options->memory.buffers =
+            needs_registered_buffers(options) ? BUFFERS_REGISTERED : BUFFERS_HEAP;
     }
     options->baseline = options->baseline || test_is_pingpong(options->test);
 }
@@ -189,4 +187,26 @@ bool sweep_settle(options_t *options, problem_t *problem)
         }
     }
     return true;
+}
+
+void sweep_make_workload(const options_t *options, const step_t *step, workload_t *workload)
+{
+    /* A notified put moves its data as a put does, and this test takes the notices itself. */
+    const test_t *test = options->test;
+    workload_init(workload, test->name, &options->memory);
+    pattern_t *pattern = workload_add_flows(
+        workload, (pair_list_t){0}, test_is_pingpong(test) ? OP_PUT : test->operation, step->size);
+    snprintf(pattern->name, sizeof(pattern->name), "%zu bytes of %s", step->size, step->type->name);
+
+    /* As in OSU, every rank has the buffers of an origin and of a target, even if it is only one.
+     */
+    pattern->kind = PATTERN_RING;
+    pattern->repeat = options->threads;
+    pattern->depth = options->batch;
+    pattern->type = step->type;
+    pattern->layout = options->layout;
+    pattern->has_doorbells = options->busy_ns > 0;
+
+    /* A swap succeeds only if its origin knows what the target holds. */
+    workload->check = options->check || test->operation == OP_CAS;
 }

@@ -17,4 +17,8 @@ bool sweep_settle(options_t *options, problem_t *problem);
 /* Walk the rows: start from all zeros, and go on while it returns true. */
 bool sweep_next(const options_t *options, step_t *step);
 
+/* What the engine is to provide for a row: a flow for each thread, with a slot for each operation.
+ */
+void sweep_make_workload(const options_t *options, const step_t *step, workload_t *workload);
+
 #endif

@@ -2,8 +2,9 @@
 #ifndef BENCH_TIMING_H
 #define BENCH_TIMING_H
 
-#include "tools/bench/histogram.h"
-#include "tools/bench/micro/arena.h"
+#include "tools/bench/engine/fabric.h"
+#include "tools/bench/engine/histogram.h"
+#include "tools/bench/micro/sweep.h"
 
 /* Times are rank 0's means for an iteration, in nanoseconds. */
 typedef struct timing {
@@ -16,7 +17,7 @@ typedef struct timing {
 } timing_t;
 
 /* Collective. Fails if the buffers or the window cannot be made. */
-bool timing_take(const job_t *job, const options_t *options, const step_t *step, timing_t *timing,
+bool timing_take(fabric_t *fabric, const options_t *options, const step_t *step, timing_t *timing,
                  problem_t *problem);
 
 #endif

@@ -1,5 +1,4 @@
-#include "tools/bench/results/compare.h"
-
+#include "tools/bench/commands.h"
 #include "tools/bench/results/facts.h"
 #include "tools/common/quantity.h"
 #include "tools/common/text.h"
@@ -20,31 +19,14 @@ typedef struct comparison {
     size_t worse;
 } comparison_t;
 
-static bool read_threshold(const field_t *field, const char *text, void *value, problem_t *problem)
-{
-    (void)field;
-    return quantity_read(text, &dimension_percent, value, problem);
-}
-
 static const field_t compare_fields[] = {
     {"threshold", 0, "PERCENT", "fail if a row of NEW is missing, or slower by more than this",
-     read_threshold, .offset = offsetof(comparison_t, threshold)},
+     field_percent, .offset = offsetof(comparison_t, threshold)},
     {"metric", 0, "KEY", "compare this figure, such as p99_us, in place of the test's own",
      field_text, .offset = offsetof(comparison_t, metric)},
     {"force", 0, NULL, "compare runs of different tests, ranks, hosts or workloads too",
      field_switch, .offset = offsetof(comparison_t, is_forced)},
     {0}};
-
-void compare_print_help(void)
-{
-    puts("usage: oriel-bench compare OLD.json NEW.json [FLAGS]\n\n"
-         "Names what differs between the runs, and prints each row's figure in both, with the\n"
-         "ratio of NEW to OLD.");
-    flags_print_help("Flags", compare_fields);
-    puts("\nExamples:\n"
-         "  oriel-bench compare before.json after.json\n"
-         "  oriel-bench compare before.json after.json --metric p99_us --threshold 10%");
-}
 
 static bool higher_is_better(const char *metric)
 {
@@ -167,8 +149,15 @@ int compare_main(words_t words)
 {
     comparison_t comparison = {.threshold = NAN};
     problem_t problem = {0};
-    flag_group_t group = {compare_fields, .object = &comparison};
-    if (!flags_read(&words, &group, 1, &problem)) {
+    usage_t usage = {
+        "oriel-bench compare OLD.json NEW.json [FLAGS]\n\n"
+        "Names what differs between the runs, and prints each row's figure in both, with the\n"
+        "ratio of NEW to OLD.",
+        {{"Flags", compare_fields, .object = &comparison}},
+        "  oriel-bench compare before.json after.json\n"
+        "  oriel-bench compare before.json after.json --metric p99_us --threshold 10%",
+        .takes_words = true};
+    if (!flags_read(&words, &usage, &problem)) {
         return problem_print(&problem);
     }
     if (words.count != 2) {

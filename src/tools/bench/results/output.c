@@ -62,6 +62,9 @@ static sigset_t stop_signals(void)
 
 void output_claim(void)
 {
+    if (descriptor >= 0) {
+        return;
+    }
     descriptor = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
     dup2(STDERR_FILENO, STDOUT_FILENO);
     writer = pthread_self();

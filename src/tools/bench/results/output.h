@@ -6,7 +6,7 @@
 
 /*
  * Keep standard output for results: UCX's warnings, which would land among them, go to standard
- * error from here on. Call it once, before anything else in this file, from the thread that writes.
+ * error from here on. Call it before anything else in this file, from the thread that writes.
  */
 void output_claim(void);
 

@@ -1,5 +1,4 @@
-#include "tools/bench/results/plot.h"
-
+#include "tools/bench/commands.h"
 #include "tools/bench/results/chart.h"
 #include "tools/bench/results/link_map.h"
 #include "tools/bench/results/profile.h"
@@ -16,20 +15,6 @@ enum { MAX_RUNS = 16 };
 
 static const field_t plot_fields[] = {
     {"output", 'o', "FILE.svg", "the picture", .read = field_text}, {0}};
-
-void plot_print_help(void)
-{
-    puts("usage: oriel-bench plot RUN.json... -o FILE.svg\n"
-         "       oriel-bench plot LINKS.json|PROFILE.json -o FILE.svg\n\n"
-         "Draws latency, bandwidth and message rate against size, and tail latency, with gnuplot.\n"
-         "Of a run of links, it draws heat maps of latency and bandwidth, in which slow is dark.\n"
-         "Of a file from ORIEL_PROFILE, it draws who talks to whom and where time went.");
-    flags_print_help("Flags", plot_fields);
-    puts("\nExample:\n"
-         "  prterun -n 2 oriel-bench put_latency --tail --format json -o put.json\n"
-         "  prterun -n 2 oriel-bench put_bw --format json -o bw.json\n"
-         "  oriel-bench plot put.json bw.json -o put.svg");
-}
 
 /* The standard streams of gnuplot, as temporary files. */
 enum { SCRIPT, PICTURE, COMPLAINTS, STREAMS };
@@ -121,8 +106,18 @@ static void draw(saved_t *runs, size_t count, const char *path, problem_t *probl
 
 static bool read_command(words_t *words, const char **path_p, problem_t *problem)
 {
-    flag_group_t group = {plot_fields, .object = (void *)path_p};
-    if (!flags_read(words, &group, 1, problem)) {
+    usage_t usage = {
+        "oriel-bench plot RUN.json... -o FILE.svg\n"
+        "       oriel-bench plot LINKS.json|PROFILE.json -o FILE.svg\n\n"
+        "Draws latency, bandwidth and message rate against size, and tail latency, with gnuplot.\n"
+        "Of a run of links, it draws heat maps of latency and bandwidth, in which slow is dark.\n"
+        "Of a file from ORIEL_PROFILE, it draws who talks to whom and where time went.",
+        {{"Flags", plot_fields, .object = (void *)path_p}},
+        "  prterun -n 2 oriel-bench put_latency --tail --format json -o put.json\n"
+        "  prterun -n 2 oriel-bench put_bw --format json -o bw.json\n"
+        "  oriel-bench plot put.json bw.json -o put.svg",
+        .takes_words = true};
+    if (!flags_read(words, &usage, problem)) {
         return false;
     }
     if (words->count < 1 || words->count > MAX_RUNS) {

@@ -1,30 +1,16 @@
 #include "tools/bench/results/record.h"
 
-#include <stdlib.h>
+#include "tools/common/text.h"
+
 #include <string.h>
 #include <time.h>
 #include <unistd.h>
 
 json_t *record_text(const char *text)
 {
-    if (text == NULL) {
-        return json_null();
-    }
-    json_t *string = json_string(text);
-    if (string == NULL) {
-        char *ascii = allocate_or_die(strlen(text) + 1, 1);
-        for (size_t i = 0; text[i] != '\0'; i++) {
-            ascii[i] = (char)((unsigned char)text[i] < 0x80 ? text[i] : '?');
-        }
-        string = json_string(ascii);
-        free(ascii);
-    }
-    return string;
-}
-
-json_t *record_count(uint64_t count)
-{
-    return json_integer((json_int_t)count);
+    SCOPED char *copy = memcpy(allocate_or_die(strlen(text) + 1, 1), text, strlen(text));
+    text_clean(copy);
+    return json_string(copy);
 }
 
 static json_t *record_date(void)
@@ -75,25 +61,23 @@ static json_t *record_ranks(const job_t *job)
     json_t *ranks = json_array();
     for (int rank = 0; rank < job->size; rank++) {
         const place_t *place = &job->places[rank];
-        json_array_append_new(ranks, json_pack("{s:i, s:o, s:s}", "rank", rank, "host",
-                                               record_text(place->host), "cpus", place->cpus));
+        json_array_append_new(ranks, json_pack("{s:i, s:s, s:s}", "rank", rank, "host", place->host,
+                                               "cpus", place->cpus));
     }
     return ranks;
 }
 
 json_t *record_job(const job_t *job)
 {
-    json_t *record = json_object();
-    json_object_set_new(record, "date", record_date());
-    json_object_set_new(record, "versions", record_versions(job));
-    json_object_set_new(record, "settings", record_settings(job));
-    json_object_set_new(record, "environment", record_ucx_variables());
-    json_object_set_new(record, "ranks", record_ranks(job));
-    return record;
+    return json_pack("{s:o, s:o, s:o, s:o, s:o}", "date", record_date(), "versions",
+                     record_versions(job), "settings", record_settings(job), "environment",
+                     record_ucx_variables(), "ranks", record_ranks(job));
 }
 
-json_t *record_pair(int origin, int target, const route_t *route)
+json_t *record_pair(const job_t *job, int origin, int target, const route_t *route)
 {
-    return json_pack("{s:i, s:i, s:s, s:o}", "origin", origin, "target", target, "path",
-                     oriel_path_name(route->path), "transport", record_text(route->transport));
+    return json_pack("{s:i, s:i, s:s, s:s, s:s, s:o}", "origin", origin, "target", target,
+                     "origin_host", job->places[origin].host, "target_host",
+                     job->places[target].host, "path", oriel_path_name(route->path), "transport",
+                     record_text(route->transport));
 }

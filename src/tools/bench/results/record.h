@@ -9,11 +9,13 @@
 /* Date, versions, settings, UCX's variables, and each rank's host and binding. */
 json_t *record_job(const job_t *job);
 
-json_t *record_pair(int origin, int target, const route_t *route);
+/* The ends of a flow with their hosts, and its route. */
+json_t *record_pair(const job_t *job, int origin, int target, const route_t *route);
 
-/* A string, even from text that is not UTF-8; null from NULL. */
+/* A string, even from text that is not UTF-8. */
 json_t *record_text(const char *text);
 
-json_t *record_count(uint64_t count);
+/* For json_pack(). */
+#define RECORD_COUNT(key, count) key, (json_int_t)(count)
 
 #endif

@@ -6,9 +6,8 @@
 #include "tools/common/quantity.h"
 #include "tools/common/text.h"
 
+#include <math.h>
 #include <stdarg.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum { DIGITS = 10, JSON_STYLE = JSON_REAL_PRECISION(DIGITS) | JSON_ENCODE_ANY };
@@ -27,157 +26,145 @@ const field_t report_fields[] = {{"format", 0, "NAME", "table (default), csv or 
                                   field_switch, .offset = offsetof(report_options_t, no_progress)},
                                  {0}};
 
-/* Text that is put together first, to be written in one piece. */
-typedef struct piece {
-    FILE *stream;
-    char *text;
-    size_t size;
-} piece_t;
-
-static FILE *piece_start(piece_t *piece)
-{
-    piece->stream = open_memstream(&piece->text, &piece->size);
-    if (piece->stream == NULL) {
-        die("there is no memory for a row of results");
-    }
-    return piece->stream;
-}
-
-static void piece_write(piece_t *piece, const report_t *report)
-{
-    if (fclose(piece->stream) != 0) {
-        die("there is no memory for a row of results");
-    }
-    if (report->shows_progress) {
-        progress_erase();
-    }
-    if (report->writes) {
-        output_write(piece->text, report->format == FORMAT_JSON ? json_incomplete : "");
-    }
-    free(piece->text);
-}
-
 bool report_open(report_t *report, const report_options_t *options, const job_t *job,
                  problem_t *problem)
 {
-    *report = (report_t){.format = options->format, .writes = job->rank == 0};
-    report->shows_progress = report->writes && !options->no_progress && progress_is_watched();
-    if (report->writes && options->path != NULL) {
+    *report = (report_t){job, options->format, .needs_titles = true};
+    report->shows_progress = job->rank == 0 && !options->no_progress && progress_is_watched();
+    if (job->rank == 0 && options->path != NULL) {
         output_redirect(options->path, problem);
     }
     return job_agree(job, problem);
 }
 
-void report_add_column(report_t *report, const char *key, const char *title, int width,
-                       int decimals)
+static void write_piece(report_t *report, const char *ending)
 {
-    if (report->column_count == REPORT_MAX_COLUMNS) {
-        die("a report has more than %d columns", REPORT_MAX_COLUMNS);
+    if (fputc('\0', report->stream) == EOF || fflush(report->stream) != 0) {
+        die("there is no memory for a row of results");
     }
-    column_t *column = &report->columns[report->column_count++];
-    *column = (column_t){.width = width, .decimals = decimals};
-    snprintf(column->key, sizeof(column->key), "%s", key);
-    snprintf(column->title, sizeof(column->title), "%s", title);
+    if (report->shows_progress) {
+        progress_erase();
+    }
+    if (report->job->rank == 0) {
+        output_write(report->piece, report->format == FORMAT_JSON ? ending : "");
+    }
+    rewind(report->stream);
 }
 
-static void print_json_head(FILE *stream, const job_t *job, json_t *run)
+void report_begin(report_t *report, json_t *run)
 {
-    json_t *head =
+    report->row = json_object();
+    report->stream = open_memstream(&report->piece, &report->piece_size);
+    if (report->stream == NULL) {
+        die("there is no memory for the results");
+    }
+    json_auto_t *head =
         json_pack("{s:s, s:i}", "format", "oriel-bench", "format_version", REPORT_FORMAT_VERSION);
-    json_object_update(head, run);
-    json_object_update_new(head, record_job(job));
-
-    fputs("{\n", stream);
+    json_object_update_new(head, run);
+    if (report->format != FORMAT_JSON) {
+        return;
+    }
+    json_object_update_new(head, record_job(report->job));
+    fputs("{\n", report->stream);
     for (void *at = json_object_iter(head); at != NULL; at = json_object_iter_next(head, at)) {
-        fprintf(stream, "  \"%s\": ", json_object_iter_key(at));
-        json_dumpf(json_object_iter_value(at), stream, JSON_STYLE);
-        fputs(",\n", stream);
+        fprintf(report->stream, "  \"%s\": ", json_object_iter_key(at));
+        json_dumpf(json_object_iter_value(at), report->stream, JSON_STYLE);
+        fputs(",\n", report->stream);
     }
-    fputs("  \"rows\": [\n", stream);
-    json_decref(head);
-}
-
-void report_begin(report_t *report, const job_t *job, json_t *run)
-{
-    piece_t piece;
-    FILE *stream = piece_start(&piece);
-    if (report->format == FORMAT_JSON) {
-        print_json_head(stream, job, run);
-    } else if (report->format == FORMAT_CSV) {
-        for (size_t i = 0; i < report->column_count; i++) {
-            fprintf(stream, "%s%c", report->columns[i].key,
-                    i + 1 < report->column_count ? ',' : '\n');
-        }
-    }
-    piece_write(&piece, report);
-    json_decref(run);
+    fputs("  \"rows\": [\n", report->stream);
+    write_piece(report, json_incomplete);
 }
 
 void report_comment(report_t *report, const char *format, ...)
 {
-    if (report->format != FORMAT_TABLE) {
-        return;
+    if (report->format == FORMAT_TABLE) {
+        va_list arguments;
+        va_start(arguments, format);
+        fputs("# ", report->stream);
+        vfprintf(report->stream, format, arguments);
+        fputc('\n', report->stream);
+        va_end(arguments);
+        write_piece(report, "");
     }
-    piece_t piece;
-    FILE *stream = piece_start(&piece);
-    va_list arguments;
-    va_start(arguments, format);
-    fputs("# ", stream);
-    vfprintf(stream, format, arguments);
-    fputc('\n', stream);
-    va_end(arguments);
-    piece_write(&piece, report);
 }
 
-/* However long its text, a cell keeps a blank between itself and the one before. */
-static void print_cell(FILE *stream, const column_t *column, bool is_first, const char *text)
+/* Neighbouring ranks on one host share a line. */
+void report_hosts(report_t *report)
 {
-    if (is_first) {
-        text_print(stream, column->width, text);
-    } else {
-        fputc(' ', stream);
-        text_print(stream, column->width + (column->width > 0 ? -1 : 1), text);
+    const job_t *job = report->job;
+    for (int first = 0, last = 0; first < job->size; first = ++last) {
+        const place_t *place = &job->places[first];
+        while (last + 1 < job->size && job->places[last + 1].host_number == place->host_number) {
+            last++;
+        }
+        if (last > first) {
+            report_comment(report, "Host of ranks %d-%d: %s", first, last, place->host);
+        } else {
+            report_comment(report, "Host of rank %d: %s", first, place->host);
+        }
     }
 }
 
-/* A number is written to the buffer. */
-static const char *format_cell(const column_t *column, const json_t *row, char *buffer, size_t size)
+/* Takes over the value. */
+static void add_cell(report_t *report, const char *key, const char *title, int width, int decimals,
+                     json_t *value)
 {
-    const json_t *value = json_object_get(row, column->key);
-    if (!json_is_number(value)) {
-        return json_is_string(value) ? json_string_value(value) : "-";
+    if (!report->has_rows && report->column_count < REPORT_MAX_COLUMNS) {
+        column_t *column = &report->columns[report->column_count++];
+        *column = (column_t){.width = width, .decimals = decimals};
+        snprintf(column->key, sizeof(column->key), "%s", key);
+        snprintf(column->title, sizeof(column->title), "%s", title);
     }
-    double number = json_number_value(value);
-    snprintf(buffer, size, "%.*f",
-             json_is_real(value) ? quantity_decimals(number, column->decimals) : 0, number);
-    return buffer;
+    json_object_set_new(report->row, key, value);
 }
 
-/* With no row, the titles. */
-static void print_table_line(FILE *stream, const report_t *report, const json_t *row)
+void report_text(report_t *report, const char *key, const char *title, int width, const char *text)
+{
+    add_cell(report, key, title, width, 0, text != NULL ? record_text(text) : NULL);
+}
+
+void report_count(report_t *report, const char *key, const char *title, int width, double count)
+{
+    add_cell(report, key, title, width, 0, isnan(count) ? NULL : json_integer((json_int_t)count));
+}
+
+void report_figure(report_t *report, const char *key, const char *title, int width, int decimals,
+                   double figure)
+{
+    add_cell(report, key, title, width, decimals, json_real(figure));
+}
+
+void report_ends(report_t *report, int origin, int target)
+{
+    const place_t *places = report->job->places;
+    report_text(report, "origin_host", "", 0, origin >= 0 ? places[origin].host : NULL);
+    report_text(report, "target_host", "", 0, target >= 0 ? places[target].host : NULL);
+}
+
+/* With no row, the titles. However long its text, a cell keeps a blank before itself. */
+static void print_table_line(const report_t *report, const json_t *row)
 {
     bool is_first = true;
-    for (size_t i = 0; i < report->column_count; i++) {
-        const column_t *column = &report->columns[i];
-        if (column->width == 0) {
-            continue;
+    for (const column_t *column = report->columns; column < report->columns + report->column_count;
+         column++) {
+        const json_t *value = json_object_get(row, column->key);
+        char text[128] = "-";
+        if (row == NULL) {
+            snprintf(text, sizeof(text), "%s%s", is_first ? "# " : "", column->title);
+        } else if (json_is_number(value)) {
+            double number = json_number_value(value);
+            snprintf(text, sizeof(text), "%.*f",
+                     json_is_real(value) ? quantity_decimals(number, column->decimals) : 0, number);
         }
-        char text[128];
-        snprintf(text, sizeof(text), "%s%s", is_first ? "# " : "", column->title);
-        print_cell(stream, column, is_first,
-                   row != NULL ? format_cell(column, row, text, sizeof(text)) : text);
-        is_first = false;
+        if (column->width != 0) {
+            int blank = is_first ? 0 : column->width > 0 ? 1 : -1;
+            fputs(is_first ? "" : " ", report->stream);
+            text_print(report->stream, column->width - blank,
+                       json_is_string(value) ? json_string_value(value) : text);
+            is_first = false;
+        }
     }
-    fputc('\n', stream);
-}
-
-void report_titles(report_t *report)
-{
-    if (report->format == FORMAT_TABLE) {
-        piece_t piece;
-        print_table_line(piece_start(&piece), report, NULL);
-        piece_write(&piece, report);
-    }
+    fputc('\n', report->stream);
 }
 
 static void print_csv_text(FILE *stream, const char *text)
@@ -198,40 +185,55 @@ static void print_csv_text(FILE *stream, const char *text)
     fputs(quote, stream);
 }
 
-static void print_csv_line(FILE *stream, const report_t *report, const json_t *row)
+static void print_csv_line(const report_t *report, const json_t *row)
 {
     for (size_t i = 0; i < report->column_count; i++) {
-        const json_t *value = json_object_get(row, report->columns[i].key);
-        if (json_is_string(value)) {
-            print_csv_text(stream, json_string_value(value));
-        } else if (json_is_number(value)) {
-            json_dumpf(value, stream, JSON_STYLE);
+        const char *key = report->columns[i].key;
+        const json_t *value = json_object_get(row, key);
+        if (row == NULL || json_is_string(value)) {
+            print_csv_text(report->stream, row == NULL ? key : json_string_value(value));
+        } else if (value != NULL) {
+            json_dumpf(value, report->stream, JSON_STYLE);
         }
-        fputc(i + 1 < report->column_count ? ',' : '\n', stream);
+        fputc(i + 1 < report->column_count ? ',' : '\n', report->stream);
     }
 }
 
-void report_row(report_t *report, json_t *row)
+void report_end_row(report_t *report)
 {
-    piece_t piece;
-    FILE *stream = piece_start(&piece);
-    switch (report->format) {
-    case FORMAT_TABLE:
-        print_table_line(stream, report, row);
-        break;
-    case FORMAT_CSV:
-        print_csv_line(stream, report, row);
-        break;
-    case FORMAT_JSON:
+    if (report->format == FORMAT_JSON) {
         /* Commas lead so that lines are whole: prterun joins a partial one to standard error. */
-        fputs(report->has_rows ? "  , " : "    ", stream);
-        json_dumpf(row, stream, JSON_STYLE);
-        fputc('\n', stream);
-        break;
+        fputs(report->has_rows ? "  , " : "    ", report->stream);
+        json_dumpf(report->row, report->stream, JSON_STYLE);
+        fputc('\n', report->stream);
+    } else {
+        bool is_table = report->format == FORMAT_TABLE;
+        void (*print)(const report_t *, const json_t *) =
+            is_table ? print_table_line : print_csv_line;
+        if (is_table ? report->needs_titles : !report->has_rows) {
+            print(report, NULL);
+        }
+        print(report, report->row);
     }
     report->has_rows = true;
-    piece_write(&piece, report);
-    json_decref(row);
+    report->needs_titles = false;
+    json_object_clear(report->row);
+    write_piece(report, json_incomplete);
+}
+
+void report_verdict(report_t *report, const char *format, ...)
+{
+    char text[2048];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text, sizeof(text), format, arguments);
+    va_end(arguments);
+    report_comment(report, "%s", text);
+    if (report->format != FORMAT_TABLE) {
+        report_text(report, "name", "", 0, "verdict");
+        report_text(report, "verdict", "", 0, text);
+        report_end_row(report);
+    }
 }
 
 void report_progress(const report_t *report, double fraction)
@@ -243,10 +245,11 @@ void report_progress(const report_t *report, double fraction)
 
 void report_end(report_t *report, bool complete)
 {
-    if (report->shows_progress) {
-        progress_erase();
+    if (report->format == FORMAT_JSON) {
+        fputs(complete ? json_complete : json_incomplete, report->stream);
     }
-    if (report->writes && report->format == FORMAT_JSON) {
-        output_write(complete ? json_complete : json_incomplete, "");
-    }
+    write_piece(report, "");
+    fclose(report->stream);
+    free(report->piece);
+    json_decref(report->row);
 }

@@ -1,52 +1,48 @@
 #include "tools/bench/traffic/describe.h"
 
 #include "tools/bench/results/record.h"
+#include "tools/bench/traffic/fields.h"
 #include "tools/common/quantity.h"
 #include "tools/common/text.h"
 
 #include <inttypes.h>
-#include <stdio.h>
-#include <stdlib.h>
 
 static json_t *record_pattern(const pattern_t *pattern)
 {
     json_t *mix = json_array();
-    for (size_t i = 0; i < pattern->mix.count; i++) {
-        const mix_entry_t *entry = &pattern->mix.at[i];
-        json_array_append_new(
-            mix, json_pack("{s:s, s:o, s:o}", "op", operation_names[entry->operation], "size",
-                           record_count(entry->size), "weight", record_count(entry->weight)));
+    for (const mix_entry_t *entry = pattern->mix.at; entry < pattern->mix.at + pattern->mix.count;
+         entry++) {
+        json_array_append_new(mix,
+                              json_pack("{s:s, s:I, s:I}", "op", operation_names[entry->operation],
+                                        RECORD_COUNT("size", entry->size),
+                                        RECORD_COUNT("weight", entry->weight)));
     }
-    json_t *record =
-        json_pack("{s:s, s:s, s:b, s:o, s:f, s:s}", "name", pattern->name, "pattern",
-                  pattern_names[pattern->kind], "two_way", pattern->two_way, "mix", mix,
-                  pattern->rate.counts_bytes ? "bytes_per_s" : "operations_per_s",
-                  pattern->rate.per_second, "arrivals", arrival_names[pattern->arrivals]);
-    /* Both are always there, so that two runs can be compared key by key. */
-    json_object_set_new(record, pattern->rate.counts_bytes ? "operations_per_s" : "bytes_per_s",
-                        json_real(0));
-    json_object_set_new(record, "depth", record_count(pattern->depth));
-    json_object_set_new(record, "burst", record_count(pattern->burst));
-    json_object_set_new(record, "rest_ns", record_count(pattern->rest_ns));
-    json_object_set_new(record, "operations", record_count(pattern->operations));
-    json_object_set_new(record, "duration_ns", record_count(pattern->duration_ns));
-    json_object_set_new(record, "delay_ns", record_count(pattern->delay_ns));
-    return record;
+
+    /* Both rates are always there, so that two runs can be compared key by key. */
+    const rate_t *rate = &pattern->rate;
+    return json_pack(
+        "{s:s, s:s, s:b, s:o, s:f, s:f, s:s, s:I, s:I, s:I, s:I, s:I, s:I}", "name", pattern->name,
+        "pattern", pattern_names[pattern->kind], "two_way", pattern->two_way, "mix", mix,
+        "operations_per_s", rate->counts_bytes ? 0 : rate->per_second, "bytes_per_s",
+        rate->counts_bytes ? rate->per_second : 0, "arrivals", arrival_names[pattern->arrivals],
+        RECORD_COUNT("depth", pattern->depth), RECORD_COUNT("burst", pattern->burst),
+        RECORD_COUNT("rest_ns", pattern->rest_ns), RECORD_COUNT("operations", pattern->operations),
+        RECORD_COUNT("duration_ns", pattern->duration_ns),
+        RECORD_COUNT("delay_ns", pattern->delay_ns));
 }
 
 static json_t *record_share(size_t rank, const share_t *share)
 {
-    json_t *record = json_pack("{s:o}", "rank", record_count(rank));
-    json_object_set_new(record, "origin_bytes", record_count(share->blocks[BLOCK_ORIGIN]));
-    json_object_set_new(record, "exposed_bytes", record_count(share->blocks[BLOCK_EXPOSED]));
-    json_object_set_new(record, "receive_bytes", record_count(share->blocks[BLOCK_RECEIVE]));
-    json_object_set_new(record, "bookkeeping_bytes", record_count(share->bookkeeping));
-    json_object_set_new(record, "contexts", record_count(share->contexts));
-    json_object_set_new(record, "windows", record_count(share->windows));
-    return record;
+    return json_pack("{s:I, s:I, s:I, s:I, s:I, s:I, s:I}", RECORD_COUNT("rank", rank),
+                     RECORD_COUNT("origin_bytes", share->blocks[BLOCK_ORIGIN]),
+                     RECORD_COUNT("exposed_bytes", share->blocks[BLOCK_EXPOSED]),
+                     RECORD_COUNT("receive_bytes", share->blocks[BLOCK_RECEIVE]),
+                     RECORD_COUNT("bookkeeping_bytes", share->bookkeeping),
+                     RECORD_COUNT("contexts", share->contexts),
+                     RECORD_COUNT("windows", share->windows));
 }
 
-json_t *describe_as_json(const plan_t *plan)
+static json_t *record_plan(const plan_t *plan)
 {
     const workload_t *workload = plan->workload;
     const memory_policy_t *policy = &workload->memory;
@@ -58,60 +54,53 @@ json_t *describe_as_json(const plan_t *plan)
     for (size_t rank = 0; rank < plan->job_size; rank++) {
         json_array_append_new(shares, record_share(rank, &plan->shares[rank]));
     }
-    json_t *options =
-        json_pack("{s:o, s:b, s:s, s:s, s:o, s:o}", "seed", record_count(workload->seed), "check",
-                  workload->check, "context", scope_names[policy->context], "registration",
-                  registration_names[policy->registration], "registrations",
-                  record_count(policy->registrations), "patterns", patterns);
-    json_object_set_new(options, "slots", record_count(policy->slots));
-    return json_pack("{s:s, s:o, s:o}", "test", "traffic", "options", options, "memory", shares);
-}
-
-static void print_load(FILE *stream, const pattern_t *pattern)
-{
-    fprintf(stream, "; depth %" PRIu64, pattern->depth);
-    if (pattern->rate.per_second > 0) {
-        fprintf(stream, "; %g %s/s, %s", pattern->rate.per_second,
-                pattern->rate.counts_bytes ? "bytes" : "operations",
-                arrival_names[pattern->arrivals]);
-    }
-    if (pattern->burst > 0) {
-        fprintf(stream, "; bursts of %" PRIu64 ", %g s apart", pattern->burst,
-                (double)pattern->rest_ns / 1e9);
-    }
-    if (pattern->operations > 0) {
-        fprintf(stream, "; %" PRIu64 " operations", pattern->operations);
-    }
-    if (pattern->duration_ns > 0) {
-        fprintf(stream, "; for %g s", (double)pattern->duration_ns / 1e9);
-    }
-    if (pattern->delay_ns > 0) {
-        fprintf(stream, "; after %g s", (double)pattern->delay_ns / 1e9);
-    }
+    return json_pack("{s:s, s:{s:I, s:b, s:s, s:s, s:I, s:o, s:I}, s:o}", "test", "traffic",
+                     "options", RECORD_COUNT("seed", workload->seed), "check", workload->check,
+                     "context", scope_names[policy->context], "registration",
+                     registration_names[policy->registration],
+                     RECORD_COUNT("registrations", policy->registrations), "patterns", patterns,
+                     RECORD_COUNT("slots", policy->slots), "memory", shares);
 }
 
 static void comment_on_pattern(report_t *report, const pattern_t *pattern)
 {
     char text[1024] = "";
-    FILE *stream = fmemopen(text, sizeof(text) - 1, "w");
-    if (stream == NULL) {
-        die("there is no memory to describe a pattern");
-    }
     for (size_t i = 0; i < pattern->mix.count; i++) {
         const mix_entry_t *entry = &pattern->mix.at[i];
-        fprintf(stream, "%s%s:%" PRIu64 ":%" PRIu64, i > 0 ? "," : "",
-                operation_names[entry->operation], entry->size, entry->weight);
+        TEXT_APPEND(text, "%s%s:%" PRIu64 ":%" PRIu64, i > 0 ? "," : "",
+                    operation_names[entry->operation], entry->size, entry->weight);
     }
-    print_load(stream, pattern);
-    fclose(stream);
+    TEXT_APPEND(text, "; depth %" PRIu64, pattern->depth);
+    if (pattern->rate.per_second > 0) {
+        TEXT_APPEND(text, "; %g %s/s, %s", pattern->rate.per_second,
+                    pattern->rate.counts_bytes ? "bytes" : "operations",
+                    arrival_names[pattern->arrivals]);
+    }
+    if (pattern->burst > 0) {
+        TEXT_APPEND(text, "; bursts of %" PRIu64 ", %g s apart", pattern->burst,
+                    (double)pattern->rest_ns / 1e9);
+    }
+    if (pattern->operations > 0) {
+        TEXT_APPEND(text, "; %" PRIu64 " operations", pattern->operations);
+    }
+    if (pattern->duration_ns > 0) {
+        TEXT_APPEND(text, "; for %g s", (double)pattern->duration_ns / 1e9);
+    }
+    if (pattern->delay_ns > 0) {
+        TEXT_APPEND(text, "; after %g s", (double)pattern->delay_ns / 1e9);
+    }
     report_comment(report, "Pattern %s: %s, %s; mix %s", pattern->name,
                    pattern_names[pattern->kind], pattern->two_way ? "two-way" : "one-way", text);
 }
 
-void describe_in_comments(report_t *report, const job_t *job, const plan_t *plan)
+void describe_begin(report_t *report, const plan_t *plan, json_t *more)
 {
+    const job_t *job = report->job;
     const workload_t *workload = plan->workload;
     const memory_policy_t *policy = &workload->memory;
+    json_t *run = record_plan(plan);
+    json_object_update_new(run, more);
+    report_begin(report, run);
     report_comment(report, "Oriel %s traffic: ranks %zu, flows %zu, seed %" PRIu64 "%s",
                    oriel_version(), plan->job_size, plan->flow_count, workload->seed,
                    workload->check ? ", checked" : "");
@@ -141,55 +130,42 @@ static void comment_on_share(report_t *report, size_t rank, const share_t *share
         quantity_format_bytes((double)share->bookkeeping).text, share->contexts, share->windows);
 }
 
-void describe_add_name_column(report_t *report, const plan_t *plan, int least_width)
+int describe_name_width(const job_t *job, const plan_t *plan)
 {
-    int width = least_width;
+    int width = 18;
     for (size_t i = 0; i < plan->lane_count; i++) {
-        int needed = text_width(plan->lanes[i].name);
-        width = needed > width ? needed : width;
+        width = MAX(width, text_width(lane_name(&plan->lanes[i]).text));
     }
-    report_add_column(report, "name", "Flow", -width, 0);
+    job_reduce(job, &width, 1, ORIEL_INTEGER(int), ORIEL_OP_MAX);
+    return width;
 }
 
-void describe_dry_run(report_t *report, const job_t *job, const plan_t *plan)
+void describe_dry_run(report_t *report, const plan_t *plan)
 {
-    static const struct {
-        const char *key;
-        const char *title;
-        int width;
-    } columns[] = {{"origin", "From", 6},
-                   {"target", "To", 6},
-                   {"context", "Context", 9},
-                   {"slots", "Slots", 7},
-                   {"origin_offset", "Origin at", 12},
-                   {"origin_bytes", "Bytes", 12},
-                   {"exposed_offset", "Exposed at", 12},
-                   {"exposed_bytes", "Bytes", 12},
-                   {"receive_offset", "Receive at", 12},
-                   {"receive_bytes", "Bytes", 12}};
-    describe_add_name_column(report, plan, 20);
-    for (size_t i = 0; i < LENGTH_OF(columns); i++) {
-        report_add_column(report, columns[i].key, columns[i].title, columns[i].width, 0);
-    }
-    report_begin(report, job, describe_as_json(plan));
-    describe_in_comments(report, job, plan);
+    static const char *const names[BLOCK_KINDS][3] = {
+        {"origin_offset", "Origin at", "origin_bytes"},
+        {"exposed_offset", "Exposed at", "exposed_bytes"},
+        {"receive_offset", "Receive at", "receive_bytes"}};
+    int width = describe_name_width(report->job, plan);
+    describe_begin(report, plan, json_object());
     for (size_t rank = 0; rank < plan->job_size; rank++) {
         comment_on_share(report, rank, &plan->shares[rank]);
     }
-    report_titles(report);
-
+    if (plan->flow_count > MAX_LISTED_FLOWS) {
+        report_comment(report, "The rows are of the first %d flows.", MAX_LISTED_FLOWS);
+    }
     for (const lane_t *lane = plan->lanes; lane < plan->lanes + plan->lane_count; lane++) {
-        const slice_t *here = &lane->slices[BLOCK_ORIGIN];
-        const slice_t *there = &lane->slices[BLOCK_EXPOSED];
-        const slice_t *inbox = &lane->slices[BLOCK_RECEIVE];
-        const size_t values[LENGTH_OF(columns)] = {
-            (size_t)lane->origin, (size_t)lane->target, lane->context, lane->slots,   here->offset,
-            here->size,           there->offset,        there->size,   inbox->offset, inbox->size};
-        json_t *row = json_pack("{s:s}", "name", lane->name);
-        for (size_t i = 0; i < LENGTH_OF(columns); i++) {
-            json_object_set_new(row, columns[i].key, record_count(values[i]));
+        report_text(report, "name", "Flow", -width, lane_name(lane).text);
+        report_count(report, "origin", "From", 6, lane->origin);
+        report_count(report, "target", "To", 6, lane->target);
+        report_count(report, "context", "Context", 9, (double)plan->zones[lane->zone].context);
+        report_count(report, "slots", "Slots", 7, (double)lane->slots);
+        for (block_kind_t block = 0; block < BLOCK_KINDS; block++) {
+            report_count(report, names[block][0], names[block][1], 12,
+                         (double)lane->slices[block].offset);
+            report_count(report, names[block][2], "Bytes", 12, (double)lane->slices[block].size);
         }
-        report_row(report, row);
+        report_end_row(report);
     }
     report_end(report, true);
 }

@@ -105,6 +105,7 @@ static bool settle_pattern(const workload_t *workload, pattern_t *pattern, probl
 
     bool is_pingpong = pattern->kind == PATTERN_PINGPONG;
     pattern->two_way = pattern->two_way || is_pingpong;
+    pattern->has_doorbells = is_pingpong;
     pattern->depth = given_or(pattern->depth, is_pingpong ? 1 : DEFAULT_DEPTH);
     pattern->degree = given_or(pattern->degree, 1);
     if (pattern->operations == 0) {

@@ -2,7 +2,7 @@
 #ifndef BENCH_SUMMARY_H
 #define BENCH_SUMMARY_H
 
-#include "tools/bench/traffic/engine.h"
+#include "tools/bench/engine/engine.h"
 
 /* Collective, before the run. */
 void summary_begin(report_t *report, const engine_t *engine);
