@@ -48,9 +48,11 @@ void sender_init(sender_t *sender, const fabric_t *fabric, channel_t *channel)
                          .route = channel_route(channel, SIDE_ORIGIN),
                          .gap_ns = mean_gap_ns(lane->pattern),
                          .pending = allocate_or_die(lane->pattern->depth, sizeof(pending_t))};
-    for (size_t key = 0; key < channel->site->key_count; key++) {
-        for (size_t i = 0; i < lane->pattern->mix.count; i++) {
-            transfer_t probe = transfer_make(channel, &lane->pattern->mix.at[i], key);
+    for (size_t i = 0; i < lane->pattern->mix.count; i++) {
+        sender->firsts[i] = transfer_make(channel, &lane->pattern->mix.at[i]);
+        for (size_t key = 0; key < channel->site->key_count; key++) {
+            transfer_t probe = sender->firsts[i];
+            transfer_move(&probe, key);
             require(oriel_get(probe.window, probe.source, 1, probe.target, probe.disp));
             require(oriel_flush(probe.window, probe.target));
         }
@@ -74,22 +76,32 @@ void sender_schedule(sender_t *sender, uint64_t run_start_ns)
         pattern->duration_ns > 0 ? sender->start_ns + pattern->duration_ns : UINT64_MAX;
 }
 
-static const mix_entry_t *pick_entry(const sender_t *sender)
+static const transfer_t *pick_transfer(const sender_t *sender)
 {
     const mix_t *mix = &sender->lane->pattern->mix;
-    const mix_entry_t *entry = mix->at;
+    const transfer_t *first = sender->firsts;
     uint64_t ticket = mix->count > 1 ? draw(sender, DRAW_MIX) % total_weight(mix) : 0;
-    for (; ticket >= entry->weight; entry++) {
-        ticket -= entry->weight;
+    for (; ticket >= first->entry->weight; first++) {
+        ticket -= first->entry->weight;
     }
-    return entry;
+    return first;
 }
 
 /* The caller starts it. */
 static pending_t *prepare_next(sender_t *sender, uint64_t now)
 {
     pending_t *next = &sender->pending[sender->issued % sender->lane->pattern->depth];
-    *next = (pending_t){transfer_make(sender->channel, pick_entry(sender), sender->issued), now, 0};
+    const transfer_t *first = pick_transfer(sender);
+
+    /* This time counts as latency, so keep the one that was here if it is the same. */
+    if (next->transfer.entry != first->entry ||
+        sender->lane->slots != sender->lane->pattern->depth ||
+        sender->channel->site->key_count > 1) {
+        next->transfer = *first;
+        transfer_move(&next->transfer, sender->issued);
+    }
+    next->start_ns = now;
+    atomic_store_explicit(&next->end_ns, 0, memory_order_relaxed);
     if (next->transfer.shadow != NULL) {
         next->transfer.seed = draw(sender, DRAW_DATA);
         model_prepare(&next->transfer);

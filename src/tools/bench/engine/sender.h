@@ -17,6 +17,7 @@ typedef struct sender {
     channel_t *channel;
     const lane_t *lane;
     route_t route;
+    transfer_t firsts[MAX_MIX]; /* by entry of the mix */
 
     uint64_t start_ns;
     uint64_t deadline_ns;

@@ -1,34 +1,44 @@
 #include "tools/bench/engine/transfer.h"
 
-transfer_t transfer_make(channel_t *channel, const mix_entry_t *entry, uint64_t number)
+transfer_t transfer_make(channel_t *channel, const mix_entry_t *entry)
 {
-    const lane_t *lane = channel->lane;
-    bool has_gaps = lane->pattern->layout.block_count > 0;
-    const value_type_t *type = operation_sums(entry->operation) || entry->operation == OP_CAS
-                                   ? lane->pattern->type
-                                   : &value_types[0];
-    const oriel_datatype_t *plain = oriel_datatype_of(type->element);
+    const pattern_t *pattern = channel->lane->pattern;
+    bool has_gaps = pattern->layout.block_count > 0;
+    bool is_bytes = operation_is_put(entry->operation) || entry->operation == OP_GET;
+    const oriel_datatype_t *plain =
+        oriel_datatype_of(is_bytes ? ORIEL_BYTE : pattern->type->element);
     block_kind_t block = block_reached_by(entry->operation);
-    size_t slot = number % lane->slots;
-    size_t there = slot * lane->slices[block].slot_size;
-    char *here = channel_slice(channel, BLOCK_ORIGIN) + slot * lane->slices[BLOCK_ORIGIN].slot_size;
+    char *slot = channel_slice(channel, BLOCK_ORIGIN);
     return (transfer_t){.channel = channel,
                         .entry = entry,
-                        .shadow = channel->shadows[block] != NULL ? channel->shadows[block] + there
-                                                                  : NULL,
-                        .window = channel_window(channel, block, number),
-                        .target = lane->members[SIDE_TARGET],
-                        .disp = channel_disp(channel, block) + (ptrdiff_t)there,
-                        .tag = lane->tag,
-                        .source = here,
-                        .expected = here + entry->size,
-                        .result = here + slot_result_offset(lane->pattern, entry),
+                        .shadow = channel->shadows[block],
+                        .window = channel_window(channel, block, 0),
+                        .target = channel->lane->members[SIDE_TARGET],
+                        .disp = channel_disp(channel, block),
+                        .tag = channel->lane->tag,
+                        .source = slot,
+                        .expected = slot + entry->size,
+                        .result = slot + slot_result_offset(pattern, entry),
                         .size = entry->size,
-                        .element = type->element,
+                        .element = pattern->type->element,
                         .has_gaps = has_gaps,
-                        .items = has_gaps ? 1 : entry->size / type->size,
+                        .items = has_gaps ? 1 : entry->size / (is_bytes ? 1 : pattern->type->size),
                         .origin_type = has_gaps ? channel->datatypes[SIDE_ORIGIN] : plain,
                         .target_type = has_gaps ? channel->datatypes[SIDE_TARGET] : plain};
+}
+
+void transfer_move(transfer_t *transfer, uint64_t number)
+{
+    const lane_t *lane = transfer->channel->lane;
+    block_kind_t block = block_reached_by(transfer->entry->operation);
+    size_t here = number % lane->slots * lane->slices[BLOCK_ORIGIN].slot_size;
+    size_t there = number % lane->slots * lane->slices[block].slot_size;
+    transfer->window = channel_window(transfer->channel, block, number);
+    transfer->source += here;
+    transfer->expected += here;
+    transfer->result += here;
+    transfer->disp += (ptrdiff_t)there;
+    transfer->shadow = transfer->shadow != NULL ? transfer->shadow + there : NULL;
 }
 
 void transfer_start(const transfer_t *transfer)

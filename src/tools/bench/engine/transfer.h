@@ -25,8 +25,11 @@ typedef struct transfer {
     const oriel_datatype_t *target_type;
 } transfer_t;
 
-/* The lane's operation with this number, which decides its slot and its window. */
-transfer_t transfer_make(channel_t *channel, const mix_entry_t *entry, uint64_t number);
+/* The lane's first operation of a kind. */
+transfer_t transfer_make(channel_t *channel, const mix_entry_t *entry);
+
+/* Turn it into the lane's operation with this number, which decides its slot and its window. */
+void transfer_move(transfer_t *transfer, uint64_t number);
 
 /* A timed loop contains no call but the library's, and no branch that is hard to predict. */
 #define IN_LOOP static inline __attribute__((always_inline))

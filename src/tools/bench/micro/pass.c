@@ -91,7 +91,8 @@ static void model_each(const trial_t *trial, uint64_t times)
     uint64_t batch = trial_has_origin(trial, fabric->job.rank) ? trial->options->batch : 0;
     for (size_t i = 0; i < fabric->outgoing_count * batch; i++) {
         channel_t *channel = fabric->outgoing[i / batch];
-        transfer_t transfer = transfer_make(channel, channel->lane->pattern->mix.at, i % batch);
+        transfer_t transfer = transfer_make(channel, channel->lane->pattern->mix.at);
+        transfer_move(&transfer, i % batch);
         transfer.seed = 2 * noise_word(channel->lane->seed, i);
         if (times == 0) {
             model_prepare(&transfer);

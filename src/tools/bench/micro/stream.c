@@ -23,7 +23,7 @@ stream_t stream_make(const trial_t *trial, size_t thread)
     const options_t *options = trial->options;
     channel_t *channel = trial->fabric->outgoing[thread];
     const lane_t *lane = channel->lane;
-    return (stream_t){.first = transfer_make(channel, lane->pattern->mix.at, 0),
+    return (stream_t){.first = transfer_make(channel, lane->pattern->mix.at),
                       .rank = lane->origin,
                       .operation = options->test->operation,
                       .sync = options->sync,

@@ -44,7 +44,7 @@ static bool takes_part(const round_t *round, const channel_t *channel)
 /* A swap succeeds if the seed is even. */
 static transfer_t prepare(channel_t *channel, uint64_t seed)
 {
-    transfer_t transfer = transfer_make(channel, channel->lane->pattern->mix.at, 0);
+    transfer_t transfer = transfer_make(channel, channel->lane->pattern->mix.at);
     transfer.seed = 2 * noise_word(channel->lane->seed, seed) + seed % 2;
     model_prepare(&transfer);
     return transfer;
