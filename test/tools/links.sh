@@ -18,6 +18,7 @@ batch 5 <<END
 END
 jq --slurp '.[0]' out >all.json
 jq --slurp '.[1]' out >sample.json
+# shellcheck disable=SC2016 # These are jq's variables.
 holds all.json '.complete and .options.between == "ranks" and (.rows[-1].verdict | startswith("No link"))
     and [.rows[:-1][] | [.origin, .target]] == [range(5) as $a | range(5) | select(. != $a) | [$a, .]]'
 holds sample.json '.options.rounds == 2 and (.rows | length) == 2 * 4 + 1'

@@ -79,7 +79,7 @@ static size_t count_targets(const expansion_t *expansion, size_t from)
 static size_t draw_distance(const expansion_t *expansion, size_t from, size_t index)
 {
     uint64_t random = noise_word(expansion->seed, from * expansion->pattern->degree + index);
-    size_t *pick = &expansion->distances[index + random % (expansion->count - 1 - index)];
+    size_t *pick = &expansion->distances[index + random % MAX(expansion->count - 1 - index, 1)];
     size_t distance = *pick;
     *pick = expansion->distances[index];
     expansion->distances[index] = distance;

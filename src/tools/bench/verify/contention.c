@@ -109,8 +109,10 @@ static void contend(const fabric_t *fabric, const target_t *targets, size_t coun
 {
     uint64_t guesses[2] = {0};
     require(oriel_lock_all(targets->window, 0));
-    for (uint64_t i = 0; i < count * TURNS; i++) {
-        update(&targets[i % count], fabric->job.rank, i / count, &guesses[i % count]);
+    for (uint64_t turn = 0; turn < TURNS; turn++) {
+        for (size_t i = 0; i < count; i++) {
+            update(&targets[i], fabric->job.rank, turn, &guesses[i]);
+        }
     }
     for (size_t i = 0; i < count; i++) {
         draw_tickets(&targets[i]);
@@ -118,7 +120,7 @@ static void contend(const fabric_t *fabric, const target_t *targets, size_t coun
     require(oriel_unlock_all(targets->window));
     fabric_meet(fabric);
     for (uint64_t i = 0; i < count * LOCKED_TURNS; i++) {
-        count_under_lock(&targets[i % count]);
+        count_under_lock(&targets[i / LOCKED_TURNS]);
     }
     fabric_meet(fabric);
 }
