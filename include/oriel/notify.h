@@ -88,11 +88,13 @@ oriel_status_t oriel_counter_wait(oriel_window_t *window, unsigned counter, uint
  *
  * If several are, it picks the counter that this call and oriel_counter_test_any() have picked
  * least recently, so none is starved. It takes nothing from the counter: raise `values[i]` before
- * the next call, or the same entry can be returned again, to any thread.
+ * the next call, or the same entry can be returned again, to any thread. A value of UINT64_MAX
+ * leaves its entry out.
  *
  * @param index_p  Set to `i`.
  *
- * @retval ORIEL_ERR_ARGUMENT  @p count is 0, or a counter is not below ORIEL_COUNTER_COUNT.
+ * @retval ORIEL_ERR_ARGUMENT  @p count is 0, every entry is left out, or a counter is not below
+ *                             ORIEL_COUNTER_COUNT.
  */
 oriel_status_t oriel_counter_wait_any(oriel_window_t *window, const unsigned *counters,
                                       const uint64_t *values, size_t count, size_t *index_p);
@@ -101,6 +103,8 @@ oriel_status_t oriel_counter_wait_any(oriel_window_t *window, const unsigned *co
  * @brief oriel_counter_wait_any(), but drive progress only once if no counter is at its value.
  *
  * @param index_p  Unchanged if there is none.
+ * It accepts a list whose entries are all left out.
+ *
  * @param found_p  Set to 1 if there is one, and otherwise to 0.
  */
 oriel_status_t oriel_counter_test_any(oriel_window_t *window, const unsigned *counters,

@@ -60,12 +60,23 @@ oriel_status_t oriel_counter_wait(oriel_window_t *window, unsigned counter, uint
                  &condition);
 }
 
+static oriel_status_t check_wait_can_end(const uint64_t *values, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        if (values[i] != ORIEL_TOTAL_LEFT_OUT) {
+            return ORIEL_OK;
+        }
+    }
+    return oriel_fail(ORIEL_ERR_ARGUMENT, "every value is UINT64_MAX, so the wait would never end");
+}
+
 oriel_status_t oriel_counter_wait_any(oriel_window_t *window, const unsigned *counters,
                                       const uint64_t *values, size_t count, size_t *index_p)
 {
     oriel_condition_t condition;
-    return await(window, __func__, of_counters(&condition, counters, values, count, index_p),
-                 &condition);
+    oriel_status_t status = of_counters(&condition, counters, values, count, index_p);
+    status = status == ORIEL_OK ? check_wait_can_end(values, count) : status;
+    return await(window, __func__, status, &condition);
 }
 
 oriel_status_t oriel_counter_test_any(oriel_window_t *window, const unsigned *counters,

@@ -155,13 +155,17 @@ oriel_status_t oriel_epoch_test_counter(oriel_window_t *window, unsigned counter
 static void describe_totals(const oriel_window_t *window, const oriel_totals_t *totals,
                             oriel_text_t *text)
 {
-    for (size_t i = 0; i < oriel_min(totals->count, COUNTERS_NAMED); i++) {
-        oriel_text_add(text, "%s counter %u is at %" PRIu64 " and has to reach %" PRIu64,
-                       i == 0 ? ";" : ", or", totals->counters[i],
-                       read_counter(window, totals->counters[i]), totals->values[i]);
+    size_t awaited = 0;
+    for (size_t i = 0; i < totals->count; i++) {
+        bool is_left_out = totals->count > 1 && totals->values[i] == ORIEL_TOTAL_LEFT_OUT;
+        if (!is_left_out && awaited++ < COUNTERS_NAMED) {
+            oriel_text_add(text, "%s counter %u is at %" PRIu64 " and has to reach %" PRIu64,
+                           awaited == 1 ? ";" : ", or", totals->counters[i],
+                           read_counter(window, totals->counters[i]), totals->values[i]);
+        }
     }
-    if (totals->count > COUNTERS_NAMED) {
-        oriel_text_add(text, ", or one of %zu more", totals->count - COUNTERS_NAMED);
+    if (awaited > COUNTERS_NAMED) {
+        oriel_text_add(text, ", or one of %zu more", awaited - COUNTERS_NAMED);
     }
 }
 

@@ -7,6 +7,9 @@
 
 #include <oriel/notify.h>
 
+/* A total that no counter reaches, by which a program leaves an entry out. */
+#define ORIEL_TOTAL_LEFT_OUT UINT64_MAX
+
 /* The totals, of which one counter has to reach its own. */
 typedef struct oriel_totals {
     const unsigned *counters;

@@ -176,7 +176,7 @@ static void add_backlog(const oriel_backlog_t *backlog, void *arg)
     }
     if (report->backlogs++ < BACKLOGS_NAMED) {
         bool one = backlog->accesses == 1;
-        oriel_text_add(&report->text, "; %zu operation%s on rank %d %s outstanding",
+        oriel_text_add(&report->text, "; %zu operation%s on rank %d %s unflushed",
                        backlog->accesses, one ? "" : "s", name(report, backlog->rank),
                        one ? "is" : "are");
     }

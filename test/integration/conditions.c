@@ -218,6 +218,10 @@ static void bad_lists_of_counters_are_refused(void)
     CHECK_REFUSED(oriel_counter_wait_any(handle, counters, values, 0, &index), ORIEL_ERR_ARGUMENT);
     CHECK_REFUSED(oriel_counter_wait_any(handle, counters, values, 2, &index), ORIEL_ERR_ARGUMENT);
     CHECK_SAYS_NUMBER(ORIEL_COUNTER_COUNT);
+    CHECK_REFUSED(oriel_counter_wait_any(handle, counters, &(uint64_t){UINT64_MAX}, 1, &index),
+                  ORIEL_ERR_ARGUMENT);
+    CHECK_SAYS("UINT64_MAX");
+    CHECK_EQ(test_any(window, counters, &(uint64_t){UINT64_MAX}, 1), SIZE_MAX);
     CHECK_REFUSED(oriel_counter_wait_any(NULL, counters, values, 1, &index), ORIEL_ERR_NULL);
     CHECK_REFUSED(oriel_counter_wait_any(handle, NULL, values, 1, &index), ORIEL_ERR_NULL);
     CHECK_REFUSED(oriel_counter_wait_any(handle, counters, NULL, 1, &index), ORIEL_ERR_NULL);

@@ -225,16 +225,27 @@ static void a_counter_is_named_with_both_values(void)
     tear_down(&hang);
 }
 
+/* As in a halo, the counters of the faces that have arrived are left out. */
+static oriel_status_t await_two_of_many(oriel_window_t *handle)
+{
+    unsigned counters[ORIEL_COUNTER_COUNT];
+    uint64_t values[ORIEL_COUNTER_COUNT];
+    for (unsigned i = 0; i < ORIEL_COUNTER_COUNT; i++) {
+        counters[i] = ORIEL_COUNTER_COUNT - 1 - i;
+        values[i] = counters[i] == 9 ? 2 : counters[i] == 4 ? 1 : UINT64_MAX;
+    }
+    size_t index = 0;
+    return oriel_counter_wait_any(handle, counters, values, ORIEL_COUNTER_COUNT, &index);
+}
+
 static void hang_for_rank_1(hang_t *hang, bool for_word)
 {
     const int32_t bound = -7;
     oriel_window_t *handle = hang->window->handle;
-    size_t index = 0;
     if (job.rank == 0) {
         begin_hang(hang);
         CHECK_OK(for_word ? oriel_word_wait(handle, 12, ORIEL_INT32, ORIEL_CMP_GE, &bound, NULL)
-                          : oriel_counter_wait_any(handle, (unsigned[]){9, 4}, (uint64_t[]){2, 1},
-                                                   2, &index));
+                          : await_two_of_many(handle));
         end_hang(hang);
         return;
     }
@@ -256,6 +267,33 @@ static void several_counters_are_all_named(void)
             &hang, " for a notified access; counter 9 is at 0 and has to reach 2, or counter ", 4,
             " is at 0 and has to reach 1 [");
     }
+    tear_down(&hang);
+}
+
+/* The put has been answered, but nothing has acknowledged it. */
+static void a_put_that_has_arrived_is_only_called_unflushed(void)
+{
+    const int64_t word = 0;
+    hang_t hang;
+    set_up_with(&hang, "0.02", (oriel_setting_t){"path", "message"});
+    oriel_window_t *handle = hang.window->handle;
+    CHECK_OK(oriel_lock_all(handle, ORIEL_MODE_NOCHECK));
+    if (job.rank == 0) {
+        CHECK_OK(oriel_put_count(handle, &word, sizeof(word), 1, 0, 0));
+        CHECK_OK(oriel_counter_wait(handle, 0, 1));
+        begin_hang(&hang);
+        CHECK_OK(oriel_counter_wait(handle, 0, 2));
+        end_hang(&hang);
+        check_report_says(&hang, "; 1 operation on rank ", 1, " is unflushed");
+    } else if (job.rank == 1) {
+        CHECK_OK(oriel_counter_wait(handle, 0, 1));
+        CHECK_OK(oriel_put_count(handle, NULL, 0, 0, 0, 0));
+        await_reports(job.context);
+        CHECK_OK(oriel_put_count(handle, NULL, 0, 0, 0, 0));
+    } else {
+        await_reports(job.context);
+    }
+    CHECK_OK(oriel_unlock_all(handle));
     tear_down(&hang);
 }
 
@@ -436,6 +474,7 @@ const test_case_t stall_cases[] = {
     {CASE(a_lock_cycle_is_reported), .flavors = ALLOCATE | CREATE, .min_ranks = 2},
     {CASE(a_counter_is_named_with_both_values), .flavors = ALLOCATE, .min_ranks = 2},
     {CASE(several_counters_are_all_named), .flavors = ALLOCATE, .min_ranks = 2},
+    {CASE(a_put_that_has_arrived_is_only_called_unflushed), .flavors = ALLOCATE, .min_ranks = 2},
     {CASE(a_word_is_named_with_its_condition), .flavors = ALLOCATE, .min_ranks = 2},
     {CASE(a_late_creation_is_reported), .flavors = ALLOCATE, .min_ranks = 2},
     {CASE(a_late_creation_on_a_subset_is_reported), .flavors = ALLOCATE, .min_ranks = 2},
