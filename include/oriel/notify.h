@@ -9,8 +9,9 @@
  * target's loads then see what was written, and it may overwrite what was read. An access of size 0
  * sends only the notification, and an access that fails its checks sends none.
  *
- * The source of a notified put or accumulate may be changed or freed as soon as the call returns.
- * A call that fetches uses its buffers until a local flush or the end of the epoch.
+ * The source of oriel_put_typed_notify() or oriel_accumulate_typed_notify() may be changed or freed
+ * as soon as the call returns. The other calls use their buffers until a local flush or the end of
+ * the epoch, as oriel_put() and oriel_get() do.
  *
  * The calls that wait and test need no epoch.
  *
@@ -102,9 +103,9 @@ oriel_status_t oriel_counter_wait_any(oriel_window_t *window, const unsigned *co
 /**
  * @brief oriel_counter_wait_any(), but drive progress only once if no counter is at its value.
  *
- * @param index_p  Unchanged if there is none.
  * It accepts a list whose entries are all left out.
  *
+ * @param index_p  Unchanged if there is none.
  * @param found_p  Set to 1 if there is one, and otherwise to 0.
  */
 oriel_status_t oriel_counter_test_any(oriel_window_t *window, const unsigned *counters,
@@ -141,6 +142,9 @@ oriel_status_t oriel_notice_wait(oriel_window_t *window, oriel_notice_t *notice_
  * @brief oriel_put_typed(), and then notify @p target as oriel_put_count() or oriel_put_notify()
  * does.
  *
+ * Unlike those, it frees its source before it returns. Above 64 KiB it may therefore wait until the
+ * data has been sent, and so for a target without a progress thread to call Oriel.
+ *
  * @param tag  The counter's number, or the notice's tag.
  *
  * @retval ORIEL_ERR_ARGUMENT  @p by is unknown, or the counter is not below ORIEL_COUNTER_COUNT.
@@ -158,7 +162,7 @@ oriel_status_t oriel_get_typed_notify(oriel_window_t *window, void *result, size
                                       const oriel_datatype_t *target_type, oriel_notify_by_t by,
                                       uint64_t tag);
 
-/** @brief oriel_accumulate_typed(), with a notification as in oriel_put_typed_notify(). */
+/** @brief oriel_accumulate_typed(); notifies and frees its source as oriel_put_typed_notify(). */
 oriel_status_t oriel_accumulate_typed_notify(oriel_window_t *window, const void *source,
                                              size_t source_count,
                                              const oriel_datatype_t *source_type, int target,

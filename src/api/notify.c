@@ -25,14 +25,14 @@ static oriel_status_t check_notification(oriel_notify_by_t by, uint64_t tag)
 
 /*
  * A short source has been copied, or has been flushed for the signal. UCX may send a longer one
- * from where it lies, so the call waits for that, but only once the signal is on its way.
+ * from where it lies, so a call that frees it waits for that, once the signal is on its way.
  */
 static oriel_status_t access_and_notify(oriel_window_t *window, oriel_access_t *access, int rank,
                                         ptrdiff_t disp, oriel_notify_by_t by, uint64_t tag)
 {
     oriel_request_t *request = NULL;
     access->notified = true;
-    if (oriel_access_frees_source(access) && !oriel_access_goes_with_signal(access)) {
+    if (access->frees_source && !oriel_access_goes_with_signal(access)) {
         access->request_p = &request;
     }
     oriel_status_t status = check_notification(by, tag);
@@ -75,6 +75,7 @@ static oriel_status_t notify_typed(oriel_window_t *window, const char *name,
     oriel_access_t access;
     oriel_status_t status = oriel_call_translate(window, call, &access);
     if (status == ORIEL_OK) {
+        access.frees_source = !oriel_access_fetches(&access);
         status = access_and_notify(window, &access, call->rank, call->disp, by, tag);
     }
     return oriel_window_blame(window, name, status);

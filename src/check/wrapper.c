@@ -51,7 +51,7 @@ static oriel_status_t hold(oriel_queue_t *queue, const oriel_access_t *access, o
     }
     warn_of_liberties(watch, access, site);
     oriel_watchdog_start(watch->checker);
-    if (oriel_access_frees_source(access)) {
+    if (access->frees_source) {
         status = oriel_held_complete(
             watch, (oriel_scope_t){.only = held, .is_ordered = watch->style != ORIEL_STYLE_LOCK});
     } else if (access->request_p != NULL &&
@@ -64,7 +64,7 @@ static oriel_status_t hold(oriel_queue_t *queue, const oriel_access_t *access, o
 static oriel_status_t hold_back(oriel_target_t *target, oriel_stack_t below, oriel_access_t *access)
 {
     (void)below;
-    if (access->notified) {
+    if (access->frees_source) {
         access->request_p = NULL; /* it is not the program's, and the copy frees the source */
     }
     oriel_watch_t *watch = watch_of(target);

@@ -30,7 +30,8 @@ typedef struct oriel_access {
     oriel_element_t element; /* ORIEL_BYTE for put and get */
     oriel_op_t op;
     uint8_t path;           /* the oriel_path_t that carried it, which that path sets */
-    bool notified;          /* a notification follows it */
+    bool notified : 1;      /* a notification follows it */
+    bool frees_source : 1;  /* its call has to be done with the source when it returns */
     bool only_checks;       /* a target that checks the range itself is to do only that */
     bool has_device_buffer; /* which a path has said that it takes */
     oriel_buffer_t source;
@@ -84,12 +85,6 @@ static inline bool oriel_access_updates_words(const oriel_access_t *access)
 static inline bool oriel_access_fetches(const oriel_access_t *access)
 {
     return access->kind != ORIEL_ACCESS_PUT && access->kind != ORIEL_ACCESS_ACCUMULATE;
-}
-
-/* Whether its call has to be done with the source when it returns. */
-static inline bool oriel_access_frees_source(const oriel_access_t *access)
-{
-    return access->notified && !oriel_access_fetches(access);
 }
 
 /*

@@ -57,9 +57,11 @@ static oriel_status_t any_counter(window_t *window)
 /* Its source is large enough for the call to wait until UCX has sent it. */
 static oriel_status_t large_notified(window_t *window)
 {
+    const oriel_datatype_t *byte = oriel_datatype_of(ORIEL_BYTE);
     oriel_status_t status = oriel_lock_all(window->handle, 0);
     while (status == ORIEL_OK) {
-        status = oriel_put_count(window->handle, buffer, sizeof(buffer), VICTIM, 0, 0);
+        status = oriel_put_typed_notify(window->handle, buffer, sizeof(buffer), byte, VICTIM, 0,
+                                        sizeof(buffer), byte, ORIEL_BY_COUNTER, 0);
     }
     return status;
 }

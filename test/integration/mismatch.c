@@ -228,11 +228,39 @@ static void another_wire_version_is_refused_before_anything_else_is_sent(void)
     CHECK_SAYS_NUMBER(job.size - 1);
 }
 
+/* The sockets hold too little for UCX to send it all before the target calls Oriel. */
+static void a_counted_put_does_not_wait_for_a_target_with_no_thread(void)
+{
+    const size_t size = 600 * KIB;
+    CHECK(setenv("UCX_TCP_SNDBUF", "32k", 1) == 0 && setenv("UCX_TCP_RCVBUF", "32k", 1) == 0);
+    session_t earlier = job_enter_context_with("progress", job.rank == 1 ? "off" : "thread");
+    CHECK(unsetenv("UCX_TCP_SNDBUF") == 0 && unsetenv("UCX_TCP_RCVBUF") == 0);
+    window_t *window = window_open(size);
+    char *source = pattern_buffer(size, 0);
+    CHECK_OK(oriel_lock_all(window->handle, ORIEL_MODE_NOCHECK));
+    board_barrier(job.context);
+    board_barrier(NULL); /* now the target has stopped polling */
+    if (job.rank == 0) {
+        CHECK_OK(oriel_put_count(window->handle, source, size, 1, at(window, 1, 0), 0));
+    }
+    board_barrier(NULL);
+    if (job.rank == 1) {
+        CHECK_OK(oriel_counter_wait(window->handle, 0, 1));
+        CHECK_PATTERN(window->base, size, 0);
+    }
+    CHECK_OK(oriel_unlock_all(window->handle));
+    free(source);
+    window_close(window);
+    CHECK_OK(job_leave_context(earlier));
+}
+
 const test_case_t mismatch_cases[] = {
     {CASE(each_setting_may_differ_or_is_refused_by_name), .min_ranks = 2},
     {CASE(each_hint_may_come_from_one_rank_alone), .flavors = ALL_FLAVORS, .syncs = FENCE,
      .min_ranks = 2},
     {CASE(another_wire_version_is_refused_before_anything_else_is_sent), .min_ranks = 2},
     {CASE(segments_of_tcp_must_match), .min_ranks = 2},
+    {CASE(a_counted_put_does_not_wait_for_a_target_with_no_thread), .flavors = CREATE,
+     .min_ranks = 2},
     {0},
 };

@@ -84,13 +84,15 @@ static void a_source_is_free_when_its_call_returns(void)
 {
     const size_t lengths[] = {8, 20 * KIB, 64 * KIB,
                               job_setting_is("slots", "1") ? largest : 6 * MIB};
+    const oriel_datatype_t *byte = oriel_datatype_of(ORIEL_BYTE);
     window_t *window = window_open(lengths[COUNT_OF(lengths) - 1]);
     for (size_t i = 0; i < COUNT_OF(lengths); i++) {
         check_note("%zu bytes", lengths[i]);
         unsigned char *source = pattern_buffer(lengths[i], job.rank + (int)i);
         epoch_begin(window, job.next);
-        CHECK_OK(oriel_put_count(window->handle, source, lengths[i], job.next,
-                                 at(window, job.next, 0), 0));
+        CHECK_OK(oriel_put_typed_notify(window->handle, source, lengths[i], byte, job.next,
+                                        at(window, job.next, 0), lengths[i], byte, ORIEL_BY_COUNTER,
+                                        0));
         source[lengths[i] - 1] ^= 1; /* which is sent last */
         memset(source, 0, lengths[i] - 1);
         CHECK_OK(oriel_counter_wait(window->handle, 0, i + 1));

@@ -105,13 +105,14 @@ static void a_load_after_a_counter(const trial_t *trial)
     epoch_end(trial->window);
 }
 
-/* The source of a notified put is free at once. */
+/* The source of a notified put with datatypes is free at once. */
 static void a_load_after_a_word(const trial_t *trial)
 {
     const int64_t one = 1;
     open_epoch(trial);
     if (job.rank == ORIGIN) {
-        ACCUSED(oriel_put_count(trial->handle, words, WORD, AT(trial, SPOT), 0));
+        ACCUSED(oriel_put_typed_notify(trial->handle, words, 1, WORD_TYPE, AT(trial, SPOT), 1,
+                                       WORD_TYPE, ORIEL_BY_COUNTER, 0));
         words[0] = 1;
         CHECK_OK(oriel_put_count(trial->handle, words, WORD, AT(trial, 0), 0));
     } else if (job.rank == TARGET) {
