@@ -145,4 +145,7 @@ src_tools_libbench_la_SOURCES = \
 	src/tools/bench/verify/cases.h \
 	src/tools/bench/verify/contention.c \
 	src/tools/bench/verify/epochs.c \
+	src/tools/bench/verify/progress.c \
+	src/tools/bench/verify/round.c \
+	src/tools/bench/verify/round.h \
 	src/tools/bench/verify/verify.c

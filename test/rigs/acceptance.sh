@@ -12,6 +12,6 @@ find_slow 1+1+1 host1-host3 --size 256k --threshold 400
 find_slow 1+1+1 host2 --size 256k --threshold 400
 
 on_hosts --hosts 2+1 "$top_builddir/oriel-bench" verify -w dynamic
-grep -Eq '^dynamic: pscw +[0-9]+ +0 .*cross-memory.*message over tcp/eth0' <<<"$output" ||
+grep -Eq '^dynamic: pscw +[0-9]+ +0 .*message over tcp/eth0.*cross-memory' <<<"$output" ||
     fail "the paths are not named"
 grep -q '^# host2 has UCX [0-9].*tcp/eth0' <<<"$output" || fail "the devices are not named"

@@ -30,7 +30,7 @@ cuda cuda' "$(jq -r '.options.memory_kinds | join(" ")' out)"
 holds out '.options.memory_kinds[1] != "cuda" or .pairs[0].path != "direct"'
 
 batch 2 <<<"0 none verify -d cuda --case fence"
-has out '^dynamic, registered: fence +300 +0 ' '^create +0 +0 skipped, as it is for host memory$'
+has out '^dynamic, registered: fence +304 +0 ' '^create +0 +0 skipped, as it is for host memory$'
 
 batch 2 <<<"1 short put_latency -d cuda $brief"
 has err "at offset 23 of its exposed slots the target's own memory holds"

@@ -20,9 +20,9 @@ jq --slurp '.[0]' out >all.json
 jq --slurp '.[1]' out >sample.json
 # shellcheck disable=SC2016 # These are jq's variables.
 holds all.json '.complete and .options.between == "ranks" and (.rows[-1].verdict | startswith("No link"))
-    and [.rows[:-1][] | [.origin, .target]] == [range(5) as $a | range(5) | select(. != $a) | [$a, .]]'
-holds sample.json '.options.rounds == 2 and (.rows | length) == 2 * 4 + 1'
-holds out ".rows[:-1] | all(.latency_us > 0 and .bandwidth_mb_s > 0 and .verdict == \"ok\"
+    and [.rows[:-2][] | [.origin, .target]] == [range(5) as $a | range(5) | select(. != $a) | [$a, .]]'
+holds sample.json '.options.rounds == 2 and (.rows | length) == 2 * 4 + 2'
+holds out ".rows[:-2] | all(.latency_us > 0 and .bandwidth_mb_s > 0 and .verdict == \"ok\"
     and .path == \"direct\" and .origin_host == \"$HOSTNAME\" and .target_host == \"$HOSTNAME\")"
 
 "$bench" compare all.json all.json --threshold 0 >table

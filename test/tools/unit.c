@@ -251,6 +251,10 @@ static void a_host_is_blamed_only_for_most_of_its_links(void **state)
     }
     assert_int_equal(blame(make_survey(MOST_ENDS, 4, 1), 18, ~0U, COST_TRANSFER), 18);
 
+    /* Neither is an end to blame for two slow links of three, nor are those of two racks. */
+    assert_int_equal(blame(make_survey(4, 3, 1), 1, 6, COST_TRANSFER), 0);
+    assert_int_equal(blame(make_survey(6, 5, 1), 7, 56, COST_TRANSFER), 0);
+
     /* Links within hosts are judged among themselves. */
     assert_int_equal(blame(make_survey(6, 5, 2), 1, 2, COST_TRANSFER), 0);
 }

@@ -5,9 +5,10 @@ source "${top_srcdir:?}/test/tools/common.sh"
 needs jq
 
 refused "'barrier' is not one of flush, " verify --case barrier
+expect 2 "banana" "$bench" verify -d banana
 expect 2 "nothing to check" "$bench" verify --case progress
 "$bench" verify -w shared --case lock >out
-has out '^# Passed: ranks 1, hosts 1, operations 75, failures 0$'
+has out '^# Passed: ranks 1, hosts 1, operations 76, failures 0$'
 
 needs_launcher
 batch 2 <<<"0 none verify --format json"
@@ -45,7 +46,7 @@ has out '^create: pscw .* 0 direct; message over tcp/lo$' '^shared .*skipped, as
 
 # A hang, and an error of the library's, end the run with the case and the host.
 echo "0 hang verify -w shared --timeout 1s" >commands
-expect 1 "shared: flush, on $HOSTNAME (rank 0): this did not end within 1 s" \
+expect 1 "shared: flush, on $HOSTNAME (rank 0): this did not end within 1 s;" \
     "$top_builddir/test/tools/batch" commands
 echo "0 astray verify -w shared --case pscw" >commands
 expect 1 "shared: pscw, on $HOSTNAME (rank 0): oriel_put_notify" "$top_builddir/test/tools/batch" commands

@@ -11,6 +11,14 @@ bool job_is_speaker(void)
     return rank == NULL || strcmp(rank, "0") == 0;
 }
 
+void job_expect_within(unsigned seconds)
+{
+    char half[16];
+    snprintf(half, sizeof(half), "%u", (seconds + 1) / 2);
+    setenv("ORIEL_STALL_SECONDS", half, false);
+    problem_watch("the start", seconds);
+}
+
 /* A rank is usually on the host that was seen last, so the search starts there. */
 static void number_hosts(job_t *job)
 {
@@ -61,7 +69,7 @@ int job_close(job_t *job, problem_t *problem)
 
     /* Closing is collective, so no rank exits before rank 0 has printed. */
     require(oriel_context_close(job->context));
-    problem_watch(0, "%s", "");
+    problem_watch(NULL, 0);
     return problem->exit_status;
 }
 

@@ -34,6 +34,10 @@ typedef struct route {
 /* Whether this process prints for the job. Needs no context. */
 bool job_is_speaker(void);
 
+/* Before job_open(): give that so many seconds, and have the library report a wait of half as long.
+ */
+void job_expect_within(unsigned seconds);
+
 /* Join the job, or exit with the reason. */
 void job_open(job_t *job, const oriel_context_params_t *params);
 

@@ -68,7 +68,7 @@ int problem_print(const problem_t *problem)
 
 /* A signal handler has no other way to find these. */
 static problem_t scene;
-static char last_words[sizeof(scene.text) + 128];
+static char last_words[sizeof(scene.text) + 160];
 
 static void time_out(int signal_number)
 {
@@ -77,15 +77,21 @@ static void time_out(int signal_number)
     quick_exit(EXIT_FAILURE);
 }
 
-void problem_watch(unsigned seconds, const char *format, ...)
+void problem_watch(const char *activity, unsigned seconds)
 {
     alarm(0);
-    va_list arguments;
-    va_start(arguments, format);
-    record(&scene, EXIT_FAILURE, format, arguments);
-    va_end(arguments);
-    snprintf(last_words, sizeof(last_words), "%.40s: %s: this did not end within %u s\n",
-             program_invocation_short_name, scene.text, seconds);
+    scene = (problem_t){0};
+    if (activity == NULL) {
+        return;
+    }
+    char host[HOST_NAME_MAX + 1] = "";
+    const char *rank = getenv("PMIX_RANK");
+    gethostname(host, sizeof(host) - 1);
+    problem_fail(&scene, "%s, on %s (rank %s)", activity, host, rank != NULL ? rank : "0");
+    snprintf(
+        last_words, sizeof(last_words),
+        "%.40s: %s: this did not end within %u s; a stall report above may say who is silent\n",
+        program_invocation_short_name, scene.text, seconds);
     sigaction(SIGALRM, &(struct sigaction){.sa_handler = time_out}, NULL);
     alarm(seconds);
 }

@@ -46,10 +46,10 @@ int problem_print(const problem_t *problem);
 PRINTF_LIKE(1) __attribute__((cold, noreturn)) void die(const char *format, ...);
 
 /*
- * Say what this rank does from now on. If it dies, that is named as the place; and it dies if it
- * has not made another such call after so many seconds, unless they are 0.
+ * Say what this rank does from now on, or with NULL that it is nothing of note. If it dies, it
+ * names that and its host; and it dies unless it makes another such call within so many seconds.
  */
-PRINTF_LIKE(2) void problem_watch(unsigned seconds, const char *format, ...);
+void problem_watch(const char *activity, unsigned seconds);
 
 static inline void require(oriel_status_t status)
 {

@@ -77,12 +77,11 @@ void channel_ring_alone(const channel_t *channel)
     require(oriel_unlock(window, channel->lane->members[SIDE_TARGET]));
 }
 
-uint64_t channel_peek(const channel_t *channel)
+uint64_t channel_peek(const channel_t *channel, ptrdiff_t offset)
 {
     uint64_t value = 0;
     require(oriel_memory_copy(channel->site->context, &value,
-                              channel_slice(channel, BLOCK_EXPOSED) + channel_doorbell(channel),
-                              sizeof(value)));
+                              channel_slice(channel, BLOCK_EXPOSED) + offset, sizeof(value)));
     return value;
 }
 

@@ -71,9 +71,11 @@ void channel_reset(channel_t *channel, int rank);
 void channel_ring(const channel_t *channel, uint64_t value);
 uint64_t channel_listen(const channel_t *channel);
 
-/* For a target that computes: the origin rings under a lock, and the target only loads the word. */
+/* The same outside any epoch, with the value 1. */
 void channel_ring_alone(const channel_t *channel);
-uint64_t channel_peek(const channel_t *channel);
+
+/* Load a word of the exposed slice, at the target. It drives no progress. */
+uint64_t channel_peek(const channel_t *channel, ptrdiff_t offset);
 
 /* Note a mismatch, unless there is one. */
 PRINTF_LIKE(2) void channel_fail(channel_t *channel, const char *format, ...);

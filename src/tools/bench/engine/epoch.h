@@ -9,7 +9,7 @@ typedef struct epoch {
     oriel_window_t *window;
     oriel_lock_type_t lock_type;
     size_t counts[2]; /* by side: the origins that come here, and the targets; one, for a lock */
-    const int *peers[2];
+    int *peers[2];
 } epoch_t;
 
 /* The epoch of a flush lies within a lock, which is the caller's to take. */

@@ -14,7 +14,8 @@ enum {
     MAX_LANES_PER_RANK = 1 << 18,
     MAX_CONTEXTS_PER_RANK = 64,
     MAX_WINDOWS_PER_RANK = 8192,
-    LINE = 64,           /* buffers that different threads or flows write never share one */
+    LINE = 64, /* buffers that different threads or flows write never share one */
+    SENDER_BYTES = sizeof(histogram_t) + 4096,
     PENDING_BYTES = 160, /* about what a sender keeps for an operation in flight */
     EVERY_RANK = -1
 };
@@ -171,7 +172,8 @@ static void join(planner_t *planner, int rank)
 static void cut_slices(planner_t *planner, lane_t *lane)
 {
     share_t *origin = &planner->plan->shares[lane->origin];
-    size_t bookkeeping = sizeof(histogram_t) + lane->pattern->depth * PENDING_BYTES;
+    bool has_sender = lane->pattern->operations > 0 || lane->pattern->duration_ns > 0;
+    size_t bookkeeping = has_sender ? SENDER_BYTES + lane->pattern->depth * PENDING_BYTES : 0;
     for (block_kind_t block = 0; block < BLOCK_KINDS; block++) {
         int owner = block == BLOCK_ORIGIN ? lane->origin : lane->target;
         share_t *share = &planner->plan->shares[owner];

@@ -71,25 +71,25 @@ oriel_request_t *transfer_request(const transfer_t *t)
     return request;
 }
 
-void transfer_count(const transfer_t *t)
+void transfer_count(const transfer_t *t, unsigned counter)
 {
     operation_t operation = t->entry->operation;
     if (operation == OP_PUT) {
         require(oriel_put_typed_notify(t->window, TYPED_HERE(t, t->source), TYPED_THERE(t, t->disp),
-                                       ORIEL_BY_COUNTER, 0));
+                                       ORIEL_BY_COUNTER, counter));
     } else if (operation == OP_GET) {
         require(oriel_get_typed_notify(t->window, TYPED_HERE(t, t->result), TYPED_THERE(t, t->disp),
-                                       ORIEL_BY_COUNTER, 0));
+                                       ORIEL_BY_COUNTER, counter));
     } else if (operation == OP_ACC) {
         require(oriel_accumulate_typed_notify(t->window, TYPED_HERE(t, t->source),
                                               TYPED_THERE(t, t->disp), ORIEL_OP_SUM,
-                                              ORIEL_BY_COUNTER, 0));
+                                              ORIEL_BY_COUNTER, counter));
     } else if (operation_sums(operation)) {
         require(oriel_get_accumulate_typed_notify(t->window, TYPED_HERE(t, t->source),
                                                   TYPED_HERE(t, t->result), TYPED_THERE(t, t->disp),
-                                                  ORIEL_OP_SUM, ORIEL_BY_COUNTER, 0));
+                                                  ORIEL_OP_SUM, ORIEL_BY_COUNTER, counter));
     } else {
         transfer_start(t);
-        require(oriel_put_count(t->window, NULL, 0, t->target, t->disp, 0));
+        require(oriel_put_count(t->window, NULL, 0, t->target, t->disp, counter));
     }
 }

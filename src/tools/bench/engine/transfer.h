@@ -82,7 +82,7 @@ void transfer_start(const transfer_t *transfer);
 /* Start it with a request, which is NULL for the operations that have no such call. */
 oriel_request_t *transfer_request(const transfer_t *transfer);
 
-/* Start it so that it adds 1 to the target's first counter. */
-void transfer_count(const transfer_t *transfer);
+/* Start it so that it adds 1 to a counter of the target's. */
+void transfer_count(const transfer_t *transfer, unsigned counter);
 
 #endif

@@ -12,6 +12,7 @@
 enum {
     SAMPLE_LINKS = 65536, /* all those of 256 hosts */
     LEAST_ROUNDS = 8,     /* of a sample, so that each end has links enough to be judged by */
+    PATIENCE_S = 30,      /* a link that carries nothing must end the run, and not hang it */
     PASSES = 5            /* a link counts as slow only if it was slow every time */
 };
 
@@ -37,7 +38,7 @@ static const field_t links_fields[] = {
     {"between", 0, "ENDS", "hosts (default, if there are several) or ranks", field_choice,
      AT(between), .choices = between_names},
     {"rounds", 0, "N", "give each end only so many partners (all, up to 256 ends)", field_count,
-     AT(rounds), .min = 1, .max = 1 << 20},
+     AT(rounds), .min = 2, .max = 1 << 20},
     {"size", 0, "SIZE", "of the puts that measure bandwidth (2M)", field_size, AT(size), .min = 1,
      .max = 1 << 30},
     {"duration", 0, "TIME", "of each measurement (20ms)", field_duration, AT(duration_ns),
@@ -65,6 +66,7 @@ static bool measure(run_t *run, link_t **links, pair_list_t flows, cost_t cost, 
     workload.memory.registration = REGISTRATION_DEDICATED;
     size_t size = cost == COST_LATENCY ? sizeof(uint64_t) : run->size;
     workload_add_flows(&workload, flows, OP_PUT, size)->duration_ns = run->duration_ns;
+    problem_watch("a round", PATIENCE_S + (unsigned)(run->duration_ns / 1000000000 + (size >> 20)));
     engine_t engine;
     if (!engine_open(&engine, &run->fabric, &workload, problem)) {
         return false;
@@ -166,9 +168,24 @@ static void name_the_slow(run_t *run, problem_t *problem)
     if (count > 0) {
         problem_fail(problem, "%zu of %zu links are slow", count, survey->link_count);
     } else {
-        report_verdict(&run->report, "No link is more than %g%% slower than its like%s",
-                       run->threshold,
-                       survey->end_count == 2 ? ", but there is only one pair to compare" : "");
+        report_verdict(&run->report, "No link is more than %g%% slower than the typical one",
+                       run->threshold);
+    }
+}
+
+/* If most links are slow, so is the typical one, and only the best can show it. */
+static void state_the_typical(run_t *run, bool is_local)
+{
+    const double *typical = run->survey.typical[is_local];
+    const double *best = run->survey.best[is_local];
+    double scale = (double)run->size * 1e3; /* over nanoseconds, it gives MB/s */
+    if (!isnan(*typical)) {
+        report_verdict(&run->report,
+                       "The typical link %s hosts has %.3g us and %.0f MB/s, and the best %.3g us "
+                       "and %.0f MB/s",
+                       is_local ? "within" : "between", typical[COST_LATENCY] / 1e3,
+                       scale / typical[COST_TRANSFER], best[COST_LATENCY] / 1e3,
+                       scale / best[COST_TRANSFER]);
     }
 }
 
@@ -203,6 +220,7 @@ static void run_survey(run_t *run, problem_t *problem)
             survey_rate(survey);
         }
     }
+    problem_watch(NULL, 0);
     if (is_measured) {
         int width = 12;
         for (size_t end = 0; end < survey->end_count; end++) {
@@ -212,6 +230,8 @@ static void run_survey(run_t *run, problem_t *problem)
         for (size_t i = 0; i < survey->link_count; i++) {
             add_row(run, &survey->links[i], width);
         }
+        state_the_typical(run, true);
+        state_the_typical(run, false);
         name_the_slow(run, problem);
     }
     report_end(&run->report, is_measured);
@@ -251,11 +271,9 @@ int links_main(words_t words)
     problem_t problem = {0};
     bool is_valid = flags_read(&words, &usage, &problem);
 
-    /* A link that carries nothing must end the run with its name, and not hang it. */
-    setenv("ORIEL_PEER_TIMEOUT", "20", false);
     job_t *job = &run.fabric.job;
+    job_expect_within(PATIENCE_S);
     fabric_join(&run.fabric, &default_policy, NULL);
-    problem_watch(0, "on %s", job_name(job, job->rank).text);
     if (is_valid && job->size < 2) {
         problem_refuse(&problem, "links needs 2 ranks or more; start it with prterun");
     }

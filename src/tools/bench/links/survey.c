@@ -48,6 +48,7 @@ void survey_rate(survey_t *survey)
             }
             qsort(costs, count, sizeof(*costs), compare_costs);
             survey->typical[is_local][cost] = count > 0 ? costs[(count - 1) / 3] : NAN;
+            survey->best[is_local][cost] = costs[0];
         }
     }
 }
@@ -80,13 +81,14 @@ standing_t *survey_rank_ends(const survey_t *survey)
     return standings;
 }
 
-/* One slow link cannot tell which of its ends is to blame. */
+/* A mere majority would also blame the healthy partners of a slow end, and all ends of two racks.
+ */
 bool standing_is_slow(const standing_t *standing)
 {
     bool is_slow = false;
     for (side_t side = SIDE_ORIGIN; side <= SIDE_TARGET; side++) {
         size_t slow = standing->slow[side];
-        is_slow = is_slow || (slow > 1 && 2 * slow > standing->links[side]);
+        is_slow = is_slow || (slow > 1 && 4 * slow >= 3 * standing->links[side]);
     }
     return is_slow;
 }

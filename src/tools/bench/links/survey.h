@@ -23,7 +23,8 @@ typedef struct survey {
     double threshold; /* a link stands out if a cost is more than this many times the typical one */
     size_t link_count;
     link_t *links;
-    double typical[2][COSTS]; /* by link_t::is_local */
+    double typical[2][COSTS]; /* by link_t::is_local; NAN if there is no such link */
+    double best[2][COSTS];
 } survey_t;
 
 /* In how many rounds each end meets every other. */
@@ -32,7 +33,7 @@ size_t survey_all_rounds(size_t end_count);
 /* List the links of so many rounds, spread evenly over all. Links that can run at once adjoin. */
 void survey_list_links(survey_t *survey, size_t rounds, const place_t *places);
 
-/* Work out the typical costs from those measured so far. */
+/* Work out the typical and the best costs from those measured so far. */
 void survey_rate(survey_t *survey);
 
 /* A cost over the typical one, and the greater of the two. */
@@ -54,7 +55,7 @@ typedef struct standing {
 /* By end, in memory that the caller frees. */
 standing_t *survey_rank_ends(const survey_t *survey);
 
-/* Whether the end is the cause: most of the links that leave it are slow, or most that reach it. */
+/* Whether the end is the cause: three in four links that leave it are slow, or that reach it. */
 bool standing_is_slow(const standing_t *standing);
 
 #endif

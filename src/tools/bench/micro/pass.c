@@ -123,7 +123,7 @@ static double time_beside_busy_target(const trial_t *trial, uint64_t iterations,
         for (uint64_t start = now_ns(); now_ns() - start < trial->options->busy_ns;) {
         }
         fabric_progress(trial->fabric);
-    } while (channel_peek(channel) == 0);
+    } while (channel_peek(channel, channel_doorbell(channel)) == 0);
     return 0;
 }
 

@@ -61,7 +61,7 @@ void report_begin(report_t *report, json_t *run)
     json_auto_t *head =
         json_pack("{s:s, s:i}", "format", "oriel-bench", "format_version", REPORT_FORMAT_VERSION);
     json_object_update_new(head, run);
-    if (report->format != FORMAT_JSON) {
+    if (report->format != FORMAT_JSON || report->job->rank != 0) {
         return;
     }
     json_object_update_new(head, record_job(report->job));
@@ -201,6 +201,9 @@ static void print_csv_line(const report_t *report, const json_t *row)
 
 void report_end_row(report_t *report)
 {
+    if (report->job->rank != 0) {
+        return;
+    }
     if (report->format == FORMAT_JSON) {
         /* Commas lead so that lines are whole: prterun joins a partial one to standard error. */
         fputs(report->has_rows ? "  , " : "    ", report->stream);

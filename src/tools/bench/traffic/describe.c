@@ -42,7 +42,7 @@ static json_t *record_share(size_t rank, const share_t *share)
                      RECORD_COUNT("windows", share->windows));
 }
 
-static json_t *record_plan(const plan_t *plan)
+static json_t *record_plan(const plan_t *plan, bool has_shares)
 {
     const workload_t *workload = plan->workload;
     const memory_policy_t *policy = &workload->memory;
@@ -51,7 +51,7 @@ static json_t *record_plan(const plan_t *plan)
         json_array_append_new(patterns, record_pattern(&workload->patterns[i]));
     }
     json_t *shares = json_array();
-    for (size_t rank = 0; rank < plan->job_size; rank++) {
+    for (size_t rank = 0; has_shares && rank < plan->job_size; rank++) {
         json_array_append_new(shares, record_share(rank, &plan->shares[rank]));
     }
     return json_pack("{s:s, s:{s:I, s:b, s:s, s:s, s:I, s:o, s:I}, s:o}", "test", "traffic",
@@ -98,7 +98,7 @@ void describe_begin(report_t *report, const plan_t *plan, json_t *more)
     const job_t *job = report->job;
     const workload_t *workload = plan->workload;
     const memory_policy_t *policy = &workload->memory;
-    json_t *run = record_plan(plan);
+    json_t *run = record_plan(plan, report->format == FORMAT_JSON && job->rank == 0);
     json_object_update_new(run, more);
     report_begin(report, run);
     report_comment(report, "Oriel %s traffic: ranks %zu, flows %zu, seed %" PRIu64 "%s",

@@ -120,9 +120,12 @@ static void make_workload(const run_t *run, const struct setup *setup, pair_list
         setup->flavor == FLAVOR_SHARED ? REGISTRATION_DEDICATED : REGISTRATION_SHARED;
     for (operation_t operation = OP_PUT; operation <= OP_NOTIFY; operation++) {
         for (const struct shape *shape = shapes; shape < shapes + LENGTH_OF(shapes); shape++) {
-            if (operation_takes_one_element(operation)
-                    ? shape->size == 8
-                    : operation != OP_NOTIFY || shape->row == 0) {
+            /* A NIC adds a word at a time, which for large data would take too long. */
+            const bool is_left_out = (operation_takes_one_element(operation) && shape->size != 8) ||
+                                     (operation == OP_NOTIFY && shape->row > 0) ||
+                                     (operation_sums(operation) && setup->asks_for_nic_atomics &&
+                                      shape->size > SMALL_BYTES);
+            if (!is_left_out) {
                 add_pattern(workload, flows, operation, shape);
             }
         }
@@ -130,25 +133,31 @@ static void make_workload(const run_t *run, const struct setup *setup, pair_list
 }
 
 /*
- * Collective. The distinct lines of all ranks, as the keys of an object. The ranks take turns, so
- * that none can crowd out another before the limit is reached. Takes over mine.
+ * Collective. Distinct lines of the ranks', as the keys of an object. The hosts take turns, so that
+ * none can crowd out another before the limit is reached. Takes over mine.
  */
 static json_t *collect(const job_t *job, json_t *mine, size_t limit)
 {
     json_t *lines = json_object();
-    uint64_t most = json_array_size(mine);
-    job_reduce(job, &most, 1, ORIEL_UINT64, ORIEL_OP_MAX);
-    for (size_t turn = 0; turn < most && json_object_size(lines) < limit; turn++) {
+    size_t next = 0;
+    for (int first = 0; json_object_size(lines) < limit;) {
         problem_t line = {0};
-        if (turn < json_array_size(mine)) {
-            problem_fail(&line, "%s", json_string_value(json_array_get(mine, turn)));
-        }
-        SCOPED problem_t *all = job_gather(job, &line, sizeof(line));
-        for (int rank = 0; rank < job->size; rank++) {
-            if (all[rank].text[0] != '\0') {
-                json_object_set_new(lines, all[rank].text, json_true());
+        for (; next < json_array_size(mine); next++) {
+            problem_fail(&line, "%s", json_string_value(json_array_get(mine, next)));
+            if (json_object_get(lines, line.text) == NULL) {
+                break;
             }
         }
+        int place =
+            next < json_array_size(mine) ? (job->rank + job->size - first) % job->size : job->size;
+        job_reduce(job, &place, 1, ORIEL_INTEGER(int), ORIEL_OP_MIN);
+        if (place == job->size) {
+            break;
+        }
+        int speaker = (first + place) % job->size;
+        require(oriel_group_broadcast(job->world, &line, sizeof(line), speaker));
+        json_object_set_new(lines, line.text, json_true());
+        first = job->leaders[(job->places[speaker].host_number + 1) % job->host_count];
     }
     json_decref(mine);
     return lines;
@@ -195,18 +204,16 @@ static void add_row(run_t *run, const char *name, findings_t findings, json_t *p
     }
 }
 
-static void watch(const run_t *run, const char *name)
+static unsigned timeout_of(const run_t *run)
 {
-    const job_t *job = &run->fabric.job;
-    problem_watch((unsigned)(run->timeout_ns / 1000000000), "%s, on %s", name,
-                  job_name(job, job->rank).text);
+    return (unsigned)(run->timeout_ns / 1000000000);
 }
 
 static void run_case(run_t *run, const struct setup *setup, int number)
 {
     char name[64];
     snprintf(name, sizeof(name), "%s: %s", setup->name, case_names[number]);
-    watch(run, name);
+    problem_watch(name, timeout_of(run));
     findings_t findings = {.failures = json_array()};
     if (number == CASE_CONTENTION) {
         case_contention(&run->fabric, &findings);
@@ -219,7 +226,7 @@ static void run_case(run_t *run, const struct setup *setup, int number)
     add_row(run, name, findings, list_paths(&run->fabric, work));
 }
 
-static void run_setup(run_t *run, const struct setup *setup)
+static void run_setup(run_t *run, const struct setup *setup, problem_t *refusal)
 {
     const job_t *job = &run->fabric.job;
     bool is_shared = setup->flavor == FLAVOR_SHARED;
@@ -233,19 +240,21 @@ static void run_setup(run_t *run, const struct setup *setup)
     workload_t workload;
     make_workload(run, setup, flows, &workload);
     problem_t problem = {0};
-    watch(run, setup->name);
+    problem_watch(setup->name, timeout_of(run));
     if (obstacle != NULL) {
         add_row(run, setup->name, (findings_t){0}, json_pack("[s]", obstacle));
-    } else if (!fabric_make(&run->fabric, &workload, &problem)) {
-        add_row(run, setup->name,
-                (findings_t){0, json_pack(job->rank == 0 ? "[s]" : "[]", problem.text)}, NULL);
-    } else {
+    } else if (fabric_make(&run->fabric, &workload, &problem)) {
         for (int number = 0; number < (is_shared ? SYNC_MODES : CASES); number++) {
             if (run->only_case == EVERY || run->only_case == number) {
                 run_case(run, setup, number);
             }
         }
         fabric_close(&run->fabric);
+    } else if (problem.exit_status == EXIT_BAD_INPUT && run->operations == 0) {
+        *refusal = problem;
+    } else {
+        json_t *failures = json_pack(job->rank == 0 ? "[s]" : "[]", problem.text);
+        add_row(run, setup->name, (findings_t){0, failures}, NULL);
     }
     free(flows.at);
 }
@@ -260,7 +269,7 @@ static void begin_report(run_t *run)
                                               job_describe(job, "ucx_version").text,
                                               job_describe(job, "transports").text,
                                               job_describe(job, "memory_kinds").text)),
-                1);
+                (size_t)job->size);
     json_auto_t *devices = json_array();
     for (item_t host = {.of = hosts}; item_next(&host);) {
         json_array_append_new(devices, json_string(host.key));
@@ -280,20 +289,23 @@ static void begin_report(run_t *run)
 static void run_all(run_t *run, problem_t *problem)
 {
     begin_report(run);
-    for (const struct setup *setup = setups; setup < setups + LENGTH_OF(setups); setup++) {
+    for (const struct setup *setup = setups;
+         setup < setups + LENGTH_OF(setups) && problem->exit_status == EXIT_SUCCESS; setup++) {
         if (run->flavor == EVERY || run->flavor == (int)setup->flavor) {
-            run_setup(run, setup);
+            run_setup(run, setup, problem);
         }
     }
     if (run->failures > 0) {
         problem_fail(problem, "%" PRIu64 " checks failed", run->failures);
-    } else if (run->operations == 0) {
+    } else if (run->operations == 0 && problem->exit_status == EXIT_SUCCESS) {
         problem_refuse(problem, "these flags leave nothing to check in this job");
     }
-    report_verdict(&run->report,
-                   "%s: ranks %d, hosts %d, operations %" PRIu64 ", failures %" PRIu64,
-                   problem->exit_status == EXIT_SUCCESS ? "Passed" : "Failed", run->fabric.job.size,
-                   run->fabric.job.host_count, run->operations, run->failures);
+    if (problem->exit_status != EXIT_BAD_INPUT) {
+        report_verdict(&run->report,
+                       "%s: ranks %d, hosts %d, operations %" PRIu64 ", failures %" PRIu64,
+                       run->failures == 0 ? "Passed" : "Failed", run->fabric.job.size,
+                       run->fabric.job.host_count, run->operations, run->failures);
+    }
     report_end(&run->report, problem->exit_status == EXIT_SUCCESS);
 }
 
@@ -313,14 +325,12 @@ int verify_main(words_t words)
         gpu_select(run.kind, &problem);
     }
 
-    /* Before a case counts as stuck, the library says what it waits for. */
-    setenv("ORIEL_STALL_SECONDS", "15", false);
     job_t *job = &run.fabric.job;
+    job_expect_within(timeout_of(&run));
     fabric_join(&run.fabric, &default_policy, NULL);
-    watch(&run, "the start");
     if (job_agree(job, &problem) && report_open(&run.report, &run.options, job, &problem)) {
         run_all(&run, &problem);
     }
-    watch(&run, "the end");
+    problem_watch("the end", timeout_of(&run));
     return job_close(job, &problem);
 }
