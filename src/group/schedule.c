@@ -85,6 +85,15 @@ static oriel_rank_span_t ranks_under(const int *starts, oriel_rank_span_t roots)
 }
 
 /*
+ * The root of `piece` from which the root at `place` in piece number `index` hears. Pieces with a
+ * root too many ask different ones for it, so that none sends twice as much as the others.
+ */
+static int source_in(oriel_rank_span_t piece, int index, int place)
+{
+    return piece.first + (place < piece.count ? place : index % piece.count);
+}
+
+/*
  * Once each piece has had its own exchange, all its roots hold the same. Each then hears from one
  * root of every other piece, and merges the pieces in their order, so all come to the same bits.
  */
@@ -100,17 +109,22 @@ static void exchange(oriel_schedule_t *schedule, const oriel_team_t *roots, cons
     int place = roots->own - own.first;
     exchange(schedule, roots, starts, own);
     for (int i = 1; i < pieces; i++) {
-        oriel_rank_span_t piece = piece_of(range, roots->radix, (index + i) % pieces);
-        for (int other = place; other < piece.count; other += own.count) {
-            add(schedule, (oriel_step_t){ORIEL_STEP_GIVE, roots->ranks[piece.first + other],
-                                         ranks_under(starts, own), -1, false});
+        int to = (index + i) % pieces;
+        oriel_rank_span_t piece = piece_of(range, roots->radix, to);
+        oriel_step_t step = {ORIEL_STEP_GIVE, -1, ranks_under(starts, own), -1, false};
+        if (place < piece.count) {
+            step.rank = roots->ranks[piece.first + place];
+            add(schedule, step);
+        }
+        if (piece.count > own.count && source_in(own, to, own.count) == roots->own) {
+            step.rank = roots->ranks[piece.first + own.count];
+            add(schedule, step);
         }
     }
     for (int i = index == 0 ? 1 : 0; i < pieces; i++) {
         oriel_rank_span_t piece = piece_of(range, roots->radix, i);
-        add(schedule,
-            (oriel_step_t){ORIEL_STEP_MERGE, roots->ranks[piece.first + place % piece.count],
-                           ranks_under(starts, piece), -1, i == 0});
+        add(schedule, (oriel_step_t){ORIEL_STEP_MERGE, roots->ranks[source_in(piece, index, place)],
+                                     ranks_under(starts, piece), -1, i == 0});
     }
 }
 

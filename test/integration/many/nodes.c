@@ -122,7 +122,7 @@ static void only_leaders_use_the_network(void)
         int messages[RANKS];
     } plans[] = {{MIXED_NODES, {4, 4, 0, 4, 0, 0, 4, 4}},
                  {3, {4, 3, 0, 2, 0, 0, 3, 2}},
-                 {2, {3, 2, 0, 3, 0, 0, 3, 1}}};
+                 {2, {2, 3, 0, 3, 0, 0, 3, 1}}};
     enum { CALLS = 4 + RANKS };
     session_t earlier = enter_machines(mixed, "0");
     oriel_group_t *group = subset_of_all(false);

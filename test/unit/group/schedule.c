@@ -160,11 +160,19 @@ static void messages_and_hops_are_few(void **state)
     }
 }
 
+/* Pieces of 78 and 79 nodes, and then of 7 and 8. */
+static void uneven_pieces_share_the_extra_messages(void **state)
+{
+    (void)state;
+    assert_int_equal(play((layout_t){782, 782, false}).most_sent, 26);
+}
+
 int test_schedule(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(all_ranks_merge_all_terms_in_one_order),
         cmocka_unit_test(messages_and_hops_are_few),
+        cmocka_unit_test(uneven_pieces_share_the_extra_messages),
     };
     return RUN_SUITE(tests);
 }
