@@ -131,6 +131,9 @@ oriel_status_t oriel_group_barrier(oriel_group_t *group);
  *
  * All members must give the same size. Meant for set-up data, such as addresses in a dynamic
  * window.
+ *
+ * If a member has a bad argument other than @p group, the call fails on all, and the group stays
+ * usable. But on a hosted group only that member is refused, and the others go on waiting.
  */
 oriel_status_t oriel_group_allgather(oriel_group_t *group, const void *mine, size_t size,
                                      void *all);

@@ -30,12 +30,16 @@ static oriel_status_t check_allgather(const oriel_group_t *group, const void *mi
     return ORIEL_OK;
 }
 
-/* A host's all-gather cannot carry a failure, so a bad argument is refused on its rank alone. */
 oriel_status_t oriel_group_allgather(oriel_group_t *group, const void *mine, size_t size, void *all)
 {
-    const oriel_collective_t call = {{.kind = ORIEL_ALLGATHER, .count = size}, mine, all, ORIEL_OK};
-    oriel_status_t status = check_allgather(group, mine, size, all);
-    return status == ORIEL_OK ? run(__func__, group, &call) : oriel_blame(__func__, status);
+    const oriel_collective_t call = {{.kind = ORIEL_ALLGATHER, .count = size},
+                                     mine,
+                                     all,
+                                     check_allgather(group, mine, size, all)};
+    if (call.status != ORIEL_OK && (group == NULL || oriel_group_is_hosted(group))) {
+        return oriel_blame(__func__, call.status); /* a host's all-gather cannot carry a failure */
+    }
+    return run(__func__, group, &call);
 }
 
 static oriel_status_t check_count(size_t count, oriel_element_t element)

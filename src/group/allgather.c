@@ -116,7 +116,7 @@ static oriel_status_t gather(oriel_group_t *group, means_t means, const void *mi
 
 oriel_status_t oriel_group_gather(oriel_group_t *group, const void *mine, size_t size, void *all)
 {
-    bool hosted = group->bootstrap.allgather != NULL;
+    bool hosted = oriel_group_is_hosted(group);
     if (hosted && size == 0) {
         mine = oriel_group_own_record(group);
         size = 1;
@@ -128,7 +128,7 @@ oriel_status_t oriel_group_gather(oriel_group_t *group, const void *mine, size_t
 
 static means_t means_of(const oriel_group_t *group, means_t if_hosted, means_t if_pmix)
 {
-    if (group->bootstrap.allgather != NULL) {
+    if (oriel_group_is_hosted(group)) {
         return if_hosted;
     }
     return group->pmix_exchanges_left > 0 ? if_pmix : OVER_UCX;

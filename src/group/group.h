@@ -125,6 +125,11 @@ static inline bool oriel_group_is_open(const oriel_group_t *group)
     return oriel_port_id(&group->port) != 0;
 }
 
+static inline bool oriel_group_is_hosted(const oriel_group_t *group)
+{
+    return group->bootstrap.allgather != NULL;
+}
+
 static inline oriel_runner_t oriel_group_runner(const oriel_group_t *group)
 {
     return group->run;

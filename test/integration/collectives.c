@@ -209,6 +209,27 @@ static void one_odd_rank_fails_the_call_on_all(void)
     free(buffer);
 }
 
+/* The world may be hosted, but a subset is not. */
+static void a_bad_argument_fails_an_allgather_on_all(void)
+{
+    int ranks[MAX_RANKS];
+    for (int rank = 0; rank < job.size; rank++) {
+        ranks[rank] = rank;
+    }
+    oriel_group_t *group = NULL;
+    CHECK_OK(oriel_group_create_subset(job.world, ranks, (size_t)job.size, 0, &group));
+    char *all = blank_buffer(MAX_RANKS);
+    bool is_odd = job.rank == job.size - 1;
+    CHECK_REFUSED(oriel_group_allgather(group, is_odd ? NULL : "x", 1, all), ORIEL_ERR_NULL);
+    CHECK_SAYS("mine is NULL");
+    CHECK_REFUSED(oriel_group_allgather(group, "x", 1, is_odd ? NULL : all), ORIEL_ERR_NULL);
+    CHECK_REFUSED(oriel_group_allgather(group, "x", is_odd ? SIZE_MAX : 1, all), ORIEL_ERR_LIMIT);
+    CHECK_BLANK(all, MAX_RANKS);
+    check_sum(group, 3);
+    free(all);
+    CHECK_OK(oriel_group_free(group));
+}
+
 static void a_missing_group_is_refused(void)
 {
     int word = 0;
@@ -275,6 +296,7 @@ const test_case_t collective_cases[] = {
     {CASE(all_ranks_get_the_same_bits)},
     {CASE(broadcast_takes_any_root_and_size)},
     {CASE(one_odd_rank_fails_the_call_on_all), .min_ranks = 2},
+    {CASE(a_bad_argument_fails_an_allgather_on_all)},
     {CASE(a_missing_group_is_refused)},
     {CASE(a_node_has_the_ranks_that_share_memory), .flavors = SHARED, .syncs = FENCE},
     {CASE(threads_reduce_on_different_groups_at_once)},
