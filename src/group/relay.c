@@ -133,6 +133,9 @@ static oriel_status_t follow_schedule(relay_t *relay)
     oriel_group_t *group = relay->group;
     oriel_status_t status = oriel_port_check(&group->port);
     oriel_lane_borrow(oriel_net_lane(group->net));
+    if (group->schedule.is_root && group->nodes.leaders.count > 1) {
+        oriel_lane_mute(oriel_net_lane(group->net)); /* other nodes may send before it waits */
+    }
     for (int i = 0; status == ORIEL_OK && i < group->schedule.step_count; i++) {
         const oriel_step_t *step = &group->schedule.steps[i];
         status = oriel_step_sends(step) ? give(relay, step) : take(relay, step);

@@ -111,6 +111,18 @@ static inline void oriel_lane_claim(oriel_lane_t *lane)
     }
 }
 
+/*
+ * Keeps messages from waking a progress thread that stands by, until the caller, who polls for
+ * them, leaves the lane. A thread that is being recalled must hear that first.
+ */
+static inline void oriel_lane_mute(oriel_lane_t *lane)
+{
+    if (ORIEL_UNLIKELY(oriel_standby_is_on(&lane->standby)) && !lane->standby.muted &&
+        !lane->thread_needs_recall) {
+        oriel_standby_mute(&lane->standby);
+    }
+}
+
 static inline void oriel_lane_leave(oriel_lane_t *lane)
 {
     if (ORIEL_UNLIKELY(lane->standby.muted) && lane->standby.waits == 0) {

@@ -234,19 +234,12 @@ oriel_status_t oriel_wait_step(oriel_wait_t *wait)
     return end_step(wait);
 }
 
-/* A near rank's reply wakes nobody. A thread that is being recalled must hear that first. */
-static bool should_mute(const oriel_wait_t *wait)
-{
-    return !wait->lane->standby.muted && !wait->lane->thread_needs_recall && wait->server != NULL &&
-           !wait->server->near;
-}
-
 oriel_status_t oriel_wait_step_locked(oriel_wait_t *wait)
 {
     oriel_lane_t *lane = wait->lane;
     count_time(wait);
-    if (ORIEL_UNLIKELY(oriel_standby_is_on(&lane->standby)) && should_mute(wait)) {
-        oriel_standby_mute(&lane->standby);
+    if (wait->server != NULL && !wait->server->near) { /* a near rank's reply wakes nobody */
+        oriel_lane_mute(lane);
     }
     if (count_turn(wait, poll_lanes(lane))) {
         lane->standby.waits++;
@@ -274,6 +267,9 @@ oriel_status_t oriel_wait_step_for_data(oriel_wait_t *wait, const oriel_peer_t *
         }
     }
     oriel_lane_claim(lane);
+    if (!sender->near) {
+        oriel_lane_mute(lane);
+    }
     return oriel_wait_step_locked(wait);
 }
 
@@ -345,9 +341,7 @@ void oriel_request_await(oriel_request_t *request)
 static void mute_for_host(oriel_lane_t *lane, bool *counted)
 {
     oriel_lane_enter(lane);
-    if (oriel_standby_is_on(&lane->standby) && !lane->standby.muted && !lane->thread_needs_recall) {
-        oriel_standby_mute(&lane->standby);
-    }
+    oriel_lane_mute(lane);
     lane->standby.waits += !*counted;
     *counted = true;
     oriel_lane_leave(lane);

@@ -12,12 +12,15 @@
 #include <sched.h>
 #include <stdarg.h>
 #include <stdatomic.h>
+#include <sys/epoll.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 static atomic_bool naps_are_endless;
 static atomic_bool is_napping;  /* endlessly */
 static atomic_bool is_sleeping; /* for longer than a nap, so it has taken over */
+static atomic_int sleeps_on = -1;
+static atomic_int mutings; /* of that descriptor */
 
 #if !SANITIZED
 
@@ -36,6 +39,7 @@ int ppoll(struct pollfd *fds, nfds_t count, const struct timespec *timeout, cons
         return real(fds, count, timeout, mask);
     }
     bool naps = timeout->tv_sec == 0 && timeout->tv_nsec <= 1000000;
+    sleeps_on = fds[0].fd;
     is_sleeping = !naps;
     int ready;
     do {
@@ -44,6 +48,13 @@ int ppoll(struct pollfd *fds, nfds_t count, const struct timespec *timeout, cons
     } while (ready == 0 && naps && naps_are_endless);
     is_sleeping = false;
     return ready;
+}
+
+int epoll_ctl(int set, int operation, int fd, struct epoll_event *event)
+{
+    FIND_REAL(epoll_ctl);
+    mutings += set == sleeps_on && operation == EPOLL_CTL_MOD && event->events == 0;
+    return real(set, operation, fd, event);
 }
 
 long syscall(long number, ...)
@@ -135,7 +146,28 @@ static void an_allreduce_on_a_node_wakes_nobody(void)
     CHECK_OK(oriel_group_free(node));
 }
 
+static void an_allreduce_keeps_far_messages_from_the_thread(void)
+{
+    oriel_group_t *node = NULL;
+    CHECK_OK(oriel_group_split_node(job.world, 0, &node));
+    bool spans_nodes = oriel_group_size(node) < job.size;
+    CHECK_OK(oriel_group_free(node));
+    barrier();
+    usleep(50000); /* the standby's credit comes with time */
+    if (job.rank == 0) {
+        visit_the_library(NULL, false);
+    }
+    board_barrier(NULL);
+    int sum = 1;
+    mutings = 0;
+    CHECK_OK(oriel_group_allreduce(job.world, &sum, &sum, 1, ORIEL_INT32, ORIEL_OP_SUM));
+    naps_are_endless = false;
+    CHECK(job.rank != 0 || (mutings > 0) == spans_nodes);
+}
+
 const test_case_t waking_cases[] = {
+    {CASE(an_allreduce_keeps_far_messages_from_the_thread), .min_ranks = 2,
+     .needs_progress_thread = true},
     {CASE(an_allreduce_on_a_node_wakes_nobody), .min_ranks = 2, .needs_progress_thread = true},
     {CASE(a_target_that_has_just_left_is_served), .flavors = CREATE, .min_ranks = 2,
      .needs_progress_thread = true},
