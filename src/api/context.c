@@ -295,6 +295,7 @@ oriel_status_t oriel_context_close(oriel_context_t *context)
     if (context == NULL) {
         return oriel_blame(__func__, oriel_fail_null("context"));
     }
+    oriel_net_retire(&context->net);
     oriel_status_t left_open = oriel_leftovers_report(&context->windows);
     oriel_saved_error_t report;
     oriel_error_save(&report);

@@ -92,6 +92,11 @@ static void note_difference(relay_t *relay, int rank, const oriel_signature_t *s
 /* Returns false if the message is malformed. */
 static bool open_message(relay_t *relay, const oriel_step_t *step, size_t size)
 {
+    if (size == 0) {
+        oriel_text_t text = fail_with(relay, ORIEL_ERR_PEER_FAILED);
+        oriel_text_add(&text, "rank %d has closed its context", step->rank);
+        return true;
+    }
     heading_t heading;
     if (size < sizeof(heading)) {
         return false;

@@ -25,7 +25,7 @@ typedef struct oriel_peer oriel_peer_t;
 typedef struct oriel_port oriel_port_t;
 
 /* Changes whenever a message does, or the layout of the shared memory that peers read. */
-enum { ORIEL_WIRE_VERSION = 11 };
+enum { ORIEL_WIRE_VERSION = 12 };
 
 /* The ids of UCX's active messages. */
 enum {
@@ -97,6 +97,7 @@ struct oriel_net {
     bool has_nic_atomics;
     atomic_bool crowded; /* this machine has more ranks than CPUs */
     atomic_bool disconnected;
+    atomic_bool retired; /* the user is closing the context, and makes no more collective calls */
     atomic_bool others_closing; /* a peer has begun the agreement on closing its context */
 
     atomic_uint open_lanes; /* a bit for each */
@@ -191,6 +192,11 @@ static inline bool oriel_net_has_thread(const oriel_net_t *net)
 static inline bool oriel_net_is_crowded(const oriel_net_t *net)
 {
     return oriel_peek(&net->crowded);
+}
+
+static inline void oriel_net_retire(oriel_net_t *net)
+{
+    net->retired = true;
 }
 
 static inline bool oriel_net_others_are_closing(const oriel_net_t *net)

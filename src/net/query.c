@@ -154,6 +154,10 @@ static bool answer(oriel_peer_t *sender, uint64_t topic, oriel_reader_t body)
         watch_instead(sender, query, topic);
         return true;
     }
+    if (query.kind == ORIEL_QUERY_RETIRED) {
+        return !net->retired ||
+               oriel_control_message_send(sender, ORIEL_AM_DATA, topic, (oriel_body_t){0});
+    }
     if (query.kind == ORIEL_QUERY_GROUP) {
         return send_status(sender, topic, describe_group(net, query.port_id));
     }

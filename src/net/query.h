@@ -13,7 +13,8 @@ typedef enum oriel_query_kind {
     ORIEL_QUERY_FINISHED, /* answered likewise, but only once the port is finished or closed */
     ORIEL_QUERY_WATCH,    /* passed on; it names a group, and its topic is a timeout */
     ORIEL_QUERY_DECLINED, /* a watch that comes back, as that group is absent or revoked there */
-    ORIEL_QUERY_GROUP     /* names a group, and is answered like ORIEL_QUERY_STATUS */
+    ORIEL_QUERY_GROUP,    /* names a group, and is answered like ORIEL_QUERY_STATUS */
+    ORIEL_QUERY_RETIRED   /* only a rank that has retired answers, with empty data on the topic */
 } oriel_query_kind_t;
 
 typedef struct oriel_query {

@@ -8,6 +8,7 @@
 #include "net/liveness.h"
 #include "net/mailbox.h"
 #include "net/poll.h"
+#include "net/query.h"
 
 #include <poll.h>
 
@@ -72,6 +73,16 @@ static void expect_partners(const oriel_wait_t *wait)
     }
 }
 
+/* A rank that closes tells nobody, as that would take connections which most jobs never need. */
+static void ask_if_retired(oriel_peer_t *member, const oriel_port_t *group)
+{
+    if (oriel_peer_has_left(member)) {
+        oriel_peer_fail(member, "it has closed its context");
+    } else {
+        oriel_query_send(member, (oriel_query_t){.kind = ORIEL_QUERY_RETIRED}, group->members.id);
+    }
+}
+
 /* This polls too, for the waits that otherwise do not. */
 static void check_members(const oriel_wait_t *wait)
 {
@@ -83,6 +94,9 @@ static void check_members(const oriel_wait_t *wait)
     }
     oriel_lane_t *lane = wait->lane->net->lanes[0];
     oriel_lane_enter(lane);
+    if (wait->member != NULL && wait->port != NULL) {
+        ask_if_retired(wait->member, wait->port);
+    }
     oriel_lane_serve(lane);
     oriel_liveness_check(lane);
     oriel_lane_leave(lane);
@@ -255,9 +269,10 @@ oriel_status_t oriel_wait_step_locked(oriel_wait_t *wait)
     return end_step(wait);
 }
 
-oriel_status_t oriel_wait_step_for_data(oriel_wait_t *wait, const oriel_peer_t *sender)
+oriel_status_t oriel_wait_step_for_data(oriel_wait_t *wait, oriel_peer_t *sender)
 {
     oriel_lane_t *lane = wait->lane;
+    wait->member = sender;
     if (ORIEL_UNLIKELY(lane->thread_was_last) && sender->near && lane->mailboxes != NULL &&
         oriel_peek(&lane->contenders) == 0) {
         uint64_t now = oriel_now();

@@ -11,6 +11,7 @@ typedef struct oriel_wait {
     oriel_port_t *port;     /* the wait fails if this is revoked; may be NULL */
     oriel_peer_t *survivor; /* if not NULL, the wait fails only if this peer does */
     oriel_peer_t *server;   /* whose answer is awaited, if one rank's is */
+    oriel_peer_t *member;   /* whose data is awaited in a collective call on the port's group */
     oriel_stall_t about;
     oriel_waits_t *waits; /* where the profile counts its time, or NULL */
     int sender_plus_one;  /* for the profile: whose signal is awaited, if that is known */
@@ -93,8 +94,11 @@ oriel_status_t oriel_wait_step(oriel_wait_t *wait);
 /* The same with the lock of the wait's lane, which other threads may get meanwhile. */
 oriel_status_t oriel_wait_step_locked(oriel_wait_t *wait);
 
-/* The same for data from `sender`, with a lock that may be borrowed. It claims that if need be. */
-oriel_status_t oriel_wait_step_for_data(oriel_wait_t *wait, const oriel_peer_t *sender);
+/*
+ * The same for data from a member of the port's group, with a lock that may be borrowed. It claims
+ * that if need be. If the sender is closing its context instead, the data that comes is empty.
+ */
+oriel_status_t oriel_wait_step_for_data(oriel_wait_t *wait, oriel_peer_t *sender);
 
 /* A step that runs no callback and seldom polls, for a caller that holds what handlers need. */
 oriel_status_t oriel_wait_spin(oriel_wait_t *wait);

@@ -266,6 +266,12 @@ static void queries(void)
     sink("a query about a group", &seed, true);
 
     begin(false);
+    control(ORIEL_AM_QUERY, 0, 0);
+    ADD(oriel_query_t, ORIEL_QUERY_RETIRED, 0, 0);
+    step(POLL, 0);
+    sink("a query whether it has retired, which is not answered", &seed, false);
+
+    begin(false);
     step(DELIVER, ORIEL_AM_QUERY);
     ADD(oriel_control_header_t, .sender = RIG_BYSTANDER + 1);
     ADD(oriel_query_t, ORIEL_QUERY_STATUS, 0, RIG_PORT);

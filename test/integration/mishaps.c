@@ -125,6 +125,38 @@ static void nobody_waits_for_a_rank_that_has_closed(void)
     }
 }
 
+static void a_barrier_fails_if_a_member_closes_instead(void)
+{
+    session_t earlier = job_enter_context(NULL);
+    if (job.rank != leaver) {
+        CHECK_EQ(oriel_group_barrier(job.world), ORIEL_ERR_PEER_FAILED);
+        CHECK_SAYS("rank 0 has closed its context");
+    }
+    CHECK_OK(job_leave_context(earlier));
+}
+
+/* A hosted context closes at once, so nobody is left there to answer a query. */
+static void an_allreduce_fails_if_a_hosted_member_closes_instead(void)
+{
+    const oriel_context_params_t params = {.field_mask = ORIEL_CONTEXT_FIELD_HOSTED, .hosted = 1};
+    const oriel_group_params_t members = board_group_params();
+    oriel_context_t *context = NULL;
+    oriel_group_t *group = NULL;
+    int sum = 1;
+    CHECK_OK(oriel_context_open(&params, &context));
+    CHECK_OK(oriel_group_create_hosted(context, &members, &group));
+    CHECK_OK(oriel_group_allreduce(group, &sum, &sum, 1, ORIEL_INT32, ORIEL_OP_SUM));
+    board_barrier(context);
+    if (job.rank == leaver) {
+        dawdle(); /* a rank that has heard its goodbye would fail without waiting */
+    } else {
+        CHECK_EQ(oriel_group_allreduce(group, &sum, &sum, 1, ORIEL_INT32, ORIEL_OP_SUM),
+                 ORIEL_ERR_PEER_FAILED);
+    }
+    CHECK_OK(oriel_context_close(context));
+    board_barrier(NULL);
+}
+
 static void exchanges_of_two_contexts_that_cross_are_refused(void)
 {
     session_t outer = job_enter_context_with("exchange", "pmix");
@@ -141,6 +173,8 @@ static void exchanges_of_two_contexts_that_cross_are_refused(void)
 const test_case_t mishap_cases[] = {
     {CASE(memory_that_cannot_be_mapped_takes_a_slower_path), .min_ranks = 2},
     {CASE(nobody_waits_for_a_rank_that_has_closed), .flavors = ALLOCATE, .min_ranks = 2},
+    {CASE(a_barrier_fails_if_a_member_closes_instead), .min_ranks = 2},
+    {CASE(an_allreduce_fails_if_a_hosted_member_closes_instead), .min_ranks = 2},
     {CASE(exchanges_of_two_contexts_that_cross_are_refused), .flavors = ALLOCATE, .min_ranks = 2},
     {0},
 };
