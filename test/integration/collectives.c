@@ -47,7 +47,7 @@ static void allreduce_takes_every_element_and_operation(void)
     for (oriel_element_t element = 0; element < (int)ELEMENT_COUNT; element++) {
         for (oriel_op_t op = ORIEL_OP_SUM; op < (int)OP_COUNT; op++) {
             if (reference_applies(element, op) && !rounds(element, op)) {
-                check_allreduce(element, op, 5, (element + op) % 2 == 0);
+                check_allreduce(element, op, 5, ((int)element + (int)op) % 2 == 0);
             }
         }
     }
