@@ -8,8 +8,8 @@ unshare --net --map-root-user tc qdisc add dev lo root htb || skip "tc cannot sl
 
 # What is slowed is some thirty times slower, so the machine's load cannot decide the verdict.
 # contrib/checks/links has the default threshold.
-find_slow 1+1+1 host1-host3 --size 256k --threshold 400
-find_slow 1+1+1 host2 --size 256k --threshold 400
+find_slow 1+1+1 host1-host3 --duration 5ms --size 256k --threshold 400
+find_slow 1+1+1 host2 --duration 5ms --size 256k --threshold 400
 
 on_hosts --hosts 2+1 "$top_builddir/oriel-bench" verify -w dynamic
 grep -Eq '^dynamic: pscw +[0-9]+ +0 .*message over tcp/eth0.*cross-memory' <<<"$output" ||

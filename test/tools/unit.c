@@ -181,7 +181,7 @@ static survey_t make_survey(size_t count, size_t rounds, int ranks_per_host)
         ranks[i] = i;
         places[i].host_number = i / ranks_per_host;
     }
-    survey_t survey = {count, ranks, .threshold = 1.5};
+    survey_t survey = {count, ranks, .limits = {1.5, 1.5}};
     survey_list_links(&survey, rounds, places);
     for (link_t *link = survey.links; link < survey.links + survey.link_count; link++) {
         link->costs[COST_LATENCY] = link->costs[COST_TRANSFER] = link->is_local ? 1 : 10;

@@ -13,7 +13,12 @@ enum {
     SAMPLE_LINKS = 65536, /* all those of 256 hosts */
     LEAST_ROUNDS = 8,     /* of a sample, so that each end has links enough to be judged by */
     PATIENCE_S = 30,      /* a link that carries nothing must end the run, and not hang it */
-    PASSES = 5            /* a link counts as slow only if it was slow every time */
+
+    /* A link is slow only if it was so every time. Noise leaves few, and those can have more tries.
+     */
+    PASSES = 5,
+    PASSES_OF_FEW = 15,
+    FEW = 8
 };
 
 typedef enum between { BETWEEN_HOSTS, BETWEEN_RANKS } between_t;
@@ -43,7 +48,7 @@ static const field_t links_fields[] = {
      .max = 1 << 30},
     {"duration", 0, "TIME", "of each measurement (20ms)", field_duration, AT(duration_ns),
      .min = 1000000, .max = 10000000000},
-    {"threshold", 0, "PERCENT", "how much slower than the typical link stands out (50)",
+    {"threshold", 0, "PERCENT", "a link this much slower than the typical one stands out (50)",
      field_percent, AT(threshold)},
     {0}};
 
@@ -93,7 +98,7 @@ static bool measure_all(run_t *run, cost_t cost, bool is_first, problem_t *probl
         size_t count = 0;
         for (; next < survey->link_count; next++) {
             link_t *link = &survey->links[next];
-            if (!is_first && survey_ratio(survey, link, cost) <= survey->threshold) {
+            if (!is_first && !survey_exceeds(survey, link, cost)) {
                 continue;
             }
             if (is_busy[link->ends[0]] || is_busy[link->ends[1]]) {
@@ -141,7 +146,7 @@ static void name_the_slow(run_t *run, problem_t *problem)
 {
     const survey_t *survey = &run->survey;
     SCOPED standing_t *standings = survey_rank_ends(survey);
-    size_t count = 0;
+    size_t count = survey_count_slow(survey);
     for (size_t end = 0; end < survey->end_count; end++) {
         const standing_t *its = &standings[end];
         double slow = (double)(its->slow[SIDE_ORIGIN] + its->slow[SIDE_TARGET]);
@@ -156,7 +161,6 @@ static void name_the_slow(run_t *run, problem_t *problem)
         }
     }
     for (const link_t *link = survey->links; link < survey->links + survey->link_count; link++) {
-        count += survey_is_slow(survey, link);
         if (survey_is_slow(survey, link) && !standing_is_slow(&standings[link->ends[0]]) &&
             !standing_is_slow(&standings[link->ends[1]])) {
             report_verdict(&run->report, "Slow link from %s to %s: " BY_HOW_MUCH,
@@ -168,8 +172,7 @@ static void name_the_slow(run_t *run, problem_t *problem)
     if (count > 0) {
         problem_fail(problem, "%zu of %zu links are slow", count, survey->link_count);
     } else {
-        report_verdict(&run->report, "No link is more than %g%% slower than the typical one",
-                       run->threshold);
+        report_verdict(&run->report, "No link stands out from the typical one");
     }
 }
 
@@ -211,7 +214,9 @@ static void run_survey(run_t *run, problem_t *problem)
         oriel_version(), survey->end_count, between_names[run->between], survey->link_count,
         survey->end_count * (survey->end_count - 1), quantity_format_bytes((double)run->size).text);
     bool is_measured = true;
-    for (int pass = 0; is_measured && pass < PASSES; pass++) {
+    for (int pass = 0;
+         is_measured && pass < PASSES_OF_FEW && (pass < PASSES || survey_count_slow(survey) <= FEW);
+         pass++) {
         is_measured = measure_all(run, COST_LATENCY, pass == 0, problem) &&
                       measure_all(run, COST_TRANSFER, pass == 0, problem);
 
@@ -250,7 +255,9 @@ static void plan_and_run(run_t *run, problem_t *problem)
     }
     if (job_can_hold(job, (double)(run->rounds * count * sizeof(link_t)), problem) &&
         report_open(&run->report, &run->options, job, problem)) {
-        run->survey = (survey_t){count, ranks, .threshold = 1 + run->threshold / 100};
+        /* Latency gets twice the margin, since it varies with the number of switches on the way. */
+        double margin = run->threshold / 100;
+        run->survey = (survey_t){count, ranks, .limits = {1 + 2 * margin, 1 + margin}};
         survey_list_links(&run->survey, run->rounds, job->places);
         run_survey(run, problem);
         free(run->survey.links);

@@ -64,6 +64,15 @@ double survey_slowdown(const survey_t *survey, const link_t *link)
                 survey_ratio(survey, link, COST_TRANSFER));
 }
 
+size_t survey_count_slow(const survey_t *survey)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < survey->link_count; i++) {
+        count += survey_is_slow(survey, &survey->links[i]);
+    }
+    return count;
+}
+
 standing_t *survey_rank_ends(const survey_t *survey)
 {
     standing_t *standings = allocate_or_die(survey->end_count, sizeof(*standings));

@@ -20,7 +20,8 @@ typedef struct link {
 typedef struct survey {
     size_t end_count;
     int *ranks;
-    double threshold; /* a link stands out if a cost is more than this many times the typical one */
+    double
+        limits[COSTS]; /* a link is slow if a cost is more than this many times the typical one */
     size_t link_count;
     link_t *links;
     double typical[2][COSTS]; /* by link_t::is_local; NAN if there is no such link */
@@ -40,10 +41,18 @@ void survey_rate(survey_t *survey);
 double survey_ratio(const survey_t *survey, const link_t *link, cost_t cost);
 double survey_slowdown(const survey_t *survey, const link_t *link);
 
+static inline bool survey_exceeds(const survey_t *survey, const link_t *link, cost_t cost)
+{
+    return survey_ratio(survey, link, cost) > survey->limits[cost];
+}
+
 static inline bool survey_is_slow(const survey_t *survey, const link_t *link)
 {
-    return survey_slowdown(survey, link) > survey->threshold;
+    return survey_exceeds(survey, link, COST_LATENCY) ||
+           survey_exceeds(survey, link, COST_TRANSFER);
 }
+
+size_t survey_count_slow(const survey_t *survey);
 
 /* The links of one end. */
 typedef struct standing {
