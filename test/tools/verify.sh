@@ -10,6 +10,9 @@ expect 2 "nothing to check" "$bench" verify --case progress
 "$bench" verify -w shared --case lock >out
 has out '^# Passed: ranks 1, hosts 1, operations 76, failures 0$'
 
+"$bench" verify -w shared --case lock --format csv >out
+has out '^name,operations,failures,paths,verdict$' "^verdict,,,,\"$HOSTNAME has UCX "
+
 needs_launcher
 batch 2 <<<"0 none verify --format json"
 holds out '.complete and .test == "verify" and (.rows[-1].verdict | startswith("Passed: ranks 2,"))

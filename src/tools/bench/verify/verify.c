@@ -259,10 +259,11 @@ static void run_setup(run_t *run, const struct setup *setup, problem_t *refusal)
     free(flows.at);
 }
 
-static void begin_report(run_t *run)
+/* Returns an object whose keys say what each host has. */
+static json_t *begin_report(run_t *run)
 {
     const job_t *job = &run->fabric.job;
-    json_auto_t *hosts =
+    json_t *hosts =
         collect(job,
                 json_pack("[o]", json_sprintf("%s has UCX %s; transports %s; memory kinds %s",
                                               job->places[job->rank].host,
@@ -284,16 +285,22 @@ static void begin_report(run_t *run)
     for (item_t host = {.of = hosts}; item_next(&host);) {
         report_comment(&run->report, "%s", host.key);
     }
+    return hosts;
 }
 
 static void run_all(run_t *run, problem_t *problem)
 {
-    begin_report(run);
+    json_auto_t *hosts = begin_report(run);
     for (const struct setup *setup = setups;
          setup < setups + LENGTH_OF(setups) && problem->exit_status == EXIT_SUCCESS; setup++) {
         if (run->flavor == EVERY || run->flavor == (int)setup->flavor) {
             run_setup(run, setup, problem);
         }
+    }
+
+    /* CSV has no other place for them. */
+    for (item_t host = {.of = hosts}; run->report.format == FORMAT_CSV && item_next(&host);) {
+        report_verdict(&run->report, "%s", host.key);
     }
     if (run->failures > 0) {
         problem_fail(problem, "%" PRIu64 " checks failed", run->failures);
