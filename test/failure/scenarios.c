@@ -85,11 +85,18 @@ static oriel_status_t creation(window_t *window)
         (window_options_t){.size = 8, .group = window->group, .flavor = ALLOCATE}, &never);
 }
 
+/* Survivors must not race: the checker would fail their exit, and the launcher then end the rest.
+ */
+static ptrdiff_t own_part(window_t *window, size_t size)
+{
+    return at(window, VICTIM, (size_t)oriel_group_rank(window->group) * size);
+}
+
 static oriel_status_t put_and_flush(window_t *window, size_t size)
 {
     oriel_status_t status = oriel_lock_all(window->handle, 0);
     while (status == ORIEL_OK) {
-        status = oriel_put(window->handle, buffer, size, VICTIM, at(window, VICTIM, 0));
+        status = oriel_put(window->handle, buffer, size, VICTIM, own_part(window, size));
         status = status == ORIEL_OK ? oriel_flush(window->handle, VICTIM) : status;
     }
     return status;
@@ -102,7 +109,7 @@ static oriel_status_t flush(window_t *window)
 
 static oriel_status_t large_flush(window_t *window)
 {
-    return put_and_flush(window, sizeof(buffer));
+    return put_and_flush(window, sizeof(buffer) / (size_t)oriel_group_size(window->group));
 }
 
 static void lock_rank_0(window_t *window)
@@ -135,7 +142,8 @@ static oriel_status_t flush_by_request(window_t *window)
     oriel_status_t status = oriel_lock_all(window->handle, 0);
     while (status == ORIEL_OK) {
         oriel_request_t *request = NULL;
-        status = oriel_put(window->handle, buffer, sizeof(one), VICTIM, at(window, VICTIM, 0));
+        status =
+            oriel_put(window->handle, buffer, sizeof(one), VICTIM, own_part(window, sizeof(one)));
         status = status == ORIEL_OK ? oriel_rflush(window->handle, VICTIM, &request) : status;
         status = status == ORIEL_OK ? oriel_request_wait(request) : status;
     }
