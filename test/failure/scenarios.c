@@ -85,18 +85,17 @@ static oriel_status_t creation(window_t *window)
         (window_options_t){.size = 8, .group = window->group, .flavor = ALLOCATE}, &never);
 }
 
-/* Survivors must not race: the checker would fail their exit, and the launcher then end the rest.
- */
-static ptrdiff_t own_part(window_t *window, size_t size)
+/* If the checker found a race, a rank would exit with 66, and the launcher end the others. */
+static ptrdiff_t survivors_word(window_t *window)
 {
-    return at(window, VICTIM, (size_t)oriel_group_rank(window->group) * size);
+    return at(window, VICTIM, (size_t)oriel_group_rank(window->group) * sizeof(one));
 }
 
-static oriel_status_t put_and_flush(window_t *window, size_t size)
+static oriel_status_t put_and_flush(window_t *window, size_t size, ptrdiff_t disp)
 {
     oriel_status_t status = oriel_lock_all(window->handle, 0);
     while (status == ORIEL_OK) {
-        status = oriel_put(window->handle, buffer, size, VICTIM, own_part(window, size));
+        status = oriel_put(window->handle, buffer, size, VICTIM, disp);
         status = status == ORIEL_OK ? oriel_flush(window->handle, VICTIM) : status;
     }
     return status;
@@ -104,12 +103,12 @@ static oriel_status_t put_and_flush(window_t *window, size_t size)
 
 static oriel_status_t flush(window_t *window)
 {
-    return put_and_flush(window, sizeof(one));
+    return put_and_flush(window, sizeof(one), survivors_word(window));
 }
 
 static oriel_status_t large_flush(window_t *window)
 {
-    return put_and_flush(window, sizeof(buffer) / (size_t)oriel_group_size(window->group));
+    return put_and_flush(window, sizeof(buffer), at(window, VICTIM, 0));
 }
 
 static void lock_rank_0(window_t *window)
@@ -142,8 +141,7 @@ static oriel_status_t flush_by_request(window_t *window)
     oriel_status_t status = oriel_lock_all(window->handle, 0);
     while (status == ORIEL_OK) {
         oriel_request_t *request = NULL;
-        status =
-            oriel_put(window->handle, buffer, sizeof(one), VICTIM, own_part(window, sizeof(one)));
+        status = oriel_put(window->handle, buffer, sizeof(one), VICTIM, survivors_word(window));
         status = status == ORIEL_OK ? oriel_rflush(window->handle, VICTIM, &request) : status;
         status = status == ORIEL_OK ? oriel_request_wait(request) : status;
     }
