@@ -31,8 +31,9 @@ static oriel_status_t check(const oriel_window_t *window, const operands_t *oper
     if (window == NULL) {
         return oriel_fail_null("window");
     }
-    if ((unsigned)operands->element >= ORIEL_ELEMENT_COUNT) {
-        return oriel_fail(ORIEL_ERR_TYPE, "%d is not an element type", (int)operands->element);
+    oriel_status_t status = oriel_element_check(operands->element);
+    if (status != ORIEL_OK) {
+        return status;
     }
     const char *missing = operands->count > 0 ? missing_buffer(operands) : NULL;
     if (missing != NULL) {

@@ -18,6 +18,13 @@ static inline oriel_status_t oriel_window_blame(const oriel_window_t *window, co
     return status;
 }
 
+static inline oriel_status_t oriel_element_check(oriel_element_t element)
+{
+    return (unsigned)element < ORIEL_ELEMENT_COUNT
+               ? ORIEL_OK
+               : oriel_fail(ORIEL_ERR_TYPE, "%d is not an element type", (int)element);
+}
+
 static inline oriel_status_t oriel_counter_check(uint64_t counter)
 {
     if (counter >= ORIEL_COUNTER_COUNT) {

@@ -76,13 +76,14 @@ oriel_status_t oriel_group_broadcast(oriel_group_t *group, void *buffer, size_t 
 static oriel_status_t check_allreduce(const void *source, const void *result, size_t count,
                                       oriel_element_t element, oriel_op_t op)
 {
-    if ((unsigned)element >= ORIEL_ELEMENT_COUNT) {
-        return oriel_fail(ORIEL_ERR_TYPE, "%d is not an element type", (int)element);
+    oriel_status_t status = oriel_element_check(element);
+    if (status != ORIEL_OK) {
+        return status;
     }
     if (count > 0 && (source == NULL || result == NULL)) {
         return oriel_fail_null(source == NULL ? "source" : "result");
     }
-    oriel_status_t status = oriel_op_check(ORIEL_ACCESS_ACCUMULATE, element, op);
+    status = oriel_op_check(ORIEL_ACCESS_ACCUMULATE, element, op);
     return status == ORIEL_OK ? check_count(count, element) : status;
 }
 

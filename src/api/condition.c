@@ -114,8 +114,9 @@ static oriel_status_t of_word(oriel_condition_t *condition, oriel_window_t *wind
     if (window == NULL || value == NULL) {
         return oriel_fail_null(window == NULL ? "window" : "value");
     }
-    if ((unsigned)element >= ORIEL_ELEMENT_COUNT) {
-        return oriel_fail(ORIEL_ERR_TYPE, "%d is not an element type", (int)element);
+    oriel_status_t status = oriel_element_check(element);
+    if (status != ORIEL_OK) {
+        return status;
     }
     if (!oriel_element_is_word(element)) {
         return oriel_fail(ORIEL_ERR_TYPE, "%s is not an integer of 32 or 64 bits",

@@ -2,6 +2,7 @@
 
 #include "tools/bench/engine/audit.h"
 #include "tools/bench/results/record.h"
+#include "tools/bench/results/saved.h"
 #include "tools/bench/traffic/describe.h"
 
 #include <math.h>
@@ -32,9 +33,8 @@ void summary_begin(report_t *report, const engine_t *engine)
     }
     describe_begin(report, plan,
                    json_pack("{s:s, s:o}", "metric", "operations_per_s", "pairs", pairs));
-    for (void *at = json_object_iter(transports); at != NULL;
-         at = json_object_iter_next(transports, at)) {
-        report_comment(report, "UCX transport: %s", json_object_iter_key(at));
+    for (item_t transport = {.of = transports}; item_next(&transport);) {
+        report_comment(report, "UCX transport: %s", transport.key);
     }
     report_hosts(report);
 }
